@@ -1,0 +1,25 @@
+/** @file
+ * filch: a lock-free work-stealing runtime. This header includes the whole C API.
+ *
+ * Rules that hold for every call:
+ * - It returns 0 or a negative errno value; filch_strerror() explains each.
+ * - A zeroed struct, or NULL in its place, means the defaults.
+ * - A NULL pool means the pool of the calling task, or else the process's default pool.
+ * - A timeout is in nanoseconds from now. Zero or less only polls; #FILCH_FOREVER never expires.
+ * - Any thread may call it at any time, unless its description says otherwise. None is
+ *   async-signal-safe, and no callback may be left by longjmp, pthread_exit or an exception.
+ */
+#ifndef FILCH_H
+#define FILCH_H
+
+#include <filch/base.h>
+#include <filch/fork.h>
+#include <filch/future.h>
+#include <filch/group.h>
+#include <filch/pool.h>
+#include <filch/stats.h>
+#include <filch/task.h>
+#include <filch/timer.h>
+#include <filch/typed.h>
+
+#endif
