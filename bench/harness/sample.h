@@ -1,0 +1,24 @@
+/* Taking one sample: in this process, or in a new one so that no contestant's threads, memory or
+ * crash can touch another's.
+ */
+#ifndef BENCH_SAMPLE_H
+#define BENCH_SAMPLE_H
+
+#include "harness/plan.h"
+
+typedef enum { SAMPLE_OK, SAMPLE_MISSING, SAMPLE_WRONG, SAMPLE_HUNG, SAMPLE_FAILED } sample_status;
+
+typedef struct {
+    double values[BENCH_MAX_METRICS];
+    double wall_s, cpu_s; /* of the timed region */
+    double peak_mib;      /* growth of the process's resident memory */
+} measurement;
+
+/* --once: runs the entry and prints its measurement as JSON. */
+void sample_here(const bench_case *which, const char *contestant, unsigned timeout_s);
+
+/* Starts this program, or its statically linked twin, with --once. */
+sample_status sample_apart(const bench_case *which, const char *contestant, bool linked_statically,
+                           unsigned timeout_s, measurement *taken);
+
+#endif

@@ -1,0 +1,38 @@
+#include "support/pooling.h"
+
+#include "support/system.h"
+
+bench_pool bench_pool_open(const bench_sample *sample, bench_fn task, unsigned max_threads)
+{
+    const bench_pool_ops *ops = sample->library->pool;
+    bench_pool_config config = {task, sample->threads, max_threads};
+    return (bench_pool){ops, ops->create(&config)};
+}
+
+void bench_submit_all(bench_pool pool, uint64_t count)
+{
+    for (uint64_t number = 1; number <= count; number++)
+        bench_submit(pool, number);
+}
+
+void bench_pool_leave(bench_pool pool)
+{
+    if (pool.ops->leave)
+        pool.ops->leave(pool.handle);
+}
+
+void bench_pool_close(bench_pool pool)
+{
+    bench_pool_leave(pool);
+    pool.ops->destroy(pool.handle);
+}
+
+void bench_block(const bench_pool_ops *ops, bool declared, int64_t duration)
+{
+    bool tell = declared && ops->blocking_begin;
+    if (tell)
+        ops->blocking_begin();
+    bench_sleep(duration);
+    if (tell)
+        ops->blocking_end();
+}
