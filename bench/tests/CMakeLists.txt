@@ -1,0 +1,14 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME bench-smoke COMMAND filch-bench --smoke --quiet)
+
+# The same harness with contestants that misbehave on purpose.
+bench_objects(bench-fixtures fixtures.c)
+add_executable(filch-bench-fixture)
+target_link_libraries(filch-bench-fixture PRIVATE bench-harness bench-fixtures filch::filch)
+
+add_test(NAME bench-tool COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py)
+set_property(TEST bench-tool PROPERTY ENVIRONMENT
+    BENCH=$<TARGET_FILE:filch-bench>
+    FIXTURE=$<TARGET_FILE:filch-bench-fixture>
+    PLOT=${PROJECT_SOURCE_DIR}/tools/filch-plot)
