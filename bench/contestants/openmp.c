@@ -1,4 +1,6 @@
-/* OpenMP tasks, on the compiler's own runtime: libgomp for gcc, libomp for clang. */
+/* OpenMP tasks, on the compiler's own runtime: libgomp for gcc, libomp for clang.
+ * clang 14 crashes on a function pointer that is captured implicitly, hence each `firstprivate`.
+ */
 #include "contestants/library.h"
 #include "contestants/native.h"
 
@@ -13,7 +15,7 @@ static void *create(unsigned threads)
 static void run(void *pool, bench_fn fn, void *arg)
 {
     (void)pool;
-#pragma omp parallel num_threads(team_size)
+#pragma omp parallel num_threads(team_size) firstprivate(fn)
 #pragma omp single nowait
     fn(arg);
 }
@@ -21,9 +23,9 @@ static void run(void *pool, bench_fn fn, void *arg)
 /* The half that runs at once is an undeferred task, or its waits would also wait for `b`. */
 static void join(bench_fn a, void *a_arg, bench_fn b, void *b_arg)
 {
-#pragma omp task
+#pragma omp task firstprivate(b, b_arg)
     b(b_arg);
-#pragma omp task if (0)
+#pragma omp task firstprivate(a, a_arg) if (0)
     a(a_arg);
 #pragma omp taskwait
 }
@@ -31,7 +33,7 @@ static void join(bench_fn a, void *a_arg, bench_fn b, void *b_arg)
 static void each(bench_fn fn, void *items, size_t item_size, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-#pragma omp task
+#pragma omp task firstprivate(fn)
         fn((char *)items + i * item_size);
     }
 #pragma omp taskwait

@@ -59,11 +59,40 @@ void bench_burn(int64_t duration)
         bench_spin_until(bench_now() + left);
 }
 
+typedef struct {
+    cpu_set_t bits[MAX_CPUS / CPU_SETSIZE];
+} cpu_mask;
+
+static cpu_mask usable;
+
+/* Before main, and so before any thread is pinned. */
+__attribute__((constructor)) static void find_usable_cpus(void)
+{
+    if (sched_getaffinity(0, sizeof usable, usable.bits) != 0)
+        bench_fail("sched_getaffinity", errno);
+}
+
 unsigned bench_cpu_count(void)
 {
-    cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
-    bench_check("sched_getaffinity", sched_getaffinity(0, sizeof mask, mask) == 0 ? 0 : errno);
-    return (unsigned)CPU_COUNT_S(sizeof mask, mask);
+    return (unsigned)CPU_COUNT_S(sizeof usable, usable.bits);
+}
+
+void bench_pin(bool to_first)
+{
+    if (bench_cpu_count() == 1)
+        return;
+    size_t first = 0;
+    while (!CPU_ISSET_S(first, sizeof usable, usable.bits))
+        first++;
+    cpu_mask chosen = usable;
+    if (to_first) {
+        CPU_ZERO_S(sizeof chosen, chosen.bits);
+        CPU_SET_S(first, sizeof chosen, chosen.bits);
+    } else {
+        CPU_CLR_S(first, sizeof chosen, chosen.bits);
+    }
+    if (sched_setaffinity(0, sizeof chosen, chosen.bits) != 0)
+        bench_fail("sched_setaffinity", errno);
 }
 
 bool bench_read_field(const char *path, const char *name, char *value, size_t size)

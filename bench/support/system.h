@@ -24,6 +24,12 @@ void bench_spin_until(int64_t deadline);
 void bench_burn(int64_t duration);
 
 unsigned bench_cpu_count(void);
+
+/* Confines the calling thread to the first of the process's CPUs, or to all the others. With only
+ * one CPU it does nothing.
+ */
+void bench_pin(bool to_first);
+
 double bench_resident_bytes(void);
 double bench_peak_resident_bytes(void);
 

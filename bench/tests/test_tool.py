@@ -100,6 +100,10 @@ class Races(Case):
         order = result.stderr.replace("ran ", "").split()
         self.assertEqual(order, ["filch", "ref", "ref", "filch", "filch", "ref"])
 
+    def test_the_example_in_the_manual_runs(self) -> None:
+        self.assertEqual(set(rows(race("example", "--smoke", "--rivals=mutex"), status="ok")),
+                         {"filch", "mutex"})
+
     def test_ratios_and_targets(self) -> None:
         result = race("known")
         self.assertEqual(result.returncode, 0)

@@ -1,4 +1,8 @@
-/* Start latency: from just before a submit to the first instruction of the task. */
+/* Start latency: from just before a submit to the first instruction of the task.
+ *
+ * Submitter and workers are kept on different CPUs, so that where the kernel happens to wake a
+ * worker does not decide the row.
+ */
 #include "support/percentile.h"
 #include "support/pooling.h"
 #include "support/system.h"
@@ -17,7 +21,11 @@ static struct {
 
 static void stamp(void *number)
 {
+    static _Thread_local bool pinned;
     started.at = bench_now();
+    if (!pinned)
+        bench_pin(false);
+    pinned = true;
     tally_task(number);
 }
 
@@ -25,17 +33,21 @@ static void measure(bench_sample *sample, size_t tasks, void (*wait_until)(int64
 {
     double *latencies = bench_alloc(tasks, sizeof *latencies);
     bench_pool pool = bench_pool_open(sample, stamp, 0);
+    bench_submit(pool, 1); /* lets lazy pools see all the CPUs as they start */
+    tally_wait(1);
+    bench_pin(true);
+
     bench_start(sample);
     for (size_t i = 0; i < tasks; i++) {
         wait_until(bench_now() + gap);
         int64_t submitted_at = bench_now();
-        bench_submit(pool, i + 1);
-        tally_spin(i + 1);
+        bench_submit(pool, i + 2);
+        tally_spin(i + 2);
         latencies[i] = (double)(started.at - submitted_at) / BENCH_US;
     }
     bench_stop(sample);
     bench_pool_close(pool);
-    tally_expect(tasks, 1);
+    tally_expect(tasks + 1, 1);
     sample->values[0] = bench_percentile(latencies, tasks, 50);
     free(latencies);
 }
