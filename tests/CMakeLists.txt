@@ -1,0 +1,36 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+add_library(test-support STATIC
+    support/allocator.c
+    support/main.c
+    support/pools.c
+    support/process.c
+    support/waiting.c)
+target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
+target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads)
+filch_warnings(test-support)
+
+# filch_add_test(name source... [LIBRARIES library...])
+#
+# Builds the program test-<name> from files of TEST()s, and runs it as the CTest test <name>.
+# LIBRARIES replaces the default, filch::filch; filch-objects opens up the internals.
+function(filch_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" LIBRARIES)
+    if(NOT TEST_LIBRARIES)
+        set(TEST_LIBRARIES filch::filch)
+    endif()
+    add_executable(test-${name} ${TEST_UNPARSED_ARGUMENTS})
+    target_link_libraries(test-${name} PRIVATE test-support ${TEST_LIBRARIES})
+    filch_warnings(test-${name})
+    add_test(NAME ${name} COMMAND test-${name})
+endfunction()
+
+# Each folder lists its own tests.
+file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder_list IN LISTS folder_lists)
+    get_filename_component(folder ${folder_list} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,58 @@
+#include "support/waiting.h"
+
+#include <errno.h>
+#include <time.h>
+
+int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+void sleep_ns(int64_t duration)
+{
+    struct timespec left = {.tv_sec = (time_t)(duration / SECOND),
+                            .tv_nsec = (long)(duration % SECOND)};
+    while (clock_nanosleep(CLOCK_MONOTONIC, 0, &left, &left) == EINTR)
+        continue;
+}
+
+void compute_ns(int64_t duration)
+{
+    int64_t end = now_ns() + duration;
+    while (now_ns() < end)
+        continue;
+}
+
+void gate_pass(void *closed)
+{
+    gate *self = closed;
+    pthread_mutex_lock(&self->mutex);
+    self->arrived++;
+    while (!self->is_open)
+        pthread_cond_wait(&self->opened, &self->mutex);
+    pthread_mutex_unlock(&self->mutex);
+}
+
+void gate_open(gate *closed)
+{
+    pthread_mutex_lock(&closed->mutex);
+    closed->is_open = true;
+    pthread_cond_broadcast(&closed->opened);
+    pthread_mutex_unlock(&closed->mutex);
+}
+
+pthread_t thread_start(void *(*body)(void *), void *arg)
+{
+    pthread_t thread;
+    REQUIRE_OK(pthread_create(&thread, NULL, body, arg));
+    return thread;
+}
+
+void *thread_join(pthread_t thread)
+{
+    void *result;
+    REQUIRE_OK(pthread_join(thread, &result));
+    return result;
+}

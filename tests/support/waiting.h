@@ -1,0 +1,55 @@
+/* Ways to hold a thread until something has happened, none of which calls filch. */
+#ifndef TESTS_WAITING_H
+#define TESTS_WAITING_H
+
+#include "support/test.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+#define HOUR (3600 * SECOND)
+
+int64_t now_ns(void);
+void sleep_ns(int64_t duration);
+/* Keeps the CPU busy. */
+void compute_ns(int64_t duration);
+
+/* Both fail the test, naming the condition, if it never comes true. To a pool, a task in
+ * WAIT_UNTIL is mostly asleep, and one in SPIN_UNTIL is computing. */
+#define WAIT_UNTIL(condition) POLL_UNTIL(condition, #condition, sleep_ns(50 * MICROSECOND))
+#define SPIN_UNTIL(condition) POLL_UNTIL(condition, #condition, sched_yield())
+
+#define POLL_UNTIL(condition, text, pause)                                                         \
+    do {                                                                                           \
+        for (int64_t give_up_ = now_ns() + 20 * SECOND; !(condition); (pause))                     \
+            if (now_ns() > give_up_)                                                               \
+                test_fail(__FILE__, __LINE__, "in the end, " text);                                \
+    } while (0)
+
+/* Blocks threads in the kernel until it is opened. */
+typedef struct {
+    pthread_mutex_t mutex;
+    pthread_cond_t opened;
+    bool is_open;
+    atomic_int arrived; /* threads that have reached it so far */
+} gate;
+
+#define GATE_CLOSED                                                                                \
+    {                                                                                              \
+        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false, 0                              \
+    }
+
+/* Takes a gate, and so serves as a task. */
+void gate_pass(void *closed);
+void gate_open(gate *closed);
+
+pthread_t thread_start(void *(*body)(void *), void *arg);
+void *thread_join(pthread_t thread);
+
+#endif
