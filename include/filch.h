@@ -15,8 +15,14 @@
 #include <filch/base.h>
 #include <filch/fork.h>
 #include <filch/future.h>
+#include <filch/graph.h>
 #include <filch/group.h>
+#include <filch/loop.h>
+#include <filch/pipeline.h>
 #include <filch/pool.h>
+#include <filch/reduce.h>
+#include <filch/scratch.h>
+#include <filch/sort.h>
 #include <filch/stats.h>
 #include <filch/task.h>
 #include <filch/timer.h>
