@@ -1,0 +1,1 @@
+# Each example is a program that the tests run.

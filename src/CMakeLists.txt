@@ -1,0 +1,74 @@
+# The folders are layers: a file includes only from its own and from those listed before it.
+add_library(filch-objects OBJECT
+    base/error.c
+    base/memory.c
+
+    platform/cgroup.c
+    platform/posix.c
+
+    queue/deque.c
+    queue/fork_stack.c
+    queue/lane.c
+    queue/leapfrog.c
+    queue/reclaim.c
+    queue/records.c
+    queue/roster.c
+    queue/timer_heap.c
+
+    sleep/idle.c
+    sleep/lot.c
+
+    scheduler/forks.c
+    scheduler/help.c
+    scheduler/join.c
+    scheduler/pick.c
+    scheduler/port.c
+    scheduler/presence.c
+    scheduler/quiescence.c
+    scheduler/scheduler.c
+    scheduler/search.c
+    scheduler/submit.c
+    scheduler/timers.c
+    scheduler/wait.c
+    scheduler/worker.c
+
+    pool/config.c
+    pool/control.c
+    pool/crew.c
+    pool/lifecycle.c
+    pool/manager.c
+    pool/monitor.c
+    pool/process.c
+    pool/sweeper.c
+
+    task/call.c
+    task/call_options.c
+    task/compose.c
+    task/continuation.c
+    task/fork_join.c
+    task/future.c
+    task/future_wait.c
+    task/group.c
+    task/group_limit.c
+    task/group_wait.c
+    task/promise.c
+    task/submit.c
+    task/timer.c
+
+    report/stats.c)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT FILCH_PORTABLE)
+    target_sources(filch-objects PRIVATE platform/linux.c)
+else()
+    target_sources(filch-objects PRIVATE platform/portable.c)
+endif()
+
+set_target_properties(filch-objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden
+    INTERPROCEDURAL_OPTIMIZATION OFF)
+target_include_directories(filch-objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_compile_definitions(filch-objects PUBLIC _GNU_SOURCE)
+target_compile_options(filch-objects PRIVATE -fno-lto -fno-plt -fno-semantic-interposition)
+target_link_libraries(filch-objects PUBLIC PkgConfig::FILCH_URCU Threads::Threads)
+filch_warnings(filch-objects)

@@ -1,0 +1,46 @@
+/* Tells a ThreadSanitizer in the program about ordering that it cannot see for itself. */
+#ifndef FILCH_BASE_ANNOTATE_H
+#define FILCH_BASE_ANNOTATE_H
+
+#include "base/atomics.h"
+
+#if defined(__SANITIZE_THREAD__)
+#define LIBRARY_IS_INSTRUMENTED 1
+#elif defined(__has_feature)
+#define LIBRARY_IS_INSTRUMENTED __has_feature(thread_sanitizer)
+#else
+#define LIBRARY_IS_INSTRUMENTED 0
+#endif
+
+/* NULL unless the program has the sanitizer. */
+__attribute__((weak, visibility("default"))) void __tsan_release(void *key);
+__attribute__((weak, visibility("default"))) void __tsan_acquire(void *key);
+
+/* For ordering that comes from outside filch, such as a grace period. */
+static inline void annotate_foreign_release(const void *key)
+{
+    if (unlikely(__tsan_release))
+        __tsan_release((void *)key);
+}
+
+static inline void annotate_foreign_acquire(const void *key)
+{
+    if (unlikely(__tsan_acquire))
+        __tsan_acquire((void *)key);
+}
+
+/* For ordering that comes from filch's own atomics. An instrumented filch says nothing, so that the
+ * sanitizer checks those atomics instead of taking our word. */
+static inline void annotate_release(const void *key)
+{
+    if (!LIBRARY_IS_INSTRUMENTED)
+        annotate_foreign_release(key);
+}
+
+static inline void annotate_acquire(const void *key)
+{
+    if (!LIBRARY_IS_INSTRUMENTED)
+        annotate_foreign_acquire(key);
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* The atomics seam: every protocol gets its atomics and fences here, so that a model checker can
+ * supply its own. Protocol files use `_Atomic(T)` and the `_explicit` calls, and compile as C++.
+ *
+ * Data is published by release and acquire operations, which ThreadSanitizer understands. Fences
+ * only order a store before a later load, where two threads must not miss each other.
+ */
+#ifndef FILCH_BASE_ATOMICS_H
+#define FILCH_BASE_ATOMICS_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+enum { CACHE_LINE = 64 };
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+static inline void fence_compiler(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static inline void fence_full(void)
+{
+#if defined(__x86_64__)
+    /* clang would emit mfence, which is several times slower. */
+    __asm__ volatile("lock orl $0, -132(%%rsp)" ::: "memory", "cc");
+#else
+    atomic_thread_fence(memory_order_seq_cst);
+#endif
+}
+
+/* A full fence straight after a read-modify-write, which on x86 already is one. */
+static inline void fence_after_rmw(void)
+{
+#if defined(__x86_64__)
+    fence_compiler();
+#else
+    fence_full();
+#endif
+}
+
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
+#endif

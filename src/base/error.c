@@ -1,0 +1,53 @@
+#include "base/error.h"
+
+#include <filch/base.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define TEXT_OF(token) #token
+#define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
+
+const char *filch_version(void)
+{
+    return VERSION_TEXT(FILCH_VERSION_MAJOR, FILCH_VERSION_MINOR, FILCH_VERSION_PATCH);
+}
+
+const char *filch_strerror(int error)
+{
+    switch (error) {
+    case 0:
+        return "success";
+    case -EINVAL:
+        return "invalid argument, option or FILCH_WORKERS value";
+    case -ENOMEM:
+        return "out of memory";
+    case -EAGAIN:
+        return "the queue is full, or the system refused a new thread";
+    case -ETIMEDOUT:
+        return "the wait timed out";
+    case -ECANCELED:
+        return "the task was cancelled or discarded, or its promise abandoned";
+    case -ESHUTDOWN:
+        return "the pool is shut down, or belongs to the parent process";
+    case -EDEADLK:
+        return "the call would wait for the task that made it";
+    case -EBUSY:
+        return "the work is running";
+    case -EALREADY:
+        return "the future or timer has already ended";
+    default:
+        return "not an error of filch";
+    }
+}
+
+void fatal(const char *format, ...)
+{
+    char message[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "filch: %s\n", message);
+    abort();
+}

@@ -1,0 +1,17 @@
+/* Allocation through a pool's allocator. Blocks are aligned to a cache line. */
+#ifndef FILCH_BASE_MEMORY_H
+#define FILCH_BASE_MEMORY_H
+
+#include <filch/pool.h>
+
+#define container_of(pointer, type, member)                                                        \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* A zeroed allocator means malloc. Both return NULL when there is no memory. */
+void *memory_allocate(const filch_allocator *allocator, size_t size);
+void *memory_allocate_zeroed(const filch_allocator *allocator, size_t size);
+
+/* NULL does nothing. The allocator may lie inside the block. */
+void memory_release(const filch_allocator *allocator, void *block, size_t size);
+
+#endif

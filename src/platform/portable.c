@@ -1,0 +1,118 @@
+/* Plain POSIX in place of linux.c: no futex, no process-wide barrier, no /proc. */
+#include <time.h>
+#include <unistd.h>
+
+#include "platform/platform.h"
+
+enum { BUCKETS = 256 };
+
+/* A futex is a condition variable picked by the word's address. */
+static struct bucket {
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+} buckets[BUCKETS];
+
+static void init_buckets(void)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    for (size_t i = 0; i < BUCKETS; i++) {
+        pthread_mutex_init(&buckets[i].mutex, NULL);
+        pthread_cond_init(&buckets[i].changed, &attributes);
+    }
+    pthread_condattr_destroy(&attributes);
+}
+
+static struct bucket *lock_bucket(const void *word)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, init_buckets);
+    struct bucket *bucket = &buckets[(uintptr_t)word / sizeof(uint32_t) % (BUCKETS - 5)];
+    pthread_mutex_lock(&bucket->mutex);
+    return bucket;
+}
+
+bool futex_wait(_Atomic(uint32_t) *word, uint32_t expected, int64_t deadline)
+{
+    struct timespec until = {deadline / SECOND, deadline % SECOND};
+    struct bucket *bucket = lock_bucket(word);
+    int error = 0;
+    if (atomic_load_explicit(word, memory_order_relaxed) == expected)
+        error = deadline == FILCH_FOREVER
+                    ? pthread_cond_wait(&bucket->changed, &bucket->mutex)
+                    : pthread_cond_timedwait(&bucket->changed, &bucket->mutex, &until);
+    pthread_mutex_unlock(&bucket->mutex);
+    return error != ETIMEDOUT;
+}
+
+void futex_wake(_Atomic(uint32_t) *word)
+{
+    struct bucket *bucket = lock_bucket(word);
+    pthread_cond_broadcast(&bucket->changed);
+    pthread_mutex_unlock(&bucket->mutex);
+}
+
+void platform_after_fork(void)
+{
+    init_buckets();
+}
+
+void thread_set_punctual(bool punctual)
+{
+    (void)punctual;
+}
+
+bool barrier_prepare(void)
+{
+    return false;
+}
+
+bool barrier_all_threads(void)
+{
+    return false;
+}
+
+bool barrier_was_revoked(void)
+{
+    return false;
+}
+
+void thread_set_name(const char *name)
+{
+    (void)name;
+}
+
+void thread_pin(unsigned index)
+{
+    (void)index;
+}
+
+unsigned cpus_usable(void)
+{
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (unsigned)online : 1;
+}
+
+/* An identity is the thread's CPU clock, with a bit above it if there is one. */
+uint64_t thread_identity(void)
+{
+    clockid_t clock;
+    if (pthread_getcpuclockid(pthread_self(), &clock) != 0)
+        return 0;
+    return UINT64_C(1) << 32 | (uint32_t)clock;
+}
+
+int64_t thread_cpu_time(uint64_t identity)
+{
+    struct timespec used;
+    if (!identity || clock_gettime((clockid_t)(uint32_t)identity, &used) != 0)
+        return -1;
+    return (int64_t)used.tv_sec * SECOND + used.tv_nsec;
+}
+
+enum thread_run_state thread_run_state(uint64_t identity)
+{
+    (void)identity;
+    return THREAD_STATE_UNKNOWN;
+}

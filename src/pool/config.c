@@ -1,0 +1,88 @@
+#include "pool/config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/sized.h"
+#include "platform/platform.h"
+
+enum {
+    DEFAULT_MAX_WORKERS = 32,
+    DEFAULT_WORKERS_PER_CPU = 4,
+    DEFAULT_IDLE_TIMEOUT_MS = 10000,
+    DEFAULT_SPIN = 10 * MICROSECOND,
+    DEFAULT_STACK_SIZE = 16 << 20,
+    SMALLEST_STACK = 64 << 10 /* also a whole number of pages everywhere */
+};
+
+#define LARGEST_STACK ((size_t)64 << 30)
+
+static unsigned larger(unsigned a, unsigned b)
+{
+    return a > b ? a : b;
+}
+
+static unsigned smaller(unsigned a, unsigned b)
+{
+    return a < b ? a : b;
+}
+
+/* Leaves `*workers` alone if the variable is unset or blank. */
+static bool read_workers_variable(unsigned *workers)
+{
+    static const char blanks[] = " \t\r\n";
+    const char *text = getenv("FILCH_WORKERS");
+    if (!text || !text[strspn(text, blanks)])
+        return true;
+    char *rest;
+    int saved = errno;
+    long long number = strtoll(text, &rest, 10);
+    errno = saved;
+    *workers = (unsigned)number;
+    return number >= 1 && number <= FILCH_MAX_WORKERS && !rest[strspn(rest, blanks)];
+}
+
+int settings_read(struct settings *settings, const filch_config *given, size_t size)
+{
+    filch_config *config = &settings->config;
+    if (!sized_read(config, sizeof *config, given, size))
+        return -EINVAL;
+    settings->cpus = smaller(cpus_usable(), FILCH_MAX_WORKERS);
+    snprintf(settings->name, sizeof settings->name, "%s", config->name ? config->name : "filch");
+    config->name = NULL;
+
+    if (!config->idle_timeout_ms)
+        config->idle_timeout_ms = DEFAULT_IDLE_TIMEOUT_MS;
+    if (!config->spin_ns && settings->cpus > 1)
+        config->spin_ns = DEFAULT_SPIN;
+    config->spin_ns = config->spin_ns < 0 ? 0 : time_min(config->spin_ns, 60LL * SECOND);
+    if (!config->stack_size)
+        config->stack_size = DEFAULT_STACK_SIZE;
+    if (config->stack_size < SMALLEST_STACK || config->stack_size > LARGEST_STACK)
+        return -EINVAL;
+    config->stack_size += -config->stack_size % SMALLEST_STACK;
+
+    if (!config->allocator.allocate != !config->allocator.release ||
+        config->parallelism > FILCH_MAX_WORKERS)
+        return -EINVAL;
+    if (config->parallelism)
+        return 0;
+    settings->parallelism_is_default = true;
+    return read_workers_variable(&config->parallelism) ? 0 : -EINVAL;
+}
+
+int settings_bounds(const struct settings *settings, unsigned min_workers, unsigned max_workers,
+                    struct bounds *bounds)
+{
+    unsigned parallelism = settings->config.parallelism;
+    if (settings->parallelism_is_default)
+        parallelism = larger(parallelism ? parallelism : settings->cpus, min_workers);
+    if (!max_workers) {
+        unsigned usual = larger(DEFAULT_MAX_WORKERS, DEFAULT_WORKERS_PER_CPU * settings->cpus);
+        max_workers = larger(smaller(usual, FILCH_MAX_WORKERS), larger(min_workers, parallelism));
+    }
+    if (min_workers > max_workers || max_workers > FILCH_MAX_WORKERS)
+        return -EINVAL;
+    *bounds = (struct bounds){min_workers, max_workers, smaller(parallelism, max_workers)};
+    return 0;
+}

@@ -1,0 +1,112 @@
+#include "pool/monitor.h"
+
+#include "pool/pool.h"
+#include "scheduler/worker.h"
+
+enum {
+    SHORTEST_INTERVAL = 150 * MICROSECOND,
+    LONGEST_INTERVAL = 5 * MILLISECOND,
+    BLOCKED_AFTER = 350 * MICROSECOND,
+    /* For when the kernel cannot be asked, or a thread that may hold the lock is short of a CPU. */
+    SURELY_BLOCKED_AFTER = 20 * MILLISECOND
+};
+
+struct findings {
+    bool some_sleep;
+    bool some_starve;
+};
+
+static bool change_slot(struct worker *worker, enum slot from, enum slot to)
+{
+    int expected = (int)from;
+    return atomic_compare_exchange_strong_explicit(&worker->slot, &expected, (int)to,
+                                                   memory_order_relaxed, memory_order_relaxed);
+}
+
+/* The slot is counted first, because the worker may give it back at any moment. */
+static void return_slot(struct worker *worker)
+{
+    idle_take_slot(&worker->scheduler->idle);
+    if (!change_slot(worker, SLOT_STALLED, SLOT_HELD))
+        scheduler_give_slot(worker->scheduler);
+}
+
+static void observe(struct worker *worker, int64_t now, struct findings *findings)
+{
+    struct observation *seen = &worker->seen_by_manager;
+    enum slot slot = worker_slot(worker);
+    seen->is_suspect = false;
+    if (worker_activity(worker) != WORKER_BUSY || (slot != SLOT_HELD && slot != SLOT_STALLED))
+        return;
+
+    uint64_t identity = atomic_load_explicit(&worker->identity, memory_order_relaxed);
+    int64_t cpu_time = thread_cpu_time(identity);
+    bool moved = cpu_time != seen->cpu_time;
+    bool computes = cpu_time < 0 || 2 * (cpu_time - seen->cpu_time) > now - seen->at;
+    seen->cpu_time = cpu_time;
+    seen->at = now;
+    if (moved)
+        seen->still_since = now;
+    if (slot == SLOT_STALLED) {
+        if (computes)
+            return_slot(worker);
+        return;
+    }
+    if (computes)
+        return;
+
+    enum thread_run_state state = thread_run_state(identity);
+    findings->some_sleep |= state == THREAD_ASLEEP;
+    findings->some_starve |= state != THREAD_ASLEEP;
+    seen->is_suspect = state != THREAD_RUNNABLE;
+}
+
+/* True if a thread sleeps, so that another look is worth taking soon. */
+static bool poll_workers(struct scheduler *scheduler, int64_t now)
+{
+    unsigned count = roster_count(&scheduler->workers);
+    struct findings findings = {false, false};
+    for (unsigned i = 0; i < count; i++)
+        observe(worker_at(scheduler, i), now, &findings);
+
+    int64_t patience = findings.some_starve ? SURELY_BLOCKED_AFTER : BLOCKED_AFTER;
+    for (unsigned i = 0; i < count; i++) {
+        struct worker *worker = worker_at(scheduler, i);
+        const struct observation *seen = &worker->seen_by_manager;
+        if (seen->is_suspect && now - seen->still_since >= patience &&
+            change_slot(worker, SLOT_HELD, SLOT_STALLED))
+            scheduler_give_slot(scheduler);
+    }
+    return findings.some_sleep;
+}
+
+int64_t monitor_service(filch_pool *pool, int64_t now)
+{
+    struct scheduler *scheduler = &pool->scheduler;
+    struct monitor *monitor = &pool->monitor;
+    uint64_t word = idle_read(&scheduler->idle);
+    if (!(word & IDLE_WATCHED))
+        return FILCH_FOREVER;
+    if (!monitor->watching) {
+        /* A watch that follows hard on the last keeps its pace, so that bursts do not speed it up.
+         */
+        if (now - monitor->polled_at > LONGEST_INTERVAL || !monitor->interval)
+            monitor->interval = SHORTEST_INTERVAL;
+        monitor->watching = true;
+        monitor->polled_at = now;
+    }
+    if (now < monitor->polled_at + monitor->interval)
+        return monitor->polled_at + monitor->interval;
+
+    monitor->polled_at = now;
+    monitor->interval = time_min(2 * monitor->interval, LONGEST_INTERVAL);
+    if (!idle_is_worth_watching(word) || !scheduler_has_work(scheduler)) {
+        monitor->watching = false;
+        idle_end_watch(&scheduler->idle);
+        scheduler_look_again(scheduler);
+        return FILCH_FOREVER;
+    }
+    if (poll_workers(scheduler, now))
+        monitor->interval = SHORTEST_INTERVAL;
+    return now + monitor->interval;
+}

@@ -1,0 +1,22 @@
+/* The monitor: finds threads that block without saying so, and takes their slots away.
+ *
+ * It looks only while work waits, no slot is free and a stand-in could be added. A thread is
+ * blocked if its CPU clock has not moved for a while and the kernel says that it sleeps. The clock
+ * alone would mistake a descheduled thread for a blocked one, and the state alone a contended
+ * mutex.
+ */
+#ifndef FILCH_POOL_MONITOR_H
+#define FILCH_POOL_MONITOR_H
+
+#include <filch/base.h>
+
+struct monitor {
+    bool watching;
+    int64_t interval;
+    int64_t polled_at;
+};
+
+/* Returns when to call again, at the latest. */
+int64_t monitor_service(filch_pool *pool, int64_t now);
+
+#endif

@@ -1,0 +1,170 @@
+#include "queue/reclaim.h"
+
+#include <string.h>
+#include <urcu/urcu-bp.h>
+
+#include "base/annotate.h"
+
+enum { SWEEP_THRESHOLD = 8 * BLOCK_SIZE };
+
+void reclaim_init(struct reclaim *reclaim, const filch_allocator *allocator, bool forked,
+                  void (*ring_bell)(struct reclaim *))
+{
+    reclaim->allocator = *allocator;
+    reclaim->count_readers = forked || barrier_was_revoked();
+    reclaim->ring_bell = ring_bell;
+    pthread_mutex_init(&reclaim->spares_lock, NULL);
+}
+
+static bool is_mapped(const struct reclaim *reclaim, size_t size)
+{
+    return size >= BLOCK_SIZE && !reclaim->allocator.allocate;
+}
+
+static struct block *take_spare(struct reclaim *reclaim)
+{
+    pthread_mutex_lock(&reclaim->spares_lock);
+    struct block *block = reclaim->spares;
+    if (block)
+        reclaim->spares = block->next;
+    pthread_mutex_unlock(&reclaim->spares_lock);
+    return block;
+}
+
+struct block *block_allocate_dirty(struct reclaim *reclaim, size_t size, size_t zeroed)
+{
+    struct block *block = size == BLOCK_SIZE ? take_spare(reclaim) : NULL;
+    if (!block && is_mapped(reclaim, size)) {
+        block = pages_allocate(size);
+        zeroed = 0;
+    } else if (!block) {
+        block = memory_allocate(&reclaim->allocator, size);
+    }
+    if (!block)
+        return NULL;
+    memset(block, 0, zeroed);
+    block->size = size;
+    return block;
+}
+
+struct block *block_allocate(struct reclaim *reclaim, size_t size)
+{
+    return block_allocate_dirty(reclaim, size, size);
+}
+
+void block_free(struct reclaim *reclaim, struct block *block)
+{
+    if (block && is_mapped(reclaim, block->size))
+        pages_release(block, block->size);
+    else if (block)
+        memory_release(&reclaim->allocator, block, block->size);
+}
+
+static void free_list(struct reclaim *reclaim, struct block *list)
+{
+    while (list) {
+        struct block *next = list->next;
+        block_free(reclaim, list);
+        list = next;
+    }
+}
+
+void reclaim_destroy(struct reclaim *reclaim)
+{
+    annotate_acquire(&reclaim->retired);
+    free_list(reclaim, atomic_load_explicit(&reclaim->retired, memory_order_relaxed));
+    free_list(reclaim, reclaim->spares);
+    pthread_mutex_destroy(&reclaim->spares_lock);
+}
+
+void block_retire(struct reclaim *reclaim, struct block *block)
+{
+    size_t size = block->size;
+    annotate_release(&reclaim->retired);
+    block->next = atomic_load_explicit(&reclaim->retired, memory_order_relaxed);
+    /* Publishes the owner's last use of the block; pairs with the acquire in reclaim_sweep. */
+    while (!atomic_compare_exchange_weak_explicit(&reclaim->retired, &block->next, block,
+                                                  memory_order_release, memory_order_relaxed))
+        continue;
+    /* Keeps the push before the count; pairs with the acquire in reclaim_sweep. */
+    size_t before = atomic_fetch_add_explicit(&reclaim->retired_bytes, size, memory_order_release);
+    if (before < SWEEP_THRESHOLD && before + size >= SWEEP_THRESHOLD)
+        reclaim->ring_bell(reclaim);
+}
+
+unsigned reclaim_read_begin(struct reclaim *reclaim)
+{
+    if (likely(!reclaim->count_readers)) {
+        urcu_bp_read_lock();
+        return 0;
+    }
+    unsigned phase = atomic_load_explicit(&reclaim->phase, memory_order_relaxed);
+    atomic_fetch_add_explicit(&reclaim->readers[phase], 1, memory_order_relaxed);
+    /* Orders the count before the reads; pairs with the fence in outwait_counted_readers. */
+    fence_after_rmw();
+    return phase;
+}
+
+void reclaim_read_end(struct reclaim *reclaim, unsigned section)
+{
+    annotate_foreign_release(&reclaim->phase);
+    if (likely(!reclaim->count_readers))
+        urcu_bp_read_unlock();
+    else /* Ends the reads; pairs with the acquire in outwait_counted_readers. */
+        atomic_fetch_sub_explicit(&reclaim->readers[section], 1, memory_order_release);
+}
+
+/* New readers are steered to the other count, so each of the two drains in its turn. */
+static void outwait_counted_readers(struct reclaim *reclaim)
+{
+    fence_full();
+    for (int turn = 0; turn < 2; turn++) {
+        unsigned old = atomic_fetch_xor_explicit(&reclaim->phase, 1, memory_order_relaxed);
+        while (atomic_load_explicit(&reclaim->readers[old], memory_order_acquire))
+            thread_yield();
+    }
+}
+
+bool reclaim_wants_sweep(const struct reclaim *reclaim)
+{
+    return atomic_load_explicit(&reclaim->retired_bytes, memory_order_relaxed) >= SWEEP_THRESHOLD;
+}
+
+/* Returns the retired blocks once no reader can hold one. */
+static struct block *await_retired(struct reclaim *reclaim)
+{
+    /* If the barrier is refused the blocks stay, and the next ring of the bell tries again. */
+    atomic_exchange_explicit(&reclaim->retired_bytes, 0, memory_order_acquire);
+    if (!atomic_load_explicit(&reclaim->retired, memory_order_relaxed) ||
+        (!reclaim->count_readers && barrier_was_revoked()))
+        return NULL;
+
+    struct block *retired = atomic_exchange_explicit(&reclaim->retired, NULL, memory_order_acquire);
+    if (reclaim->count_readers)
+        outwait_counted_readers(reclaim);
+    else
+        urcu_bp_synchronize_rcu();
+    annotate_acquire(&reclaim->retired);
+    annotate_foreign_acquire(&reclaim->phase);
+    return retired;
+}
+
+bool reclaim_sweep(struct reclaim *reclaim)
+{
+    struct block *kept = NULL;
+    for (struct block *block = await_retired(reclaim), *next; block; block = next) {
+        next = block->next;
+        if (block->size == BLOCK_SIZE) {
+            block->next = kept;
+            kept = block;
+        } else {
+            block_free(reclaim, block);
+        }
+    }
+    pthread_mutex_lock(&reclaim->spares_lock);
+    struct block *unwanted = reclaim->spares;
+    reclaim->spares = kept;
+    pthread_mutex_unlock(&reclaim->spares_lock);
+    free_list(reclaim, unwanted);
+    return kept != NULL;
+}

@@ -1,0 +1,35 @@
+/* Jobs ordered by the time they are due: a four-way heap for one thread. */
+#ifndef FILCH_QUEUE_TIMER_HEAP_H
+#define FILCH_QUEUE_TIMER_HEAP_H
+
+#include "queue/reclaim.h"
+#include "queue/task.h"
+
+struct timer_entry {
+    int64_t due;
+    struct job *job;
+};
+
+/* Zeroed, it is empty. */
+struct timer_heap {
+    struct block *block;
+    struct timer_entry *entries;
+    size_t count, capacity;
+};
+
+/* False if there is no memory. */
+bool timer_heap_push(struct timer_heap *heap, struct reclaim *reclaim, struct timer_entry entry);
+/* Takes the earliest job; there must be one. */
+struct job *timer_heap_pop(struct timer_heap *heap);
+/* Offers each job to `take`, and removes those for which it returns true. */
+void timer_heap_sweep(struct timer_heap *heap, bool (*take)(struct job *));
+/* Gives back memory that a burst has left unused. */
+void timer_heap_trim(struct timer_heap *heap, struct reclaim *reclaim);
+void timer_heap_destroy(struct timer_heap *heap, struct reclaim *reclaim);
+
+static inline int64_t timer_heap_earliest(const struct timer_heap *heap)
+{
+    return heap->count ? heap->entries[0].due : FILCH_FOREVER;
+}
+
+#endif

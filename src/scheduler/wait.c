@@ -1,0 +1,70 @@
+#include "scheduler/wait.h"
+
+#include "scheduler/forks.h"
+#include "sleep/lot.h"
+
+void wait_yield_slots(const struct thread *thread)
+{
+    for (const struct visit *visit = thread->visit; visit; visit = visit->outer) {
+        struct worker *worker = visit->worker;
+        if (worker->blocking++)
+            continue;
+        /* That spares a thief the barrier. */
+        if (!fork_stack_state(&worker->forks).armed)
+            forks_settled(worker, fork_stack_expose_all(&worker->forks));
+        if (atomic_exchange_explicit(&worker->slot, SLOT_YIELDED, memory_order_relaxed) ==
+            SLOT_HELD)
+            scheduler_give_slot(visit->scheduler);
+    }
+}
+
+void wait_resume_slots(const struct thread *thread)
+{
+    for (const struct visit *visit = thread->visit; visit; visit = visit->outer)
+        if (visit->worker->blocking && --visit->worker->blocking == 0)
+            worker_hold_slot(visit->worker);
+}
+
+static bool spin_for(bool (*is_ready)(void *), void *context, int64_t until)
+{
+    while (clock_now() < until) {
+        cpu_relax();
+        if (is_ready(context))
+            return true;
+    }
+    return false;
+}
+
+static bool sleep_for(const void *key, bool (*is_ready)(void *), void *context, int64_t deadline)
+{
+    for (;;) {
+        uint32_t ticket = lot_prepare(key);
+        if (is_ready(context))
+            return true;
+        if (!lot_sleep(key, ticket, deadline))
+            return is_ready(context);
+        /* Preparing again would cost the next signaller a system call. */
+        if (is_ready(context))
+            return true;
+    }
+}
+
+bool wait_until(const struct scheduler *scheduler, const void *key, bool (*is_ready)(void *),
+                void *context, int64_t timeout)
+{
+    if (timeout <= 0)
+        return false;
+    struct thread *thread = thread_self();
+    int64_t now = clock_now();
+    int64_t deadline = time_add(now, timeout);
+    int64_t spun = time_min(deadline, now + spin_budget(&thread->spin, scheduler->options.spin_ns));
+    if (spin_for(is_ready, context, spun)) {
+        thread->spin.paid = true;
+        return true;
+    }
+    wait_yield_slots(thread);
+    bool ready = sleep_for(key, is_ready, context, deadline);
+    wait_resume_slots(thread);
+    spin_note_sleep(&thread->spin, clock_now() - spun);
+    return ready;
+}

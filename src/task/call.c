@@ -1,0 +1,174 @@
+/* Running, cancelling and queueing a call. */
+#include "task/call.h"
+
+#include "scheduler/quiescence.h"
+
+static void invoke_plain(struct call *call)
+{
+    call->fn(call->arg);
+}
+
+const struct call_kind plain_call = {
+    .job = CALL_JOB_KIND(call_run), .size = CALL_KIND_SIZE(struct call), .invoke = invoke_plain};
+
+bool call_is_cancelled(const struct call *call, const struct scheduler *scheduler)
+{
+    unsigned ends_it = call->job.traits & CALL_IS_PERIODIC ? MODE_CLOSED : MODE_DISCARDING;
+    return (scheduler_mode(scheduler) & ends_it) ||
+           atomic_load_explicit(&call->job.stop, memory_order_relaxed) ||
+           (call->group && group_status(call->group));
+}
+
+static void give_room(const struct call *call)
+{
+    if (unlikely(call->job.traits & CALL_TAKES_ROOM))
+        room_give(call_scheduler(call));
+}
+
+static void end(struct call *call, int status)
+{
+    if (call_kind(call)->end)
+        call_kind(call)->end(call, status);
+    else if (call->job.traits & CALL_HAS_EXTRAS)
+        call_drop_arg(call);
+}
+
+static void vacate(filch_group *group, struct worker *worker)
+{
+    if (unlikely(group->is_limited)) {
+        struct caller caller = caller_unchecked(scheduler_of(&group->record), worker);
+        group_vacate(group, &caller);
+    }
+}
+
+void call_run(struct job *job, struct worker *worker)
+{
+    struct call *call = (struct call *)job;
+    filch_group *group = call->group;
+    counter_add(&worker->started, 1);
+    give_room(call);
+
+    struct frame frame;
+    frame_push(worker, &frame, job);
+    int status = call_is_cancelled(call, worker->scheduler) ? -ECANCELED : 0;
+    if (likely(!status)) {
+        call_kind(call)->invoke(call);
+    } else {
+        counter_add(&worker->cancelled, 1);
+        if (group && (scheduler_mode(worker->scheduler) & MODE_DISCARDING))
+            filch_group_cancel(group);
+    }
+    call_report_done(call, status);
+    frame_pop(worker, &frame);
+
+    counter_add(&worker->finished, 1);
+    end(call, status);
+    if (group) {
+        vacate(group, worker);
+        group_owe(group, worker, 1);
+    }
+}
+
+bool call_cancel(struct call *call)
+{
+    struct scheduler *scheduler = call_scheduler(call);
+    atomic_store_explicit(&call->job.stop, true, memory_order_relaxed);
+    /* Orders `stop` before the state; pairs with the fence in call_delay. */
+    fence_full();
+    void *state;
+    do {
+        if (!(state = job_state(&call->job)))
+            return false;
+    } while (!job_change_state(&call->job, state, NULL));
+
+    struct worker *worker = worker_here(scheduler);
+    give_room(call);
+    call_report_done(call, -ECANCELED);
+    end(call, -ECANCELED);
+    if (call->group) {
+        if (job_state_is_queued(state))
+            vacate(call->group, worker);
+        group_leave(call->group, 1, worker);
+    }
+    if ((call->job.traits & CALL_IS_TIMED) && !job_state_is_queued(state))
+        timers_note_cancelled(scheduler);
+    if (state != JOB_DORMANT)
+        quiescence_count_cancelled(scheduler);
+    job_release(&call->job, worker, 1);
+    return true;
+}
+
+bool call_offer(const struct caller *caller, struct call *call, void *from)
+{
+    void *tag = call_tag(call);
+    call_note_queue(caller, call);
+    if (!job_change_state(&call->job, from, tag)) {
+        job_release(&call->job, caller->worker, 1);
+        return false;
+    }
+    if (call_kind(call)->offered) {
+        fence_after_rmw();
+        call_kind(call)->offered(call);
+    }
+    caller_queue_job(caller, &call->job, tag);
+    return true;
+}
+
+void call_delay(struct call *call, void *state)
+{
+    struct scheduler *scheduler = call_scheduler(call);
+    filch_group *group = call->group;
+    bool is_periodic = call->job.traits & CALL_IS_PERIODIC;
+    if (group) {
+        /* The manager may look at the group after the call was cancelled out of it. */
+        record_ref(&group->record, 1);
+        atomic_fetch_add_explicit(&scheduler->timers.in_groups, 1, memory_order_relaxed);
+    }
+    job_set_state(&call->job, state);
+    timers_add(scheduler, &call->job);
+    /* Whoever made the call unwanted just now may have had the timers swept without it. */
+    if ((scheduler_mode(scheduler) & MODE_CLOSED) || (group && group_status(group)) ||
+        (is_periodic && atomic_load_explicit(&call->job.stop, memory_order_relaxed)))
+        scheduler_ring_manager(scheduler);
+}
+
+int64_t call_due(const struct job *job)
+{
+    return call_extras((const struct call *)job)->due;
+}
+
+bool call_is_unwanted(const struct job *job)
+{
+    return call_is_cancelled((const struct call *)job, scheduler_of(&job->record));
+}
+
+void call_fall_due(struct job *job)
+{
+    struct call *call = (struct call *)job;
+    struct caller caller = caller_unchecked(call_scheduler(call), NULL);
+    if (call->group)
+        atomic_fetch_sub_explicit(&caller.scheduler->timers.in_groups, 1, memory_order_relaxed);
+
+    if (!job_state(job)) {
+        job_release(job, NULL, 1);
+    } else if (job->traits & CALL_IS_PERIODIC) {
+        caller_count(&caller);
+        if (!call_offer(&caller, call, JOB_DORMANT))
+            caller_uncount(&caller);
+    } else if (call->group && call->group->is_limited) {
+        group_admit(call->group, &caller, job);
+    } else {
+        call_offer(&caller, call, JOB_HELD);
+    }
+}
+
+bool filch_cancelled(void)
+{
+    for (const struct visit *visit = this_thread.visit; visit; visit = visit->outer) {
+        const struct call *running = (const struct call *)frame_job(visit->worker);
+        if (running ? call_is_cancelled(running, visit->scheduler)
+                    : scheduler_mode(visit->scheduler) & MODE_DISCARDING)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,190 @@
+/* Waiting for a future.
+ *
+ * A worker walks the unfinished futures that the awaited one depends on, depth first, and runs each
+ * whose task it can claim. It sleeps only after a whole round has found none. Its visits leave a
+ * mark, so that a future which becomes claimable later knows to signal.
+ */
+#include "scheduler/help.h"
+#include "scheduler/wait.h"
+#include "task/future.h"
+
+struct step {
+    filch_future *future;
+    size_t next_input;
+    bool is_pinned;
+    bool is_needed; /* the wait cannot end without it */
+};
+
+struct walk {
+    filch_future *target;
+    uint32_t round;
+    size_t depth, capacity;
+    struct step *steps;
+    struct step first_steps[8];
+
+    filch_future *caught; /* claimed */
+    bool deadlocked;
+};
+
+static const filch_allocator *allocator_of(const struct walk *walk)
+{
+    return &call_scheduler(&walk->target->call)->options.allocator;
+}
+
+static void free_steps(struct walk *walk)
+{
+    if (walk->steps != walk->first_steps)
+        memory_release(allocator_of(walk), walk->steps, walk->capacity * sizeof *walk->steps);
+}
+
+static bool make_room(struct walk *walk)
+{
+    if (walk->depth < walk->capacity)
+        return true;
+    struct step *steps = memory_allocate(allocator_of(walk), 2 * walk->capacity * sizeof *steps);
+    if (!steps)
+        return false;
+    memcpy(steps, walk->steps, walk->depth * sizeof *steps);
+    free_steps(walk);
+    walk->steps = steps;
+    walk->capacity *= 2;
+    return true;
+}
+
+/* Without memory to go deeper, what lies there is left to other workers. */
+static void step_into(struct walk *walk, filch_future *future, bool is_needed)
+{
+    if (future_has_ended(future) || !make_room(walk))
+        return;
+    bool is_dependant = future_kind(future)->input_ended != NULL;
+    if (is_dependant || walk->depth) {
+        if (atomic_load_explicit(&future->visit, memory_order_relaxed) == walk->round)
+            return;
+        atomic_store_explicit(&future->visit, walk->round, memory_order_relaxed);
+    }
+    bool is_pinned = is_dependant && dependant_pin((struct dependant *)future);
+    walk->steps[walk->depth++] = (struct step){future, 0, is_pinned, is_needed};
+}
+
+static void step_out(struct walk *walk)
+{
+    struct step *step = &walk->steps[--walk->depth];
+    if (step->is_pinned)
+        dependant_unpin((struct dependant *)step->future);
+}
+
+static bool is_running_here(const struct worker *worker, const filch_future *future)
+{
+    for (const struct frame *frame = worker ? worker->frame : NULL; frame; frame = frame->outer)
+        if (frame->job == &future->call.job)
+            return true;
+    return false;
+}
+
+/* An input of an any-of may take far longer than the wait, so it is a last resort. */
+static bool wants_inputs(const struct step *step)
+{
+    const struct visit *visit = this_thread.visit;
+    return step->is_pinned && step->next_input < ((struct dependant *)step->future)->count &&
+           job_state(&step->future->call.job) == JOB_DORMANT &&
+           (future_kind(step->future)->needs_every_input ||
+            idle_spare(idle_read(&visit->scheduler->idle)) <= 0);
+}
+
+/* True if it stops early, having caught a future or found that the wait can never end. */
+static bool finish_round(struct walk *walk)
+{
+    while (walk->depth) {
+        struct step *step = &walk->steps[walk->depth - 1];
+        filch_future *future = step->future;
+        struct job *job = &future->call.job;
+        struct worker *worker = worker_here(call_scheduler(&future->call));
+        void *state = job_state(job);
+        /* A periodic timer goes back on a list when it has run, so its entry must run it. */
+        if (worker && job_state_is_queued(state) && !(job->traits & CALL_IS_PERIODIC) &&
+            job_claim(job, state)) {
+            walk->caught = future;
+            return true;
+        }
+        if (!state && step->is_needed && is_running_here(worker, future)) {
+            walk->deadlocked = true;
+            return true;
+        }
+        if (wants_inputs(step))
+            step_into(walk, ((struct dependant *)future)->inputs[step->next_input++].source,
+                      step->is_needed && future_kind(future)->needs_every_input);
+        else
+            step_out(walk);
+    }
+    return false;
+}
+
+static bool can_go_on(void *context)
+{
+    static _Atomic(uint32_t) last_round;
+    struct walk *walk = context;
+    if (future_has_ended(walk->target) || finish_round(walk))
+        return true;
+    if (future_kind(walk->target)->input_ended)
+        walk->round = atomic_fetch_add_explicit(&last_round, 2, memory_order_relaxed) + 1;
+    step_into(walk, walk->target, true);
+    return finish_round(walk) || future_has_ended(walk->target);
+}
+
+static bool is_orphaned(const filch_future *future)
+{
+    return scheduler_mode(call_scheduler(&future->call)) & MODE_ORPHANED;
+}
+
+static int help(filch_future *target)
+{
+    struct walk walk = {.target = target,
+                        .capacity = sizeof walk.first_steps / sizeof(struct step)};
+    walk.steps = walk.first_steps;
+    const void *key = future_kind(target)->input_ended ? (const void *)&future_graph_key : target;
+    while (!is_orphaned(target)) {
+        if (!can_go_on(&walk))
+            wait_until(call_scheduler(&target->call), key, can_go_on, &walk, FILCH_FOREVER);
+        if (!walk.caught)
+            break;
+        struct call *call = &walk.caught->call;
+        struct worker *worker = worker_here(call_scheduler(call));
+        walk.caught = NULL;
+        help_run_claimed(worker, &call->job, call_tag(call));
+        worker_repay(worker);
+    }
+    while (walk.depth)
+        step_out(&walk);
+    free_steps(&walk);
+    return walk.deadlocked ? -EDEADLK : future_has_ended(target) ? 0 : -ESHUTDOWN;
+}
+
+static bool has_ended(void *future)
+{
+    return future_has_ended(future);
+}
+
+static int await(filch_future *future, int64_t timeout)
+{
+    struct scheduler *scheduler = call_scheduler(&future->call);
+    const struct thread *thread = thread_self();
+    struct worker *worker = worker_of_thread(thread, scheduler);
+    if (is_orphaned(future))
+        return -ESHUTDOWN;
+    if (thread->visit && timeout == FILCH_FOREVER) {
+        if (worker && help_run_newest(worker, call_tag(&future->call), &future->call.job))
+            worker_repay(worker);
+        return future_has_ended(future) ? 0 : help(future);
+    }
+    if (is_running_here(worker, future))
+        return -EDEADLK;
+    return wait_until(scheduler, future, has_ended, future, timeout) ? 0 : -ETIMEDOUT;
+}
+
+int filch_future_get(filch_future *future, void **result, int64_t timeout)
+{
+    int error = !future ? -EINVAL : future_has_ended(future) ? 0 : await(future, timeout);
+    if (result)
+        *result = error ? NULL : future->result;
+    return error ? error : future->status;
+}

@@ -1,0 +1,95 @@
+/* A group counts its unfinished tasks, and carries their cancellation.
+ *
+ * The count is shared, so workers change it in bulk: finished tasks become a debt that is repaid
+ * when the worker turns to anything else, and a task of the group draws on that debt to submit
+ * more.
+ *
+ * Cancelling only marks the group and raises a process-wide epoch. A nested group walks up to look
+ * for a mark only when the epoch has moved since it last found none.
+ */
+#ifndef FILCH_TASK_GROUP_H
+#define FILCH_TASK_GROUP_H
+
+#include <filch/group.h>
+
+#include "scheduler/submit.h"
+
+/* In `pending`: the group was destroyed by one of its tasks, and the last one releases it. */
+#define GROUP_DETACHED ((size_t)1 << 63)
+
+struct filch_group {
+    /* Read per task. */
+    struct record record; /* references: the handle, nested groups, delayed tasks, a dispatcher */
+    filch_group *parent;
+    _Atomic(int) status;
+    _Atomic(bool) in_lanes; /* some task has been queued elsewhere than in a deque */
+    bool is_limited;
+    _Atomic(uint64_t) clean_epoch;
+    _Atomic(int64_t) shared_from; /* see struct hunt */
+
+    alignas(CACHE_LINE) _Atomic(size_t) pending;
+    _Atomic(unsigned) waiters;
+    /* See group_limit.c. */
+    _Atomic(unsigned) vacancies;
+    _Atomic(size_t) events;
+    _Atomic(struct job *) arrivals;
+    struct job *backlog;
+};
+
+extern _Atomic(uint64_t) group_cancel_epoch __attribute__((visibility("hidden")));
+
+/* Helpers sleep on the group itself, where each new task is signalled. Others sleep on this. */
+static inline const void *group_empty_key(const filch_group *group)
+{
+    return (const char *)group + sizeof(void *);
+}
+
+int group_inherit_status(filch_group *group, uint64_t epoch);
+
+static inline int group_status(filch_group *group)
+{
+    /* Pairs with the release in filch_group_fail. */
+    int status = atomic_load_explicit(&group->status, memory_order_acquire);
+    if (unlikely(status))
+        annotate_acquire(&group->status);
+    if (status || !group->parent)
+        return status;
+    uint64_t epoch = atomic_load_explicit(&group_cancel_epoch, memory_order_acquire);
+    if (likely(epoch == atomic_load_explicit(&group->clean_epoch, memory_order_relaxed)))
+        return 0;
+    return group_inherit_status(group, epoch);
+}
+
+/* Takes tasks off the count. The group may be gone once this returns. */
+void group_leave(void *group, size_t count, struct worker *worker);
+void group_release(filch_group *group, struct worker *worker);
+
+static inline void group_owe(filch_group *group, struct worker *worker, size_t count)
+{
+    if (worker->debt.tag != group) {
+        worker_repay(worker);
+        worker->debt.tag = group;
+        worker->debt.repay = group_leave;
+    }
+    worker->debt.count += count;
+}
+
+/* Counts a new task. `member` says that the calling worker is in a task of this group. */
+static inline void group_enter(filch_group *group, struct worker *worker, bool member)
+{
+    enum { CREDIT = 32 };
+    if (member && worker->debt.count && worker->debt.tag == group) {
+        worker->debt.count--;
+        return;
+    }
+    atomic_fetch_add_explicit(&group->pending, member ? CREDIT : 1, memory_order_relaxed);
+    if (member)
+        group_owe(group, worker, CREDIT - 1);
+}
+
+/* group_limit.c: takes over the place reference of a HELD job, and queues it when there is room. */
+void group_admit(filch_group *group, const struct caller *caller, struct job *job);
+/* Says that a job which was queued under the limit has ended. */
+void group_vacate(filch_group *group, const struct caller *caller);
+
+#endif

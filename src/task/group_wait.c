@@ -1,0 +1,151 @@
+/* Waiting for a group, and the end of its life. */
+#include "scheduler/help.h"
+#include "scheduler/wait.h"
+#include "task/call.h"
+
+void group_leave(void *tag, size_t count, struct worker *worker)
+{
+    filch_group *group = tag;
+    annotate_release(&group->pending);
+    /* Publishes what the tasks wrote; pairs with the acquire in is_empty, or in the last leave. */
+    size_t left = atomic_fetch_sub_explicit(&group->pending, count, memory_order_acq_rel) - count;
+    if (left == 0) {
+        fence_after_rmw();
+        lot_signal(group);
+        lot_signal(group_empty_key(group));
+    } else if (left == GROUP_DETACHED) {
+        annotate_acquire(&group->pending);
+        group_release(group, worker);
+    }
+}
+
+static bool is_empty(const filch_group *group)
+{
+    if (atomic_load_explicit(&group->pending, memory_order_acquire) != 0)
+        return false;
+    annotate_acquire(&group->pending);
+    return true;
+}
+
+static bool is_inside(const struct worker *worker, const filch_group *group)
+{
+    for (const struct frame *frame = worker ? worker->frame : NULL; frame; frame = frame->outer)
+        if (frame->job && ((const struct call *)frame->job)->group == group)
+            return true;
+    return false;
+}
+
+static bool is_orphaned(const filch_group *group)
+{
+    return scheduler_mode(scheduler_of(&group->record)) & MODE_ORPHANED;
+}
+
+static bool has_emptied(void *group)
+{
+    return is_empty(group);
+}
+
+static bool has_emptied_or_caught(void *context)
+{
+    struct hunt *hunt = context;
+    filch_group *group = hunt->tag;
+    hunt->in_lanes = atomic_load_explicit(&group->in_lanes, memory_order_relaxed);
+    return is_empty(group) || hunt_next(hunt);
+}
+
+static void run_newest(struct worker *worker, filch_group *group)
+{
+    while (help_run_newest(worker, group, NULL))
+        continue;
+    worker_repay(worker);
+}
+
+/* Spares the next wait the stale entries that this one has left in a fifo pool's lane. */
+static void skip_shared_past(filch_group *group, struct scheduler *scheduler)
+{
+    int64_t end = help_shared_end(scheduler);
+    /* A task is counted before it is queued, so one that is not counted yet will lie later. */
+    fence_full();
+    if (is_empty(group))
+        atomic_store_explicit(&group->shared_from, end, memory_order_relaxed);
+}
+
+static void help(struct worker *worker, filch_group *group)
+{
+    struct hunt hunt = {.worker = worker,
+                        .tag = group,
+                        .shared_from =
+                            atomic_load_explicit(&group->shared_from, memory_order_relaxed)};
+    while (!is_orphaned(group)) {
+        if (!has_emptied_or_caught(&hunt))
+            wait_until(worker->scheduler, group, has_emptied_or_caught, &hunt, FILCH_FOREVER);
+        if (!hunt.caught)
+            break;
+        hunt_run_caught(&hunt);
+        run_newest(worker, group);
+    }
+    if (worker->scheduler->shared_lane)
+        skip_shared_past(group, worker->scheduler);
+}
+
+/* The last waiter to learn of a cancellation or failure makes the group forget it. */
+static int take_status(filch_group *group, bool registered)
+{
+    int status = group_status(group);
+    /* Every waiter has read the status before the last one clears it. */
+    unsigned others = registered
+                          ? atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_acq_rel) - 1
+                      : status ? atomic_load_explicit(&group->waiters, memory_order_acquire)
+                               : 0;
+    int expected = status;
+    if (status && !others)
+        atomic_compare_exchange_strong_explicit(&group->status, &expected, 0, memory_order_relaxed,
+                                                memory_order_relaxed);
+    return status;
+}
+
+static int wait_slowly(filch_group *group, struct worker *worker, int64_t timeout)
+{
+    if (is_inside(worker, group))
+        return -EDEADLK;
+    atomic_fetch_add_explicit(&group->waiters, 1, memory_order_relaxed);
+    bool emptied = true;
+    if (worker && timeout == FILCH_FOREVER)
+        help(worker, group);
+    else if (!is_orphaned(group))
+        emptied = wait_until(scheduler_of(&group->record), group_empty_key(group), has_emptied,
+                             group, timeout);
+    if (emptied && !is_orphaned(group))
+        return take_status(group, true);
+    atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_relaxed);
+    return emptied ? -ESHUTDOWN : -ETIMEDOUT;
+}
+
+static int wait_for(filch_group *group, struct worker *worker, int64_t timeout)
+{
+    if (group_of_running_task(worker) == group)
+        return -EDEADLK;
+    if (worker && timeout == FILCH_FOREVER)
+        run_newest(worker, group);
+    return is_empty(group) ? take_status(group, false) : wait_slowly(group, worker, timeout);
+}
+
+int filch_group_wait(filch_group *group, int64_t timeout)
+{
+    return group ? wait_for(group, worker_here(scheduler_of(&group->record)), timeout) : -EINVAL;
+}
+
+void filch_group_destroy(filch_group *group)
+{
+    if (!group)
+        return;
+    struct worker *worker = worker_here(scheduler_of(&group->record));
+    if (!is_empty(group)) {
+        if (is_inside(worker, group)) {
+            atomic_fetch_add_explicit(&group->pending, GROUP_DETACHED, memory_order_relaxed);
+            return;
+        }
+        wait_for(group, worker, FILCH_FOREVER);
+    }
+    group_release(group, worker);
+}

@@ -1,0 +1,75 @@
+/* Submitting tasks that nobody holds a handle to. */
+#include "task/call.h"
+
+static int submit_call(filch_pool *pool, filch_fn fn, void *arg, const filch_task_options *options)
+{
+    struct launch launch;
+    int error = call_prepare(&launch, pool, &plain_call, fn, arg, options);
+    if (!error)
+        call_launch(&launch, options ? options->group : NULL);
+    return error;
+}
+
+int filch_submit(filch_pool *pool, filch_fn fn, void *arg)
+{
+    struct thread *thread = thread_self();
+    struct caller caller;
+    int error = likely(fn) ? pool_resolve(thread, &pool) : -EINVAL;
+    if (unlikely(error) || unlikely(error = caller_enter(&caller, thread, &pool->scheduler)))
+        return error;
+    /* Under a queue limit a task has to give its room back, so it needs to be a job. */
+    if (unlikely(caller_is_limited(&caller)))
+        error = submit_call(pool, fn, arg, NULL);
+    else if (likely(!(error = caller_push_plain(&caller, fn, arg))))
+        caller_announce(&caller);
+    caller_leave(&caller);
+    return error;
+}
+
+int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg,
+                            const filch_task_options *given, size_t size)
+{
+    filch_task_options options;
+    int error = fn ? call_read_options(&options, given, size, &pool) : -EINVAL;
+    return error ? error : submit_call(pool, fn, arg, &options);
+}
+
+int(filch_submit_with)(filch_pool *pool, filch_fn fn, void *arg, const filch_task_options *options)
+{
+    return filch_submit_with_sized(pool, fn, arg, options, FIRST_OPTIONS_SIZE);
+}
+
+/* Adds to `*done`. A shutdown waits for the gate, so a long batch passes it many times. */
+static int submit_some(filch_pool *pool, filch_fn fn, void *const *args, size_t count, size_t *done)
+{
+    enum { TASKS_PER_ANNOUNCEMENT = 256 };
+    struct caller caller;
+    int error = caller_enter(&caller, thread_self(), &pool->scheduler);
+    if (error)
+        return error;
+    size_t at = *done;
+    size_t end = count - at > TASKS_PER_ANNOUNCEMENT ? at + TASKS_PER_ANNOUNCEMENT : count;
+    if (caller_is_limited(&caller)) {
+        error = submit_call(pool, fn, args[at], NULL);
+        at += !error;
+    } else {
+        while (at < end && !(error = caller_push_plain(&caller, fn, args[at])))
+            at++;
+        caller_announce(&caller);
+    }
+    caller_leave(&caller);
+    *done = at;
+    return error;
+}
+
+int filch_submit_batch(filch_pool *pool, filch_fn fn, void *const *args, size_t count,
+                       size_t *accepted)
+{
+    size_t done = 0;
+    int error = fn && (args || !count) ? pool_resolve(thread_self(), &pool) : -EINVAL;
+    while (!error && done < count)
+        error = submit_some(pool, fn, args, count, &done);
+    if (accepted)
+        *accepted = done;
+    return error;
+}
