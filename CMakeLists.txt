@@ -3,6 +3,7 @@ project(filch VERSION 0.1.0 LANGUAGES C DESCRIPTION "A lock-free work-stealing r
 
 option(FILCH_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(FILCH_BUILD_BENCH "Build filch-bench" ${PROJECT_IS_TOP_LEVEL})
+option(FILCH_INSTALL "Install the libraries, headers and package files" ${PROJECT_IS_TOP_LEVEL})
 option(FILCH_WERROR "Treat warnings as errors" OFF)
 option(FILCH_PORTABLE "Use plain POSIX on Linux too: no futex, membarrier or /proc" OFF)
 set(FILCH_SANITIZE "" CACHE STRING "Sanitizers for all targets, such as thread or address,undefined")
@@ -29,6 +30,14 @@ pkg_check_modules(FILCH_URCU REQUIRED IMPORTED_TARGET liburcu-bp)
 include(cmake/Warnings.cmake)
 add_subdirectory(src)
 include(cmake/Libraries.cmake)
+add_subdirectory(src/compat)
+
+if(FILCH_INSTALL)
+    include(cmake/Install.cmake)
+    if(PROJECT_IS_TOP_LEVEL)
+        include(cmake/Package.cmake)
+    endif()
+endif()
 
 if(FILCH_BUILD_TESTS)
     enable_testing()

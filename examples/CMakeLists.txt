@@ -1,1 +1,2 @@
 # Each example is a program that the tests run.
+include(Languages.cmake)

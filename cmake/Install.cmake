@@ -1,0 +1,37 @@
+# What `cmake --install` installs: libraries, headers, pkg-config files and the CMake package.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/filch)
+set(generated ${PROJECT_BINARY_DIR}/package)
+
+install(TARGETS filch filch-static filch-thpool filch-thpool-static
+    EXPORT filch-targets
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
+    DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/filch RENAME copyright)
+
+install(EXPORT filch-targets NAMESPACE filch:: DESTINATION ${package_dir})
+write_basic_package_version_file(${generated}/filch-config-version.cmake
+    COMPATIBILITY SameMajorVersion)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/filch-config.cmake ${generated}/filch-config-version.cmake
+    DESTINATION ${package_dir})
+
+# Paths are relative to the .pc file, so that the installed tree can be moved.
+file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+
+function(filch_install_pc pc_name pc_description pc_libs pc_requires)
+    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/filch.pc.in ${generated}/${pc_name}.pc @ONLY)
+    install(FILES ${generated}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+# The archives are named by path, as -l would choose the shared libraries beside them.
+filch_install_pc(filch "A lock-free work-stealing runtime"
+    "-L\${libdir} -lfilch" "")
+filch_install_pc(filch-static "A lock-free work-stealing runtime, linked statically"
+    "\${libdir}/libfilch.a -Wl,-z,nodelete" liburcu-bp)
+filch_install_pc(filch-thpool "The interface of C-Thread-Pool, on filch"
+    "-L\${libdir} -lfilch-thpool" "filch = ${PROJECT_VERSION}")
+filch_install_pc(filch-thpool-static "The interface of C-Thread-Pool, on filch, linked statically"
+    "\${libdir}/libfilch-thpool.a" "filch-static = ${PROJECT_VERSION}")

@@ -1,0 +1,172 @@
+/** @file
+ * Parallel loops and reductions for C++.
+ *
+ * Indices are of any integer type, and a range whose end is not past its begin is empty. Without a
+ * pool, a call uses that of the calling task, or else the default pool. After an exception no more
+ * ranges start, and the first one caught is thrown when all have ended. If the calling task is
+ * cancelled, the call stops early and throws `std::errc::operation_canceled`.
+ */
+#ifndef FILCH_CPP_LOOPS_HPP
+#define FILCH_CPP_LOOPS_HPP
+
+#include <filch/cpp/pool.hpp>
+#include <filch/loop.h>
+#include <filch/reduce.h>
+
+namespace filch {
+
+/** @cond */
+namespace impl {
+
+/* Maps the library's offsets, which start at 0, to the caller's indices. */
+template <class Index>
+struct indices {
+    static_assert(std::is_integral_v<Index>, "filch: the bounds of a loop must be integers");
+    using bits = std::make_unsigned_t<Index>;
+
+    Index begin, end;
+
+    Index operator[](std::size_t offset) const { return Index(bits(begin) + offset); }
+
+    std::size_t count() const
+    {
+        bits length = begin < end ? bits(bits(end) - bits(begin)) : bits(0);
+        if (std::size_t(length) != length)
+            throw_error(-EINVAL);
+        return std::size_t(length);
+    }
+};
+
+template <class Begin, class End>
+auto indices_of(Begin begin, End end)
+{
+    using index = std::common_type_t<Begin, End>;
+    return indices<index>{index(begin), index(end)};
+}
+
+template <class Index, class Body>
+void parallel_for(filch_pool *pool, indices<Index> range, Body &body)
+{
+    struct loop {
+        indices<Index> range;
+        Body &body;
+        first_exception thrown;
+    } shared{range, body, {}};
+
+    filch_range_fn run = [](void *ctx, std::size_t lo, std::size_t hi) noexcept {
+        auto &self = *static_cast<loop *>(ctx);
+        self.thrown.guard_unless_caught([&, first = self.range[lo], last = self.range[hi]] {
+            if constexpr (std::is_invocable_v<Body &, Index, Index>)
+                self.body(first, last);
+            else
+                for (Index i = first; i < last; ++i)
+                    self.body(i);
+        });
+    };
+    shared.thrown.conclude(filch_for(pool, 0, range.count(), run, &shared));
+}
+
+template <class Index, class T, class Fold, class Combine>
+struct reduction {
+    using value = std::optional<T>; /* empty if making it threw */
+
+    indices<Index> range;
+    Fold &fold;
+    Combine &combine;
+    first_exception thrown;
+
+    T fold_range(Index first, Index last, T sum)
+    {
+        if constexpr (std::is_invocable_v<Fold &, Index, Index, T>) {
+            return fold(first, last, std::move(sum));
+        } else {
+            for (Index i = first; i < last; ++i)
+                sum = combine(std::move(sum), fold(i));
+            return sum;
+        }
+    }
+
+    static void on_fold(void *ctx, void *raw, std::size_t lo, std::size_t hi) noexcept
+    {
+        auto &self = *static_cast<reduction *>(ctx);
+        if (value &sum = *static_cast<value *>(raw))
+            self.thrown.guard_unless_caught(
+                [&] { *sum = self.fold_range(self.range[lo], self.range[hi], std::move(*sum)); });
+    }
+
+    static void on_combine(void *ctx, void *raw_left, const void *raw_right) noexcept
+    {
+        auto &self = *static_cast<reduction *>(ctx);
+        value &left = *static_cast<value *>(raw_left);
+        value &right = *static_cast<value *>(const_cast<void *>(raw_right)); /* dropped next */
+        if (left && right)
+            self.thrown.guard_unless_caught(
+                [&] { *left = self.combine(std::move(*left), std::move(*right)); });
+    }
+
+    static void on_copy(void *ctx, void *to, const void *from) noexcept
+    {
+        auto *made = new (to) value;
+        static_cast<reduction *>(ctx)->thrown.guard_unless_caught(
+            [&] { *made = *static_cast<const value *>(from); });
+    }
+
+    static void on_drop(void *, void *raw) noexcept { static_cast<value *>(raw)->~value(); }
+};
+
+template <class Index, class T, class Fold, class Combine>
+T parallel_reduce(filch_pool *pool, indices<Index> range, T identity, Fold &fold, Combine &combine)
+{
+    using job = reduction<Index, T, Fold, Combine>;
+    job shared{range, fold, combine, {}};
+    typename job::value total(std::in_place, std::move(identity));
+    filch_reduce_options options{};
+    if constexpr (!std::is_trivially_copyable_v<typename job::value>) {
+        options.copy = job::on_copy;
+        options.drop = job::on_drop;
+    }
+    shared.thrown.conclude(filch_reduce_with(pool, 0, range.count(), &total, sizeof total,
+                                             job::on_fold, job::on_combine, &shared, &options));
+    return std::move(*total);
+}
+
+} // namespace impl
+/** @endcond */
+
+/** Calls `body(i)` for each index from `begin` up to `end`, or `body(lo, hi)` for ranges of them if
+ * it takes two arguments, as filch_for() does. The threads share the one `body`. */
+template <class Begin, class End, class Body>
+void parallel_for(pool &in, Begin begin, End end, Body &&body)
+{
+    impl::parallel_for(in.native_handle(), impl::indices_of(begin, end), body);
+}
+
+/** The same, without a pool. */
+template <class Begin, class End, class Body>
+void parallel_for(Begin begin, End end, Body &&body)
+{
+    impl::parallel_for(nullptr, impl::indices_of(begin, end), body);
+}
+
+/** Combines, in order, `fold(i)` for each index, as filch_reduce() does: the result is the same on
+ * any number of workers. `combine(T, T)` must be associative, with `identity` as its neutral value.
+ * A `fold(lo, hi, T sum)` that returns `sum` with a whole range added may stand in for `fold(i)`.
+ */
+template <class Begin, class End, class T, class Fold, class Combine>
+T parallel_reduce(pool &in, Begin begin, End end, T identity, Fold &&fold, Combine &&combine)
+{
+    return impl::parallel_reduce(in.native_handle(), impl::indices_of(begin, end),
+                                 std::move(identity), fold, combine);
+}
+
+/** The same, without a pool. */
+template <class Begin, class End, class T, class Fold, class Combine>
+T parallel_reduce(Begin begin, End end, T identity, Fold &&fold, Combine &&combine)
+{
+    return impl::parallel_reduce(nullptr, impl::indices_of(begin, end), std::move(identity), fold,
+                                 combine);
+}
+
+} // namespace filch
+
+#endif

@@ -1,0 +1,103 @@
+/* Carries results, exceptions and errors across the C library. Not for direct use. */
+#ifndef FILCH_CPP_OUTCOME_HPP
+#define FILCH_CPP_OUTCOME_HPP
+
+#include <filch/base.h>
+
+#include <chrono>
+#include <exception>
+#include <functional>
+#include <optional>
+#include <system_error>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+namespace filch::impl {
+
+[[noreturn]] __attribute__((cold, noinline)) inline void throw_error(int status)
+{
+    throw std::system_error(-status, std::generic_category(), filch_strerror(status));
+}
+
+inline void throw_if_error(int status)
+{
+    if (status != 0)
+        throw_error(status);
+}
+
+/* Checks the status of a timed wait; false if the time ran out. */
+inline bool in_time(int status)
+{
+    if (status == -ETIMEDOUT)
+        return false;
+    throw_if_error(status);
+    return true;
+}
+
+/* Saturates, where a duration_cast of hours::max() would overflow. */
+template <class Rep, class Period>
+int64_t nanoseconds(std::chrono::duration<Rep, Period> time)
+{
+    double count = std::chrono::duration<double, std::nano>(time).count();
+    if (!(count > 0))
+        return 0;
+    if (count >= 9e18)
+        return FILCH_FOREVER;
+    return std::chrono::ceil<std::chrono::nanoseconds>(time).count();
+}
+
+/* What is kept of a call's result: an rvalue reference would dangle, so its object is moved. */
+template <class Call, class... Args>
+using result_of =
+    std::conditional_t<std::is_lvalue_reference_v<std::invoke_result_t<Call, Args...>>,
+                       std::invoke_result_t<Call, Args...>,
+                       std::decay_t<std::invoke_result_t<Call, Args...>>>;
+
+template <class Result>
+using value_of = std::conditional_t<std::is_void_v<Result>, std::monostate, Result>;
+
+/* Calls `call`, with std::monostate in place of a void result. */
+template <class Call>
+inline value_of<result_of<Call>> evaluate(Call &&call)
+{
+    if constexpr (std::is_void_v<result_of<Call>>) {
+        std::forward<Call>(call)();
+        return {};
+    } else {
+        return std::forward<Call>(call)();
+    }
+}
+
+/* A call's result or exception. One thread fills it; after that, one thread takes it. */
+template <class Result>
+class outcome {
+public:
+    template <class Call>
+    void fill(Call &&call) noexcept
+    {
+        try {
+            value_.emplace(impl::evaluate(std::forward<Call>(call)));
+        } catch (...) {
+            exception_ = std::current_exception();
+        }
+    }
+
+    value_of<Result> take()
+    {
+        if (!value_)
+            std::rethrow_exception(std::exchange(exception_, nullptr));
+        return std::move(*value_);
+    }
+
+private:
+    std::optional<std::conditional_t<std::is_reference_v<Result>,
+                                     std::reference_wrapper<std::remove_reference_t<Result>>,
+                                     value_of<Result>>>
+        value_;
+    std::exception_ptr exception_;
+};
+
+} // namespace filch::impl
+
+#endif

@@ -1,0 +1,104 @@
+/* Keeps a callable, and its result, inside the task's own record. Not for direct use. */
+#ifndef FILCH_CPP_RECORD_HPP
+#define FILCH_CPP_RECORD_HPP
+
+#include <filch/cpp/outcome.hpp>
+#include <filch/task.h>
+
+#include <cstddef>
+#include <new>
+#include <tuple>
+
+namespace filch::impl {
+
+/* Copies or moves a callable and its arguments into one callable, as std::async does. */
+template <class F, class... Args>
+auto bind(F &&f, Args &&...args)
+{
+    static_assert(
+        std::is_invocable_v<
+            std::decay_t<F>,
+            std::tuple_element_t<0, decltype(std::make_tuple(std::forward<Args>(args)))>...>,
+        "filch: the callable cannot be called with copies of these arguments; "
+        "pass a reference with std::ref");
+    if constexpr (sizeof...(Args) == 0 && std::is_class_v<std::decay_t<F>>)
+        return std::decay_t<F>(std::forward<F>(f));
+    else
+        return [f = std::forward<F>(f),
+                bound = std::make_tuple(std::forward<Args>(args)...)]() mutable -> decltype(auto) {
+            return std::apply(std::move(f), std::move(bound));
+        };
+}
+
+/* A task's copy of its argument. `Extra` lives as long as the record; the callable ends with the
+ * task, so that what it captured is gone by the time a waiter returns. */
+template <class Call, class Extra>
+struct record {
+    Extra extra;
+    std::optional<Call> call; /* empty if moving it here threw */
+
+    /* The library aligns like malloc; a stricter type is placed further in. */
+    static constexpr std::size_t slack()
+    {
+        return alignof(record) > alignof(std::max_align_t) ? alignof(record) : 0;
+    }
+
+    static void *place(void *copy)
+    {
+        auto misfit = -reinterpret_cast<uintptr_t>(copy) % alignof(record);
+        return slack() ? static_cast<char *>(copy) + misfit : copy;
+    }
+
+    static record &at(void *copy) { return *std::launder(static_cast<record *>(place(copy))); }
+};
+
+/* Calls `submit(arg, options)`, which queues a task, with hooks that move `call` into its record.
+ * `Extra` is made from `seeds`. Throws the library's error, or what the move threw. */
+template <class Extra, class Call, class Submit, class... Seeds>
+void submit_record(filch_task_options options, Call &call, Submit submit, Seeds... seeds)
+{
+    using record = impl::record<Call, Extra>;
+    struct source {
+        Call &call;
+        std::tuple<Seeds...> seeds;
+        std::exception_ptr failure;
+    } from{call, {seeds...}, nullptr};
+
+    options.arg_size = sizeof(record) + record::slack();
+    options.arg_copy = [](void *copy, void *arg) noexcept {
+        auto &given = *static_cast<source *>(arg);
+        auto *made = new (record::place(copy)) record{std::make_from_tuple<Extra>(given.seeds), {}};
+        try {
+            made->call.emplace(std::move(given.call));
+        } catch (...) {
+            given.failure = std::current_exception();
+        }
+    };
+    if constexpr (!std::is_trivially_destructible_v<Call>)
+        options.done = [](void *copy, int) noexcept { record::at(copy).call.reset(); };
+    if constexpr (!std::is_trivially_destructible_v<Extra>)
+        options.arg_drop = [](void *copy) noexcept { record::at(copy).~record(); };
+
+    throw_if_error(submit(&from, &options));
+    if (from.failure)
+        std::rethrow_exception(from.failure);
+}
+
+/* Queues `call` with no future. It runs as `owner->guard(call)`, which must not throw. */
+template <class Owner, class Call>
+void post(filch_pool *pool, const filch_task_options &options, Owner *owner, Call call)
+{
+    auto submit = [pool](void *arg, const filch_task_options *hooked) {
+        filch_fn run = [](void *copy) noexcept {
+            auto &task = record<Call, Owner *>::at(copy);
+            if (task.call)
+                task.extra->guard(std::move(*task.call));
+        };
+        return filch_submit_with(pool, run, arg, hooked);
+    };
+    impl::submit_record<Owner *>(options, call, submit, owner);
+}
+
+} // namespace filch::impl
+
+#endif

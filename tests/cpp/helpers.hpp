@@ -1,0 +1,68 @@
+/* What the tests of the C++ header share. */
+#ifndef TESTS_CPP_HELPERS_HPP
+#define TESTS_CPP_HELPERS_HPP
+
+#include "support/test.h"
+
+#include <filch.hpp>
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+using namespace std::chrono_literals;
+
+struct fault {
+    int number;
+};
+
+/* The number of the fault that `call` throws; 0 if it returns. */
+template <class Call>
+int fault_of(Call call)
+{
+    try {
+        call();
+    } catch (const fault &thrown) {
+        return thrown.number;
+    }
+    return 0;
+}
+
+/* The errno value of the system_error that `call` throws; 0 if it returns. */
+template <class Call>
+int error_of(Call call)
+{
+    try {
+        call();
+    } catch (const std::system_error &thrown) {
+        return thrown.code().value();
+    }
+    return 0;
+}
+
+class flag {
+public:
+    void raise() { raised_ = true; }
+    bool raised() const { return raised_; }
+
+    void await() const
+    {
+        while (!raised_)
+            std::this_thread::yield();
+    }
+
+private:
+    std::atomic<bool> raised_{false};
+};
+
+/* Counts its living instances. */
+struct counted {
+    static inline std::atomic<int> alive{0};
+    counted() noexcept { alive++; }
+    counted(const counted &) noexcept { alive++; }
+    ~counted() { alive--; }
+};
+
+#endif

@@ -1,0 +1,112 @@
+/* filch::pool, and tasks without a future. */
+#include "helpers.hpp"
+
+#include <numeric>
+
+TEST(the_destructor_drains_tasks_that_submit_more)
+{
+    std::atomic<int> runs{0};
+    {
+        filch::pool pool(2);
+        pool.pause();
+        for (int i = 0; i < 1000; i++)
+            pool.post([&] { pool.post([&](int n) { runs += n; }, 1); });
+    }
+    REQUIRE_EQ(runs, 1000);
+}
+
+TEST(a_pool_of_one_runs_tasks_in_order)
+{
+    filch::pool pool(1);
+    std::vector<int> order, expected(1000);
+    std::iota(expected.begin(), expected.end(), 0);
+    for (int number : expected)
+        pool.post([&order, number] { order.push_back(number); });
+    pool.wait();
+    REQUIRE(order == expected);
+    REQUIRE_EQ(pool.parallelism(), 1);
+    REQUIRE_EQ(pool.stats().tasks_run, 1000);
+}
+
+TEST(wait_throws_the_first_exception_of_posted_tasks_once)
+{
+    filch::pool pool(1);
+    int runs = 0;
+    for (int number = 1; number <= 3; number++)
+        pool.post([&runs, number] {
+            runs++;
+            throw fault{number};
+        });
+    REQUIRE_EQ(fault_of([&] { pool.wait(); }), 1);
+    REQUIRE_EQ(runs, 3);
+    REQUIRE_EQ(fault_of([&] { pool.wait(); }), 0);
+    pool.post([] { throw fault{4}; });
+    REQUIRE_EQ(fault_of([&] { pool.shutdown(); }), 4);
+}
+
+TEST(exceptions_may_race_with_each_other_and_with_waiters)
+{
+    filch::pool pool(4);
+    std::atomic<int> delivered{0};
+    auto throw_and_wait = [&] {
+        for (int round = 0; round < 200; round++) {
+            pool.post([] { throw fault{1}; });
+            pool.post([] { throw fault{1}; });
+            try {
+                pool.wait();
+            } catch (const fault &) {
+                delivered++;
+            }
+        }
+    };
+    std::thread other(throw_and_wait);
+    throw_and_wait();
+    other.join();
+    REQUIRE_GE(delivered, 1);
+}
+
+TEST(errors_of_the_library_are_thrown)
+{
+    filch::config backwards{};
+    backwards.min_workers = 3;
+    backwards.max_workers = 2;
+    REQUIRE_EQ(error_of([&] { filch::pool{backwards}; }), EINVAL);
+    REQUIRE_EQ(error_of([] { filch::pool{SIZE_MAX / 2 + 2}; }), EINVAL);
+
+    filch::pool pool;
+    REQUIRE_EQ(error_of([&] { pool.resize(3, 2); }), EINVAL);
+    REQUIRE_EQ(pool.submit([&] { return error_of([&] { pool.wait(); }); }).get(), EDEADLK);
+}
+
+TEST(options_reach_the_task)
+{
+    filch::config config{};
+    config.queue_limit = 1;
+    filch::pool pool(config);
+    pool.pause();
+    pool.post([] {});
+    REQUIRE(!pool.wait_for(1ms));
+
+    filch::task_options impatient, brief, late;
+    impatient.no_wait = true;
+    brief.wait = 1ms;
+    late.delay = 1h;
+    REQUIRE_EQ(error_of([&] { pool.post_with(impatient, [] {}); }), EAGAIN);
+    REQUIRE_EQ(error_of([&] { pool.submit_with(brief, [] {}); }), ETIMEDOUT);
+    pool.resume();
+    REQUIRE(pool.wait_for(1h));
+
+    auto delayed = pool.submit_with(late, [] {});
+    REQUIRE(delayed.wait_for(2ms) == std::future_status::timeout);
+    REQUIRE(delayed.cancel());
+}
+
+TEST(a_blocking_region_ends_with_its_scope)
+{
+    filch::pool pool;
+    auto blocked = pool.submit([&] {
+        unsigned inside = (filch::blocking(), pool.stats().workers_blocked);
+        return std::pair(inside, pool.stats().workers_blocked);
+    });
+    REQUIRE(blocked.get() == std::pair(1u, 0u));
+}
