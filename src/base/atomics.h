@@ -24,7 +24,7 @@ static inline void fence_full(void)
 {
 #if defined(__x86_64__)
     /* clang would emit mfence, which is several times slower. */
-    __asm__ volatile("lock orl $0, -132(%%rsp)" ::: "memory", "cc");
+    __asm__ volatile("lock orl $0, -4(%%rsp)" ::: "memory", "cc");
 #else
     atomic_thread_fence(memory_order_seq_cst);
 #endif
