@@ -57,11 +57,12 @@ bench_objects(bench-harness ${harness})
 bench_objects(bench-workloads ${workloads})
 
 add_executable(filch-bench)
-target_link_libraries(filch-bench PRIVATE bench-harness bench-workloads filch::filch)
+target_link_libraries(filch-bench PRIVATE bench-harness bench-workloads filch::filch filch::thpool)
 
 # `filch-bench --static` starts this twin.
 add_executable(filch-bench-static)
-target_link_libraries(filch-bench-static PRIVATE bench-harness bench-workloads filch::filch-static)
+target_link_libraries(filch-bench-static PRIVATE bench-harness bench-workloads
+    filch::filch-static filch::thpool-static)
 add_dependencies(filch-bench filch-bench-static)
 
 if(FILCH_BUILD_TESTS)

@@ -28,6 +28,18 @@ TEST(a_pool_of_one_runs_tasks_in_order)
     REQUIRE_EQ(pool.stats().tasks_run, 1000);
 }
 
+TEST(small_callables_that_cannot_throw_run_as_plain_tasks)
+{
+    static std::atomic<int> total;
+    filch::pool pool;
+    pool.post([]() noexcept { total += 1; });
+    pool.post([small = char(2)]() mutable noexcept { total += ++small; });
+    pool.post([target = &total]() noexcept { return *target += 10; });
+    pool.shutdown();
+    REQUIRE_EQ(total, 14);
+    REQUIRE_EQ(error_of([&] { pool.post([]() noexcept {}); }), ESHUTDOWN);
+}
+
 TEST(wait_throws_the_first_exception_of_posted_tasks_once)
 {
     filch::pool pool(1);

@@ -85,7 +85,11 @@ public:
     template <class F, class... Args>
     void post(F &&f, Args &&...args)
     {
-        post_with({}, std::forward<F>(f), std::forward<Args>(args)...);
+        auto call = impl::bind(std::forward<F>(f), std::forward<Args>(args)...);
+        if constexpr (impl::fits_in_pointer<decltype(call)>)
+            impl::post_in_pointer(handle_, call);
+        else
+            impl::post(handle_, {}, &posted_, std::move(call));
     }
 
     /** Like post(), with options. */

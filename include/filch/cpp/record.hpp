@@ -6,6 +6,8 @@
 #include <filch/task.h>
 
 #include <cstddef>
+#include <cstring>
+#include <memory>
 #include <new>
 #include <tuple>
 
@@ -82,6 +84,26 @@ void submit_record(filch_task_options options, Call &call, Submit submit, Seeds.
     throw_if_error(submit(&from, &options));
     if (from.failure)
         std::rethrow_exception(from.failure);
+}
+
+/* Such a callable needs no record: it is the argument of a plain task. */
+template <class Call>
+constexpr bool
+    fits_in_pointer = sizeof(Call) <= sizeof(void *) &&
+                      std::is_trivially_copyable_v<Call> &&std::is_nothrow_invocable_v<Call>;
+
+template <class Call>
+void post_in_pointer(filch_pool *pool, const Call &call)
+{
+    void *arg = nullptr;
+    if constexpr (!std::is_empty_v<Call>)
+        std::memcpy(&arg, std::addressof(call), sizeof call);
+    filch_fn run = [](void *bits) noexcept {
+        alignas(void *) std::byte copy[sizeof bits];
+        std::memcpy(copy, &bits, sizeof bits);
+        static_cast<void>(std::move(*std::launder(reinterpret_cast<Call *>(copy)))());
+    };
+    throw_if_error(filch_submit(pool, run, arg));
 }
 
 /* Queues `call` with no future. It runs as `owner->guard(call)`, which must not throw. */
