@@ -7,6 +7,7 @@ add_library(test-support STATIC
     support/main.c
     support/pools.c
     support/process.c
+    support/records.c
     support/waiting.c)
 target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE)

@@ -37,6 +37,37 @@ void submit_many(filch_pool *pool, filch_fn fn, void *arg, int count)
         REQUIRE_OK(filch_submit(pool, fn, arg));
 }
 
+void run_on_worker(filch_pool *pool, filch_fn fn, void *arg)
+{
+    REQUIRE_OK(filch_submit(pool, fn, arg));
+    settle(pool);
+}
+
+static void replace_by_fib(void *number)
+{
+    long *n = number;
+    if (*n < 2)
+        return;
+    long a = *n - 1;
+    long b = *n - 2;
+    filch_join(replace_by_fib, &a, replace_by_fib, &b);
+    *n = a + b;
+}
+
+long fib_by_joins(filch_pool *pool, int n)
+{
+    long number = n;
+    filch_run(pool, replace_by_fib, &number);
+    return number;
+}
+
+void gate_pass_declared(void *closed)
+{
+    filch_blocking_begin();
+    gate_pass(closed);
+    filch_blocking_end();
+}
+
 void do_nothing(void *unused)
 {
     (void)unused;

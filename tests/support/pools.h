@@ -2,6 +2,7 @@
 #ifndef TESTS_POOLS_H
 #define TESTS_POOLS_H
 
+#include "support/records.h"
 #include "support/waiting.h"
 
 #include <filch.h>
@@ -22,6 +23,20 @@ filch_stats stats_of(filch_pool *pool);
 void occupy(filch_pool *pool, gate *closed, int workers);
 
 void submit_many(filch_pool *pool, filch_fn fn, void *arg, int count);
+
+/* Runs `fn(arg)` on a worker, and then settles the pool. */
+void run_on_worker(filch_pool *pool, filch_fn fn, void *arg);
+
+/* Submits a task that counts itself in a tally, with further options, and gives the result. */
+#define SUBMIT_TALLIED(pool, counts, ...)                                                          \
+    filch_submit_with(pool, tally_run, counts,                                                     \
+                      &(filch_task_options){.done = tally_done, __VA_ARGS__})
+
+/* Computed by a tree of filch_join calls. */
+long fib_by_joins(filch_pool *pool, int n);
+
+/* gate_pass() in a blocking region. */
+void gate_pass_declared(void *closed);
 
 void do_nothing(void *unused);
 

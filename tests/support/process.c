@@ -1,6 +1,6 @@
 #include "support/process.h"
 
-#include "support/test.h"
+#include "support/waiting.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -72,6 +72,40 @@ long context_switches(const char *prefix)
         total += number_in(thread_status(ids[i], "nonvoluntary_ctxt_switches:"));
     }
     return total;
+}
+
+static bool stays_silent(const char *prefix)
+{
+    pid_t ids[MAX_LISTED_THREADS];
+    int count = list_threads(prefix, ids);
+    REQUIRE_GE(count, 1);
+    for (int i = 0; i < count; i++)
+        if (!thread_is_asleep(ids[i]))
+            return false;
+    long before = context_switches(prefix);
+    sleep_ns(200 * MILLISECOND);
+    return context_switches(prefix) == before;
+}
+
+void await_silence(const char *prefix)
+{
+    WAIT_UNTIL(stays_silent(prefix));
+}
+
+int usable_cpus(void)
+{
+    cpu_set_t mask;
+    REQUIRE_OK(sched_getaffinity(0, sizeof mask, &mask));
+    return CPU_COUNT(&mask);
+}
+
+void confine_to_cpus(int count)
+{
+    cpu_set_t mask;
+    REQUIRE_OK(sched_getaffinity(0, sizeof mask, &mask));
+    for (size_t cpu = CPU_SETSIZE - 1; CPU_COUNT(&mask) > count; cpu--)
+        CPU_CLR(cpu, &mask);
+    REQUIRE_OK(sched_setaffinity(0, sizeof mask, &mask));
 }
 
 long resident_bytes(void)

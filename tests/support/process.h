@@ -22,6 +22,13 @@ bool thread_is_asleep(pid_t thread);
 /* How often the threads whose names start with `prefix` have left a CPU. */
 long context_switches(const char *prefix);
 
+/* Returns once those threads have all slept through a fifth of a second. */
+void await_silence(const char *prefix);
+
+/* The CPUs that the calling thread may use, and narrowing them to the first few. */
+int usable_cpus(void);
+void confine_to_cpus(int count);
+
 long resident_bytes(void);
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "support/allocator.h"
 #include "support/pools.h"
 #include "support/process.h"
+#include "support/records.h"
 #include "support/test.h"
 #include "support/waiting.h"
 

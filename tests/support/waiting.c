@@ -43,6 +43,26 @@ void gate_open(gate *closed)
     pthread_mutex_unlock(&closed->mutex);
 }
 
+void meet(void *place)
+{
+    meeting *self = place;
+    self->arrived++;
+    SPIN_UNTIL(self->arrived >= self->expected);
+}
+
+void crowd_enter(crowd *place)
+{
+    int inside = atomic_fetch_add_explicit(&place->inside, 1, memory_order_relaxed) + 1;
+    int peak = atomic_load_explicit(&place->peak, memory_order_relaxed);
+    while (peak < inside && !atomic_compare_exchange_weak(&place->peak, &peak, inside))
+        continue;
+}
+
+void crowd_leave(crowd *place)
+{
+    atomic_fetch_sub_explicit(&place->inside, 1, memory_order_relaxed);
+}
+
 pthread_t thread_start(void *(*body)(void *), void *arg)
 {
     pthread_t thread;

@@ -27,9 +27,12 @@ void compute_ns(int64_t duration);
 
 #define POLL_UNTIL(condition, text, pause)                                                         \
     do {                                                                                           \
-        for (int64_t give_up_ = now_ns() + 20 * SECOND; !(condition); (pause))                     \
+        int64_t give_up_ = now_ns() + 20 * SECOND;                                                 \
+        while (!(condition)) {                                                                     \
             if (now_ns() > give_up_)                                                               \
                 test_fail(__FILE__, __LINE__, "in the end, " text);                                \
+            (pause);                                                                               \
+        }                                                                                          \
     } while (0)
 
 /* Blocks threads in the kernel until it is opened. */
@@ -48,6 +51,24 @@ typedef struct {
 /* Takes a gate, and so serves as a task. */
 void gate_pass(void *closed);
 void gate_open(gate *closed);
+
+/* Keeps threads computing until `expected` of them are there at once. */
+typedef struct {
+    int expected;
+    atomic_int arrived;
+} meeting;
+
+/* Takes a meeting, and so serves as a task. */
+void meet(void *place);
+
+/* Tracks the most threads that were ever between crowd_enter() and crowd_leave(). */
+typedef struct {
+    atomic_int inside;
+    atomic_int peak;
+} crowd;
+
+void crowd_enter(crowd *place);
+void crowd_leave(crowd *place);
 
 pthread_t thread_start(void *(*body)(void *), void *arg);
 void *thread_join(pthread_t thread);

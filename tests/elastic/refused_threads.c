@@ -1,0 +1,114 @@
+/* The system refuses threads. The linker sends the library's pthread_create calls here. */
+#include "support/support.h"
+
+#include <limits.h>
+
+static atomic_int threads_allowed = INT_MAX;
+static atomic_int refusals;
+
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                          void *(*body)(void *), void *arg);
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                          void *(*body)(void *), void *arg);
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                          void *(*body)(void *), void *arg)
+{
+    if (threads_allowed-- > 0)
+        return __real_pthread_create(thread, attributes, body, arg);
+    refusals++;
+    return EAGAIN;
+}
+
+static atomic_int hooks_open;
+
+static void open_hook(void *context, unsigned index)
+{
+    (void)context, (void)index;
+    hooks_open++;
+}
+
+static void close_hook(void *context, unsigned index)
+{
+    (void)context, (void)index;
+    hooks_open--;
+}
+
+TEST_EACH(refusal_at_creation_is_an_error_and_leaks_nothing, allowed, 5)
+{
+    test_heap heap = {0};
+    filch_pool *pool = AS_POINTER(1);
+    filch_config config = {.min_workers = 4,
+                           .on_worker_start = open_hook,
+                           .on_worker_exit = close_hook,
+                           .allocator = heap_allocator(&heap)};
+    threads_allowed = allowed;
+    REQUIRE_EQ(filch_pool_create(&pool, &config), -EAGAIN);
+    REQUIRE(pool == NULL);
+    REQUIRE_EQ(heap.live_blocks, 0);
+    REQUIRE_EQ(hooks_open, 0);
+    WAIT_UNTIL(list_threads("filch", NULL) == 0);
+}
+
+TEST(default_pool_reports_the_refusal_and_is_made_later)
+{
+    atomic_int runs = 0;
+    threads_allowed = 0;
+    REQUIRE_EQ(filch_submit(NULL, increment, &runs), -EAGAIN);
+    REQUIRE_EQ(fib_by_joins(NULL, 15), 610);
+    threads_allowed = INT_MAX;
+    run_on_worker(NULL, increment, &runs);
+    REQUIRE_EQ(runs, 1);
+}
+
+TEST(task_is_never_accepted_with_nobody_to_run_it)
+{
+    tally counts = {0};
+    filch_pool *pool = POOL(0);
+    threads_allowed = 0;
+    int accepted = SUBMIT_TALLIED(pool, &counts, .delay_ns = 0) == 0;
+    accepted += SUBMIT_TALLIED(pool, &counts, .delay_ns = MILLISECOND) == 0;
+    WAIT_UNTIL(counts.finished == accepted);
+    REQUIRE_EQ(fib_by_joins(pool, 15), 610);
+    REQUIRE_GE(refusals, 1);
+    REQUIRE_OK(filch_pool_destroy(pool));
+    REQUIRE_TALLY(counts, accepted, 0);
+}
+
+TEST_EACH(failed_growth_carries_on_and_is_retried, declared, 2)
+{
+    gate closed = GATE_CLOSED;
+    filch_pool *pool = POOL(.min_workers = 1, .parallelism = 2, .max_workers = 8);
+    threads_allowed = 2;
+    submit_many(pool, declared ? gate_pass_declared : gate_pass, &closed, 8);
+    WAIT_UNTIL(refusals >= 2 && closed.arrived == 3);
+    REQUIRE_EQ(stats_of(pool).threads_started, 3);
+    threads_allowed = INT_MAX;
+    WAIT_UNTIL(closed.arrived == 8);
+    gate_open(&closed);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+TEST(pool_that_cannot_grow_finishes_its_work_and_rests)
+{
+    atomic_int runs = 0;
+    filch_pool *pool = POOL(.min_workers = 1, .parallelism = 4);
+    threads_allowed = 0;
+    submit_many(pool, increment, &runs, 10000);
+    REQUIRE_EQ(fib_by_joins(pool, 20), 6765);
+    settle(pool);
+    REQUIRE_EQ(runs, 10000);
+    await_silence("filch");
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+TEST(raised_minimum_is_reached_once_threads_are_allowed)
+{
+    filch_pool *pool = POOL(0);
+    threads_allowed = 0;
+    REQUIRE_OK(filch_pool_resize(pool, 3, 0));
+    WAIT_UNTIL(refusals >= 1);
+    threads_allowed = INT_MAX;
+    WAIT_UNTIL(stats_of(pool).workers_alive == 3);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}

@@ -1,0 +1,1 @@
+filch_add_test(lifecycle pause.c shutdown.c shutdown_races.c wait.c)

@@ -1,0 +1,131 @@
+/* No work is stranded behind a thread that never calls filch again. */
+#include "support/support.h"
+
+static void increment_visibly(void *counter)
+{
+    ++*(atomic_int *)counter;
+}
+
+static void submit_child_and_spin(void *unused)
+{
+    (void)unused;
+    atomic_int ran = 0;
+    REQUIRE_OK(filch_submit(NULL, increment_visibly, &ran));
+    SPIN_UNTIL(ran);
+}
+
+TEST_EACH(child_of_a_spinning_task_is_taken, parks_at_once, 2)
+{
+    filch_pool *pool = POOL(.parallelism = 2, .max_workers = 2, .spin_ns = -parks_at_once);
+    for (int round = 0; round < 200; round++)
+        run_on_worker(pool, submit_child_and_spin, NULL);
+    REQUIRE_EQ(stats_of(pool).tasks_run, 400);
+    REQUIRE_GE(stats_of(pool).steals, 200);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+static void submit_others_and_meet(void *place)
+{
+    submit_many(NULL, meet, place, ((meeting *)place)->expected - 1);
+    meet(place);
+}
+
+TEST_EACH(burst_reaches_every_worker, from_inside, 2)
+{
+    filch_pool *pool = POOL(.parallelism = 6, .max_workers = 6);
+    for (int round = 0; round < 50; round++) {
+        meeting everyone = {.expected = 6};
+        if (from_inside)
+            REQUIRE_OK(filch_submit(pool, submit_others_and_meet, &everyone));
+        else
+            submit_many(pool, meet, &everyone, 6);
+        settle(pool);
+        REQUIRE_EQ(everyone.arrived, 6);
+    }
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+static void spin_until_thousand(void *runs)
+{
+    SPIN_UNTIL(*(atomic_int *)runs == 1000);
+}
+
+TEST(tiny_tasks_behind_a_long_one_are_taken)
+{
+    filch_pool *pool = fixed_pool(2);
+    for (int round = 0; round < 50; round++) {
+        atomic_int runs = 0;
+        REQUIRE_OK(filch_pool_pause(pool));
+        submit_many(pool, increment, &runs, 500 + round);
+        REQUIRE_OK(filch_submit(pool, spin_until_thousand, &runs));
+        submit_many(pool, increment, &runs, 500 - round);
+        REQUIRE_OK(filch_pool_resume(pool));
+        settle(pool);
+    }
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+typedef struct {
+    int *ledger;
+    int count;
+} burst;
+
+static void submit_burst(void *arg)
+{
+    burst *self = arg;
+    for (int i = 0; i < self->count; i++)
+        REQUIRE_OK(filch_submit(NULL, ledger_mark, self->ledger + i));
+}
+
+TEST(deque_grows_and_shrinks_while_thieves_steal)
+{
+    filch_pool *pool = fixed_pool(4);
+    for (int round = 0; round < SCALED(300); round++) {
+        burst tasks = {.count = 1 << (round % 16)};
+        tasks.ledger = ledger_open(tasks.count);
+        run_on_worker(pool, submit_burst, &tasks);
+        ledger_close(tasks.ledger, tasks.count);
+    }
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+enum { LINKS = SCALED(500000) };
+static int *chain;
+
+static void submit_next_link(void *entry)
+{
+    int *link = entry;
+    ledger_mark(link);
+    if (link + 1 < chain + LINKS)
+        REQUIRE_OK(filch_submit(NULL, submit_next_link, link + 1));
+    /* Leaves the task within a thief's reach for a varying moment. */
+    compute_ns((link - chain) % 8 * 40);
+}
+
+TEST(owner_and_thieves_never_both_get_the_last_task)
+{
+    filch_pool *pool = fixed_pool(3);
+    chain = ledger_open(LINKS);
+    run_on_worker(pool, submit_next_link, chain);
+    ledger_close(chain, LINKS);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+static uint64_t steal_attempts_of_small_job(unsigned workers)
+{
+    filch_pool *pool = fixed_pool(workers);
+    for (int round = 0; round < 20; round++) {
+        burst tasks = {ledger_open(16), 16};
+        run_on_worker(pool, submit_burst, &tasks);
+        ledger_close(tasks.ledger, tasks.count);
+    }
+    filch_stats stats = stats_of(pool);
+    REQUIRE_OK(filch_pool_destroy(pool));
+    return (stats.steals + stats.failed_steals) / 20;
+}
+
+TEST(steal_attempts_grow_at_most_linearly_with_the_workers)
+{
+    for (unsigned workers = 4; workers <= 64; workers *= 4)
+        REQUIRE_LE(steal_attempts_of_small_job(workers), 16 * workers);
+}

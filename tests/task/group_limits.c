@@ -1,0 +1,151 @@
+/* Groups that limit how many of their tasks run at once. */
+#include "support/support.h"
+
+static filch_pool *pool;
+static filch_group *group;
+
+static void make_group(unsigned limit)
+{
+    REQUIRE_OK(filch_group_create_with(pool, &group, &(filch_group_options){.limit = limit}));
+}
+
+static void tear_down(void)
+{
+    filch_group_destroy(group);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+enum { TASKS = SCALED(50000) };
+
+/* Plain, so that ThreadSanitizer checks the hand-over from each task to the next. */
+static int next_in_line;
+
+static void take_turn(void *number)
+{
+    REQUIRE_EQ(next_in_line++, AS_INT(number));
+}
+
+static void queue_in_line_and_wait(void *unused)
+{
+    (void)unused;
+    for (int i = 0; i < TASKS; i++)
+        REQUIRE_OK(filch_group_submit(group, take_turn, AS_POINTER(i)));
+    REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
+    REQUIRE_EQ(next_in_line, TASKS);
+}
+
+TEST_EACH(limit_of_one_makes_a_serial_queue, variant, 4)
+{
+    pool = fixed_pool(variant & 1 ? 4 : 1);
+    make_group(1);
+    if (variant & 2)
+        run_on_worker(pool, queue_in_line_and_wait, NULL);
+    else
+        queue_in_line_and_wait(NULL);
+    tear_down();
+}
+
+static crowd running;
+static atomic_int runs;
+
+static void linger(void *unused)
+{
+    (void)unused;
+    crowd_enter(&running);
+    if (runs++ % 16 == 0)
+        sched_yield();
+    crowd_leave(&running);
+}
+
+static void submit_lingerers(void *unused)
+{
+    for (int i = 0; i < 500; i++)
+        REQUIRE_OK(filch_group_submit(group, linger, unused));
+    REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
+}
+
+TEST_EACH(limit_holds_against_many_submitters_and_waiters, extra, 3)
+{
+    pool = POOL(.parallelism = 8);
+    make_group(1 + (unsigned)extra);
+    submit_many(pool, submit_lingerers, NULL, 8);
+    settle(pool);
+    REQUIRE_EQ(runs, 4000);
+    REQUIRE_LE(running.peak, 1 + extra);
+    tear_down();
+}
+
+TEST(flood_of_sleepers_under_a_limit_leaves_room_for_quick_tasks)
+{
+    gate closed = GATE_CLOSED;
+    pool = fixed_pool(4);
+    make_group(3);
+    for (int i = 0; i < 1000; i++)
+        REQUIRE_OK(filch_group_submit(group, gate_pass, &closed));
+    submit_many(pool, increment, &runs, 1000);
+    WAIT_UNTIL(runs == 1000 && closed.arrived >= 3);
+    REQUIRE_EQ(closed.arrived, 3);
+    REQUIRE_EQ(stats_of(pool).tasks_queued, 997);
+    gate_open(&closed);
+    tear_down();
+    REQUIRE_EQ(closed.arrived, 1000);
+}
+
+TEST(cancelling_a_long_serial_queue_reports_each_task)
+{
+    gate closed = GATE_CLOSED;
+    tally counts = {0};
+    pool = POOL(.stack_size = UNDER_TSAN ? 0 : 256 * 1024);
+    make_group(1);
+    REQUIRE_OK(filch_group_submit(group, gate_pass, &closed));
+    for (int i = 0; i < TASKS; i++)
+        REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group));
+    filch_group_cancel(group);
+    gate_open(&closed);
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
+    REQUIRE_TALLY(counts, 0, TASKS);
+    tear_down();
+}
+
+static void *take_turn_async(void *number)
+{
+    take_turn(number);
+    return NULL;
+}
+
+static void queue_futures_and_await_the_last(void *unused)
+{
+    filch_future *futures[10];
+    (void)unused;
+    for (int i = 0; i < 10; i++)
+        REQUIRE_OK(filch_async_with(pool, &futures[i], take_turn_async, AS_POINTER(i),
+                                    &(filch_task_options){.group = group}));
+    REQUIRE_OK(filch_future_get(futures[9], NULL, FILCH_FOREVER));
+    for (int i = 0; i < 10; i++)
+        filch_future_release(futures[i]);
+}
+
+TEST_EACH(awaited_future_keeps_its_place_in_a_serial_queue, extra_workers, 2)
+{
+    pool = fixed_pool(1 + (unsigned)extra_workers);
+    make_group(1);
+    run_on_worker(pool, queue_futures_and_await_the_last, NULL);
+    REQUIRE_EQ(next_in_line, 10);
+    tear_down();
+}
+
+TEST(tasks_held_by_a_group_count_for_the_queue_limit)
+{
+    gate closed = GATE_CLOSED;
+    tally counts = {0};
+    pool = POOL(.queue_limit = 2);
+    make_group(1);
+    REQUIRE_OK(filch_group_submit(group, gate_pass, &closed));
+    WAIT_UNTIL(closed.arrived == 1);
+    REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group, .no_wait = true));
+    REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group, .no_wait = true));
+    REQUIRE_EQ(SUBMIT_TALLIED(pool, &counts, .group = group, .no_wait = true), -EAGAIN);
+    gate_open(&closed);
+    tear_down();
+    REQUIRE_TALLY(counts, 2, 0);
+}
