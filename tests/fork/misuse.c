@@ -102,6 +102,6 @@ static void fork_past_the_limit(void *unused)
 
 TEST(one_fork_past_the_limit_aborts)
 {
-    require_abort(fork_past_the_limit, "reached the limit", "FILCH_MAX_FORKS");
+    require_abort(fork_past_the_limit, "reached the limit", "fork stack is full");
 }
 #endif
