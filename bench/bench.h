@@ -60,6 +60,7 @@ typedef struct {
     const char *name;
     const char *unit; /* "ns/..." is a cost per item, expected to be the same at any scale */
     bool higher_is_better;
+    bool ideally_zero; /* so a ratio would be noise over noise, and none is given */
 } bench_metric;
 
 typedef enum {

@@ -56,7 +56,7 @@ static json_t *make_row(const json_t *curve, double size)
 
 static void finish_group(const bench_workload *workload, json_t *group, json_t *added)
 {
-    verdict_give(workload, group);
+    verdict_give(workload, group, true);
     json_array_extend(added, group);
     json_array_clear(group);
 }

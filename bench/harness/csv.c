@@ -5,10 +5,10 @@
 #include <string.h>
 
 static const char *const row_columns[] = {
-    "workload", "variant",      "threads",    "producers", "task_ns",    "scale",
-    "metric",   "unit",         "contestant", "role",      "status",     "median",
-    "spread",   "wall_s",       "cpu_s",      "peak_mib",  "best_rival", "ratio",
-    "target",   "target_ratio", "target_met", "growth",    "note"};
+    "workload", "variant",      "threads",    "producers", "task_ns",         "scale",
+    "metric",   "unit",         "contestant", "role",      "status",          "median",
+    "spread",   "wall_s",       "cpu_s",      "peak_mib",  "best_rival",      "ratio",
+    "target",   "target_ratio", "target_met", "growth",    "background_cpus", "note"};
 
 /* An apostrophe keeps a spreadsheet from running text as a formula. */
 static void write_text(const char *text, FILE *file)

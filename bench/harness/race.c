@@ -1,5 +1,6 @@
 #include "harness/race.h"
 
+#include "harness/background.h"
 #include "harness/progress.h"
 #include "harness/registry.h"
 #include "harness/results.h"
@@ -22,6 +23,7 @@ typedef struct {
     runner runners[2 * BENCH_MAX_ENTRIES];
     size_t count;
     unsigned runs;
+    double background_cpus;
 } field;
 
 static void line_up(field *all, const options *chosen, const bench_workload *workload)
@@ -128,9 +130,11 @@ static void add_rows(json_t *rows, const field *all, const bench_case *which,
             add_figures(row, one, all->runs, (size_t)(metric - which->workload->metrics));
             add_growth(row, rows);
         }
+        if (all->background_cpus > 0)
+            set_real(row, "background_cpus", all->background_cpus);
         json_array_append_new(group, row);
     }
-    verdict_give(which->workload, group);
+    verdict_give(which->workload, group, !metric->ideally_zero);
     json_array_extend(rows, group);
     json_decref(group);
 }
@@ -139,7 +143,9 @@ bool race(const options *chosen, const bench_case *which, json_t *rows)
 {
     field all;
     line_up(&all, chosen, which->workload);
+    background_mark before = background_now();
     take_turns(&all, chosen, which);
+    all.background_cpus = background_since(before);
     FOR_EACH (bench_metric, metric, which->workload->metrics, name)
         add_rows(rows, &all, which, metric);
 

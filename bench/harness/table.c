@@ -85,7 +85,7 @@ static void print_row(const json_t *row)
     double median = row_number(row, "median");
     printf("%10.*f", table_decimals(median), median);
     if (row_number(row, "wall_s") > 0)
-        printf("%7.1f%%%6.0f%%%9.1f", 100 * row_number(row, "spread"),
+        printf(" %6.1f%% %5.0f%% %8.1f", 100 * row_number(row, "spread"),
                100 * row_number(row, "cpu_s") / row_number(row, "wall_s"),
                row_number(row, "peak_mib"));
     print_remarks(row);
@@ -103,7 +103,11 @@ void table_rows(const json_t *rows, size_t first)
         if (!rows_match(previous, row, "contestant")) {
             printf("  ");
             table_case(row);
-            printf(": %s, %s\n", row_text(row, "metric"), row_text(row, "unit"));
+            printf(": %s, %s", row_text(row, "metric"), row_text(row, "unit"));
+            if (row_has(row, "background_cpus"))
+                printf("  DISTURBED: other work took %.1f CPUs",
+                       row_number(row, "background_cpus"));
+            putchar('\n');
         }
         print_row(row);
     }

@@ -79,9 +79,9 @@ static void judge(json_t *row, const bench_target *target, const json_t *group)
     json_object_set_new(row, "target_met", json_boolean(met));
 }
 
-void verdict_give(const bench_workload *workload, json_t *group)
+void verdict_give(const bench_workload *workload, json_t *group, bool with_ratio)
 {
-    const json_t *best = opponent(group, NULL);
+    const json_t *best = with_ratio ? opponent(group, NULL) : NULL;
     for (size_t i = 0; i < json_array_size(group); i++) {
         json_t *row = json_array_get(group, i);
         if (!row_is(row, "role", "filch") || !row_has(row, "median"))

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 /* Adds ratio and target to filch's rows in `group`, the rows of one case and metric. */
-void verdict_give(const bench_workload *workload, json_t *group);
+void verdict_give(const bench_workload *workload, json_t *group, bool with_ratio);
 
 /* Appends rows of the metric "break-even", drawn from the workload's rows. */
 void break_even_add(const bench_workload *workload, json_t *rows);

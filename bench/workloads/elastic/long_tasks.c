@@ -34,7 +34,7 @@ BENCH_WORKLOAD(long_tasks,
     .summary = "computations of 25 ms, on a pool that may grow by 62 threads",
     .max_runs = 3,
     .threads = {BENCH_ALL_CPUS},
-    .metrics = {{"needless growth", "threads"}},
+    .metrics = {{"needless growth", "threads", .ideally_zero = true}},
     .targets = {{BENCH_LIMIT, 1}},
     .entries = {{"filch", run}, {"mutex-managed", run}, {"glib-shared", BENCH_IF_GLIB(run)}})
 /* clang-format on */

@@ -53,7 +53,7 @@ BENCH_WORKLOAD(backlog,
     .summary = "memory for ten million queued tasks, and 500 ms after the last has run",
     .max_runs = 1,
     .threads = {BENCH_ALL_CPUS},
-    .metrics = {{"queued", "bytes/task"}, {"kept", "MiB"}},
+    .metrics = {{"queued", "bytes/task"}, {"kept", "MiB", .ideally_zero = true}},
     .targets = {{BENCH_LIMIT, 32, .metric = "queued"}, {BENCH_LIMIT, 4, .metric = "kept"}},
     .entries = {
         {"filch", run},

@@ -63,7 +63,8 @@ BENCH_WORKLOAD(rest,
     .max_runs = 3,
     .variants = {[NO_TASKS] = "empty", [SLEEPING_TASK] = "task-asleep"},
     .threads = {BENCH_ALL_CPUS},
-    .metrics = {{"CPU", "% of one"}, {"wake-ups", "per second"}},
+    .metrics = {{"CPU", "% of one", .ideally_zero = true},
+                {"wake-ups", "per second", .ideally_zero = true}},
     .targets = {{BENCH_LIMIT, 0}},
     .entries = {{"filch", run}, BENCH_POOL_RIVALS(run), {"mutex-managed", run}})
 /* clang-format on */
