@@ -5,12 +5,17 @@
 
 #include "base/atomics.h"
 
-void *memory_allocate(const filch_allocator *allocator, size_t size)
+void *memory_allocate_aligned(const filch_allocator *allocator, size_t size, size_t alignment)
 {
     if (allocator->allocate)
-        return allocator->allocate(allocator->context, size, CACHE_LINE);
+        return allocator->allocate(allocator->context, size, alignment);
     void *block;
-    return posix_memalign(&block, CACHE_LINE, size) == 0 ? block : NULL;
+    return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
+}
+
+void *memory_allocate(const filch_allocator *allocator, size_t size)
+{
+    return memory_allocate_aligned(allocator, size, CACHE_LINE);
 }
 
 void *memory_allocate_zeroed(const filch_allocator *allocator, size_t size)
