@@ -56,6 +56,7 @@ add_library(filch-objects OBJECT
     task/timer.c
 
     report/stats.c)
+add_subdirectory(parallel)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT FILCH_PORTABLE)
     target_sources(filch-objects PRIVATE platform/linux.c)

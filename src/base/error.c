@@ -33,9 +33,15 @@ const char *filch_strerror(int error)
     case -EDEADLK:
         return "the call would wait for the task that made it";
     case -EBUSY:
-        return "the work is running";
+        return "the work is running, or a scratch state is leased";
     case -EALREADY:
         return "the future or timer has already ended";
+    case -ELOOP:
+        return "the graph has a cycle; filch_graph_check names a node on it";
+    case -E2BIG:
+        return "the graph has as many nodes or edges as it can hold";
+    case -EIO:
+        return "the output could not be written";
     default:
         return "not an error of filch";
     }

@@ -1,0 +1,76 @@
+#include "parallel/fold.h"
+
+/* These decide the bits of floating-point results. */
+enum {
+    FEW_BLOCKS = 32, /* even a short range gets this many, in case its elements are slow */
+    MANY_BLOCKS = 4096,
+    CHEAP_BLOCK = 1024,        /* indices that hide a block's cost, however cheap they are */
+    VALUE_BYTES = 1024 * 1024, /* large values get fewer blocks, to stay within this */
+};
+
+static size_t usual_block_length(size_t count, size_t size)
+{
+    size_t most = larger(FEW_BLOCKS, smaller(MANY_BLOCKS, VALUE_BYTES / size));
+    size_t length = CHEAP_BLOCK;
+    while (count / length > smaller(most, length / 8))
+        length *= 2;
+    return larger(1, smaller(length, divide_up(count, FEW_BLOCKS)));
+}
+
+int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, operation op,
+                const filch_reduce_options *options, size_t options_size)
+{
+    if (!op.result || op.size == 0 || !op.fold || !op.combine || begin > end)
+        return -EINVAL;
+    int error = read_options(&folds->options, sizeof folds->options, options, options_size);
+    if (error)
+        return error;
+    size_t grain = folds->options.grain;
+    folds->op = op;
+    folds->cut = blocks_of(begin, end, grain ? grain : usual_block_length(end - begin, op.size));
+    folds->first = 0;
+    return scope_open(&folds->owner, pool, folds->options.group);
+}
+
+int folder_reserve(folder *folds, size_t window)
+{
+    size_t size = folds->op.size, most;
+    if (size > PTRDIFF_MAX || window > PTRDIFF_MAX ||
+        __builtin_mul_overflow(window + FOLD_SPARE_VALUES, size + sizeof(size_t), &most))
+        return -EINVAL;
+    size_t value_bytes = round_up((window + FOLD_SPARE_VALUES) * size, sizeof(size_t));
+    folds->bytes = value_bytes + window * sizeof(size_t);
+    if (folds->bytes <= FOLD_INLINE_BYTES && alignment_for(size) <= CACHE_LINE)
+        folds->values = folds->inline_room;
+    else
+        folds->values = pool_allocate(folds->owner.pool, folds->bytes, alignment_for(size));
+    if (!folds->values)
+        return -ENOMEM;
+    folds->reach = (size_t *)(void *)(folds->values + value_bytes);
+    return 0;
+}
+
+void folder_release(folder *folds)
+{
+    if (folds->values != folds->inline_room)
+        pool_free(folds->owner.pool, folds->values, folds->bytes);
+}
+
+void fold_blocks(void *ctx, size_t lo, size_t hi)
+{
+    const folder *folds = ctx;
+    size_t step = folds->options.adaptive ? hi - lo : 1;
+    for (size_t block = lo; block < hi; block += step) {
+        void *value = block_value(folds, block);
+        value_copy(folds, value, folds->op.result);
+        fold_with(folds, folds->op.fold, value, block, block + step);
+        folds->reach[block] = block + step;
+    }
+}
+
+void folder_abandon(folder *folds, size_t window)
+{
+    for (size_t block = 0; block < window; block++)
+        if (folds->reach[block])
+            value_drop(folds, block_value(folds, block));
+}

@@ -1,0 +1,127 @@
+/* filch_for and its tiled form. */
+#include "parallel/split.h"
+
+enum {
+    USUAL_TILE_ROWS = 32, /* with the width, a tile of doubles fills half a usual L2 cache */
+    USUAL_TILE_COLUMNS = 1024,
+    ENOUGH_TILES = 256,
+    MAX_TILES_PER_SIDE = 1024
+};
+
+typedef struct {
+    blocks cut;
+    filch_range_fn body;
+    void *ctx;
+} grained_loop;
+
+static void run_blocks(void *ctx, size_t lo, size_t hi)
+{
+    const grained_loop *loop = ctx;
+    for (size_t i = lo; i < hi; i++)
+        loop->body(loop->ctx, block_start(&loop->cut, i), block_start(&loop->cut, i + 1));
+}
+
+static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_range_fn body,
+                           void *ctx, filch_for_options options)
+{
+    scope owner;
+    int error = !body || begin > end ? -EINVAL : scope_open(&owner, pool, options.group);
+    if (error)
+        return error;
+    if (options.grain == 0)
+        return split_range(&owner, begin, end, body, ctx);
+    grained_loop loop = {blocks_of(begin, end, options.grain), body, ctx};
+    return split_range(&owner, 0, loop.cut.count, run_blocks, &loop);
+}
+
+int filch_for(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx)
+{
+    return run_loop(pool, begin, end, body, ctx, (filch_for_options){0});
+}
+
+int filch_for_with_sized(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx,
+                         const filch_for_options *options, size_t size)
+{
+    filch_for_options chosen;
+    int error = read_options(&chosen, sizeof chosen, options, size);
+    return error ? error : run_loop(pool, begin, end, body, ctx, chosen);
+}
+
+int(filch_for_with)(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx,
+                    const filch_for_options *options)
+{
+    return filch_for_with_sized(pool, begin, end, body, ctx, options,
+                                SIZE_THROUGH(filch_for_options, group));
+}
+
+typedef struct {
+    blocks rows, columns;
+    filch_tile_fn body;
+    void *ctx;
+} tiled_loop;
+
+static void run_tiles(void *ctx, size_t lo, size_t hi)
+{
+    const tiled_loop *loop = ctx;
+    size_t row = lo / loop->columns.count, column = lo % loop->columns.count;
+    for (size_t i = lo; i < hi; i++) {
+        loop->body(loop->ctx, block_start(&loop->rows, row), block_start(&loop->rows, row + 1),
+                   block_start(&loop->columns, column), block_start(&loop->columns, column + 1));
+        if (++column == loop->columns.count)
+            column = 0, row++;
+    }
+}
+
+static blocks cut_side(size_t begin, size_t end, size_t asked, size_t usual)
+{
+    size_t chosen = larger(usual, divide_up(end - begin, MAX_TILES_PER_SIDE));
+    return blocks_of(begin, end, asked ? asked : chosen);
+}
+
+/* A small rectangle may hold slow cells, so its tiles shrink until there are enough to share. */
+static void shrink_tiles(blocks *side, const blocks *other_side)
+{
+    while (side->length > 1 && side->count < divide_up(ENOUGH_TILES, other_side->count))
+        *side = blocks_of(side->begin, side->end, side->length / 2);
+}
+
+int filch_for_2d_with_sized(filch_pool *pool, size_t row_begin, size_t row_end, size_t column_begin,
+                            size_t column_end, filch_tile_fn body, void *ctx,
+                            const filch_for_2d_options *options, size_t size)
+{
+    if (!body || row_begin > row_end || column_begin > column_end)
+        return -EINVAL;
+    filch_for_2d_options chosen;
+    int error = read_options(&chosen, sizeof chosen, options, size);
+    if (error)
+        return error;
+
+    tiled_loop loop = {cut_side(row_begin, row_end, chosen.tile_rows, USUAL_TILE_ROWS),
+                       cut_side(column_begin, column_end, chosen.tile_columns, USUAL_TILE_COLUMNS),
+                       body, ctx};
+    if (row_begin < row_end && column_begin < column_end) {
+        /* Rows first: long rows are what vectorises. */
+        if (!chosen.tile_rows)
+            shrink_tiles(&loop.rows, &loop.columns);
+        if (!chosen.tile_columns)
+            shrink_tiles(&loop.columns, &loop.rows);
+    }
+    size_t tiles;
+    if (__builtin_mul_overflow(loop.rows.count, loop.columns.count, &tiles))
+        return -EINVAL;
+    return run_loop(pool, 0, tiles, run_tiles, &loop, (filch_for_options){.group = chosen.group});
+}
+
+int(filch_for_2d_with)(filch_pool *pool, size_t row_begin, size_t row_end, size_t column_begin,
+                       size_t column_end, filch_tile_fn body, void *ctx,
+                       const filch_for_2d_options *options)
+{
+    return filch_for_2d_with_sized(pool, row_begin, row_end, column_begin, column_end, body, ctx,
+                                   options, SIZE_THROUGH(filch_for_2d_options, group));
+}
+
+int filch_for_2d(filch_pool *pool, size_t row_begin, size_t row_end, size_t column_begin,
+                 size_t column_end, filch_tile_fn body, void *ctx)
+{
+    return filch_for_2d_with(pool, row_begin, row_end, column_begin, column_end, body, ctx, NULL);
+}

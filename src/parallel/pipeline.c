@@ -1,0 +1,148 @@
+/* Pipelines: a ring of `limit` carriers, each of which goes round and round the stages.
+ *
+ * A carrier may enter a serial stage after two events: it has left the stage before, and the
+ * carrier ahead of it has left this one. They meet at a gate, and whichever thread brings the
+ * second takes the carrier in. Nobody waits. The first stage is no different: the stage before it
+ * is the last.
+ */
+#include "parallel/task_set.h"
+
+#include <filch/pipeline.h>
+
+enum { USUAL_ITEMS_PER_THREAD = 4 };
+
+typedef struct carrier {
+    struct pipeline *line;
+    struct carrier *next;
+    void *item;
+    size_t due;            /* the stage; a carrier that is due at the first holds no item */
+    _Atomic(bool) gates[]; /* per stage: one of the two events has happened */
+} carrier;
+
+typedef struct pipeline {
+    task_set tasks;
+    filch_stage *stages;
+    size_t count;
+    _Alignas(CACHE_LINE) carrier *filling; /* the carrier that the first stage last took */
+} pipeline;
+
+/* True for the second to arrive, which also shuts the gate for the carrier's next round. */
+static inline bool arrive(carrier *at, size_t stage)
+{
+    _Atomic(bool) *gate = &at->gates[stage];
+    /* The first publishes the item, or the stage's state, to the second. */
+    if (!atomic_load_explicit(gate, memory_order_acquire) &&
+        !atomic_exchange_explicit(gate, true, memory_order_acq_rel))
+        return false;
+    atomic_store_explicit(gate, false, memory_order_relaxed);
+    return true;
+}
+
+static void carry(void *start)
+{
+    carrier *at = start;
+    pipeline *line = at->line;
+    while (!task_set_stopped(&line->tasks)) {
+        size_t due = at->due;
+        const filch_stage *stage = &line->stages[due];
+        if (due == 0)
+            line->filling = at;
+        int error = stage->fn(stage->ctx, &at->item);
+        if (error) {
+            if (due > 0 || error != FILCH_PIPELINE_END)
+                task_set_fail(&line->tasks, error);
+            return;
+        }
+        carrier *next = at->next;
+        bool next_may_enter = !stage->parallel && arrive(next, due);
+        due = at->due = due + 1 < line->count ? due + 1 : 0;
+        if (line->stages[due].parallel || arrive(at, due)) {
+            if (next_may_enter)
+                task_set_submit(&line->tasks, carry, next);
+        } else if (next_may_enter) {
+            at = next;
+        } else {
+            return;
+        }
+    }
+}
+
+static carrier *make_ring(pipeline *line, char *memory, size_t limit, size_t carrier_size)
+{
+    for (size_t i = 0; i < limit; i++) {
+        carrier *made = (carrier *)(void *)(memory + i * carrier_size);
+        *made =
+            (carrier){line, (carrier *)(void *)(memory + (i + 1) % limit * carrier_size), NULL, 0};
+        /* The first carrier follows none and is inside the first stage; the others wait there. */
+        for (size_t stage = 0; stage < line->count; stage++)
+            atomic_init(&made->gates[stage], (i == 0) != (stage == 0));
+    }
+    return (carrier *)(void *)memory;
+}
+
+/* Items lie in order of age, after the carrier that was filled last. */
+static void drop_items(const pipeline *line)
+{
+    carrier *at = line->filling;
+    do {
+        at = at->next;
+        const filch_stage *stage = &line->stages[at->due];
+        if (at->due > 0 && stage->drop)
+            stage->drop(stage->ctx, at->item);
+    } while (at != line->filling);
+}
+
+static int read_stages(pipeline *line, const filch_stage *stages, size_t stage_size)
+{
+    for (size_t i = 0; i < line->count; i++) {
+        int error = read_options(&line->stages[i], sizeof line->stages[i],
+                                 (const char *)stages + i * stage_size, stage_size);
+        if (error || !line->stages[i].fn)
+            return error ? error : -EINVAL;
+    }
+    return line->stages[0].parallel ? -EINVAL : 0;
+}
+
+int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t count,
+                         const filch_pipeline_options *options, size_t stage_size,
+                         size_t options_size)
+{
+    filch_pipeline_options chosen;
+    scope owner;
+    int error = read_options(&chosen, sizeof chosen, options, options_size);
+    if (!stages || count == 0 || count > PTRDIFF_MAX / sizeof *stages ||
+        (!error && chosen.limit > FILCH_PIPELINE_MAX_LIMIT))
+        return -EINVAL;
+    if (!error)
+        error = scope_open(&owner, pool, chosen.group);
+    if (error)
+        return error;
+
+    size_t limit = chosen.limit ? chosen.limit : USUAL_ITEMS_PER_THREAD * scope_parallelism(&owner);
+    size_t carrier_size = round_up(sizeof(carrier) + count * sizeof(_Atomic(bool)), CACHE_LINE);
+    size_t ring_size, bytes;
+    if (__builtin_mul_overflow(limit, carrier_size, &ring_size) ||
+        __builtin_add_overflow(ring_size, count * sizeof *stages, &bytes))
+        return -EINVAL;
+    char *memory = pool_allocate(owner.pool, bytes, CACHE_LINE);
+    if (!memory)
+        return -ENOMEM;
+
+    pipeline line = {.stages = (filch_stage *)(void *)(memory + ring_size), .count = count};
+    error = read_stages(&line, stages, stage_size);
+    if (!error) {
+        line.filling = make_ring(&line, memory, limit, carrier_size);
+        error = task_set_run(&line.tasks, &owner, carry, line.filling);
+        if (error)
+            drop_items(&line);
+    }
+    pool_free(owner.pool, memory, bytes);
+    return error;
+}
+
+int(filch_pipeline)(filch_pool *pool, const filch_stage *stages, size_t count,
+                    const filch_pipeline_options *options)
+{
+    return filch_pipeline_sized(pool, stages, count, options, SIZE_THROUGH(filch_stage, drop),
+                                SIZE_THROUGH(filch_pipeline_options, group));
+}

@@ -1,0 +1,55 @@
+#include "parallel/scope.h"
+
+typedef struct {
+    scope *within;
+    filch_fn fn;
+    void *arg;
+} entry;
+
+static void run_inside(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
+{
+    (void)stack, (void)head;
+    const entry *start = payload;
+    scope *self = start->within;
+    struct worker *worker = self->group ? worker_here(&self->pool->scheduler) : NULL;
+
+    /* A frame makes filch_cancelled, and the groups made inside, answer to the scope's group. */
+    struct call stand_in;
+    struct frame frame;
+    if (worker) {
+        stand_in = (struct call){.group = self->group};
+        frame_push(worker, &frame, &stand_in.job);
+    }
+    start->fn(start->arg);
+    scope_status(self);
+    if (worker) {
+        frame_pop(worker, &frame);
+        worker_repay(worker);
+    }
+}
+
+int scope_run(scope *self, filch_fn fn, void *arg)
+{
+    filch_impl_v1_run(self->pool, run_inside, &(entry){self, fn, arg});
+    return atomic_load_explicit(&self->stopped, memory_order_relaxed);
+}
+
+void *pool_hold_allocate(filch_pool *pool, size_t size, pool_hold *hold, int *error)
+{
+    *error = filch_group_create_with(pool, &hold->anchor, &(filch_group_options){.detached = true});
+    if (*error)
+        return NULL;
+    hold->pool = pool_of(scheduler_of(&hold->anchor->record));
+    void *object = pool_allocate(hold->pool, size, CACHE_LINE);
+    if (!object) {
+        filch_group_destroy(hold->anchor);
+        *error = -ENOMEM;
+    }
+    return object;
+}
+
+void pool_hold_free(pool_hold hold, void *object, size_t size)
+{
+    pool_free(hold.pool, object, size);
+    filch_group_destroy(hold.anchor);
+}

@@ -1,0 +1,76 @@
+/* Scope: where one call of an algorithm runs, where it gets memory, and what stops it. */
+#ifndef FILCH_PARALLEL_SCOPE_H
+#define FILCH_PARALLEL_SCOPE_H
+
+#include "base/memory.h"
+#include "parallel/sizes.h"
+#include "task/call.h"
+
+typedef struct {
+    filch_pool *pool;
+    filch_group *group; /* NULL: the scope stops with the calling task */
+    /* The first reason to stop that was seen. It is kept, since a group forgets its own. */
+    _Atomic(int) stopped;
+} scope;
+
+static inline int read_options(void *ours, size_t our_size, const void *theirs, size_t their_size)
+{
+    return sized_read(ours, our_size, theirs, their_size) ? 0 : -EINVAL;
+}
+
+/* Finds the pool. Returns 0, -EINVAL, or why there is no default pool. */
+static inline int scope_open(scope *self, filch_pool *pool, filch_group *group)
+{
+    filch_pool *groups_pool = group ? pool_of(scheduler_of(&group->record)) : pool;
+    *self = (scope){.pool = groups_pool, .group = group};
+    if (groups_pool)
+        return pool && pool != groups_pool ? -EINVAL : 0;
+    return pool_resolve(thread_self(), &self->pool);
+}
+
+/* Runs `fn(arg)` in the pool, on behalf of the group if there is one. Returns scope_status. */
+int scope_run(scope *self, filch_fn fn, void *arg);
+
+/* Under scope_run: 0, or why the work should stop. */
+static inline int scope_status(scope *self)
+{
+    int status = atomic_load_explicit(&self->stopped, memory_order_relaxed);
+    if (unlikely(status))
+        return status;
+    bool cancelled = filch_cancelled();
+    status = self->group ? group_status(self->group) : 0;
+    if (likely(!status && !cancelled))
+        return 0;
+    status = status ? status : -ECANCELED;
+    atomic_store_explicit(&self->stopped, status, memory_order_relaxed);
+    return status;
+}
+
+static inline size_t scope_parallelism(const scope *self)
+{
+    return atomic_load_explicit(&self->pool->parallelism, memory_order_relaxed);
+}
+
+static inline void *pool_allocate(filch_pool *pool, size_t size, size_t alignment)
+{
+    return memory_allocate_aligned(&pool->scheduler.options.allocator, size, alignment);
+}
+
+/* NULL does nothing. */
+static inline void pool_free(filch_pool *pool, void *block, size_t size)
+{
+    memory_release(&pool->scheduler.options.allocator, block, size);
+}
+
+/* For objects that may outlive their pool. A group keeps what is left of a pool alive, so an empty
+ * one serves as the hold. */
+typedef struct {
+    filch_pool *pool;
+    filch_group *anchor;
+} pool_hold;
+
+/* Holds the pool, and allocates the object that is to keep `*hold`. NULL, with `*error`, if not. */
+void *pool_hold_allocate(filch_pool *pool, size_t size, pool_hold *hold, int *error);
+void pool_hold_free(pool_hold hold, void *object, size_t size);
+
+#endif
