@@ -55,6 +55,11 @@ endforeach()
 
 bench_objects(bench-harness ${harness})
 bench_objects(bench-workloads ${workloads})
+if(TARGET parallel_gzip)
+    target_compile_definitions(bench-workloads PRIVATE
+        BENCH_GZIP_EXAMPLE="$<TARGET_FILE:parallel_gzip>")
+    add_dependencies(bench-workloads parallel_gzip)
+endif()
 
 add_executable(filch-bench)
 target_link_libraries(filch-bench PRIVATE bench-harness bench-workloads filch::filch filch::thpool)

@@ -1,5 +1,6 @@
 //! rayon behind the tables of contestants/library.h. Pointers cross threads as `usize`.
 
+mod algorithms;
 mod jobs;
 
 use rayon::prelude::*;

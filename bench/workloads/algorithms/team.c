@@ -1,0 +1,54 @@
+#include "algorithms.h"
+
+#include "support/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WARM_UP_NS (10 * BENCH_MS)
+
+static bool plays(const bench_sample *sample, const char *library)
+{
+    return strncmp(sample->contestant, library, strlen(library)) == 0;
+}
+
+team team_open(const bench_sample *sample)
+{
+    const bench_fork_ops *forks = sample->library ? sample->library->forks : NULL;
+    team members = {.threads = sample->threads};
+    if (forks)
+        members.pool = forks->create(sample->threads);
+    if (plays(sample, "tbb") || plays(sample, "rayon"))
+        members.entrance = forks;
+#if BENCH_HAVE_PTHREADPOOL
+    if (plays(sample, "pthreadpool"))
+        members.pool = pthreadpool_open(sample->threads);
+#endif
+    return members;
+}
+
+void team_close(const bench_sample *sample, team members)
+{
+    if (sample->library && sample->library->forks)
+        sample->library->forks->destroy(members.pool);
+#if BENCH_HAVE_PTHREADPOOL
+    if (plays(sample, "pthreadpool"))
+        pthreadpool_close(members.pool);
+#endif
+}
+
+double team_time(bench_sample *sample, bench_fn fn, void *job)
+{
+    for (int64_t warm = bench_now() + (int64_t)bench_scaled(sample, WARM_UP_NS);
+         bench_now() < warm;)
+        team_run(fn, job);
+    while (bench_repeat(sample))
+        team_run(fn, job);
+    return bench_ns_per(sample, 1);
+}
+
+size_t range_size(const bench_sample *sample)
+{
+    static const char *const sizes[] = {RANGE_SIZES};
+    return bench_scaled(sample, strtoul(sizes[sample->variant], NULL, 10));
+}
