@@ -7,6 +7,7 @@ target_link_libraries(example-event-loop PRIVATE filch::filch PkgConfig::LIBUV)
 target_compile_definitions(example-event-loop PRIVATE _POSIX_C_SOURCE=200809L) # for uv.h
 filch_warnings(example-event-loop)
 add_test(NAME example-event-loop COMMAND example-event-loop)
+
 find_package(ZLIB REQUIRED)
 foreach(example checksum conjugate_gradient parallel_gzip)
     add_executable(${example} ${example}.c)

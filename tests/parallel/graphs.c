@@ -142,7 +142,7 @@ TEST_EACH(a_million_nodes_in_a_row_need_no_deep_stack, extra_width, 2)
 
 static int meet_others(void *arrived)
 {
-    meet(arrived, 3);
+    spin_until_all_arrive(arrived, 3);
     return 0;
 }
 

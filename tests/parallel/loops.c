@@ -81,7 +81,7 @@ TEST(an_empty_loop_succeeds_and_a_bad_one_is_refused)
 static void meet_the_other(void *arrived, size_t lo, size_t hi)
 {
     REQUIRE_EQ(hi - lo, 1);
-    meet(arrived, 2);
+    spin_until_all_arrive(arrived, 2);
 }
 
 TEST(two_slow_iterations_run_at_once)

@@ -136,7 +136,7 @@ TEST_EACH(pipelines_nest, kind, POOL_KINDS)
 static int meet_at_the_end(void *arrived, void **item)
 {
     if (AS_INT(*item) <= 3)
-        meet(arrived, 3);
+        spin_until_all_arrive(arrived, 3);
     return 0;
 }
 

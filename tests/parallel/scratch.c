@@ -3,46 +3,47 @@
 typedef struct {
     _Alignas(256) bool held;
     size_t sum;
-} tally;
+} bucket;
 
 typedef struct {
     atomic_int alive;
     int refusal;
 } census;
 
-static int init_tally(void *ctx, void *state)
+static int init_bucket(void *ctx, void *state)
 {
     census *states = ctx;
-    REQUIRE((uintptr_t)state % _Alignof(tally) == 0 && ((tally *)state)->sum == 0);
+    REQUIRE((uintptr_t)state % _Alignof(bucket) == 0 && ((bucket *)state)->sum == 0);
     if (!states->refusal)
         increment(&states->alive);
     return states->refusal;
 }
 
-static void fini_tally(void *ctx, void *state)
+static void fini_bucket(void *ctx, void *state)
 {
-    REQUIRE(!((tally *)state)->held);
+    REQUIRE(!((bucket *)state)->held);
     atomic_fetch_sub(&((census *)ctx)->alive, 1);
 }
 
-static filch_scratch *tallies(filch_pool *pool, census *states)
+static filch_scratch *buckets(filch_pool *pool, census *states)
 {
     filch_scratch *scratch;
-    REQUIRE_OK(filch_scratch_create(pool, &scratch, sizeof(tally), init_tally, fini_tally, states));
+    REQUIRE_OK(
+        filch_scratch_create(pool, &scratch, sizeof(bucket), init_bucket, fini_bucket, states));
     return scratch;
 }
 
-static tally *take(filch_scratch *scratch)
+static bucket *take(filch_scratch *scratch)
 {
     void *state;
     REQUIRE_OK(filch_scratch_acquire(scratch, &state));
-    tally *own = state;
+    bucket *own = state;
     REQUIRE(!own->held);
     own->held = true;
     return own;
 }
 
-static void give_back(filch_scratch *scratch, tally *own)
+static void give_back(filch_scratch *scratch, bucket *own)
 {
     own->held = false;
     filch_scratch_release(scratch, own);
@@ -51,7 +52,7 @@ static void give_back(filch_scratch *scratch, tally *own)
 static void count_indices(void *scratch, size_t lo, size_t hi)
 {
     for (size_t i = lo; i < hi; i++) {
-        tally *own = take(scratch);
+        bucket *own = take(scratch);
         own->sum++;
         give_back(scratch, own);
     }
@@ -59,25 +60,25 @@ static void count_indices(void *scratch, size_t lo, size_t hi)
 
 static void hold_across_a_loop(void *scratch, size_t lo, size_t hi)
 {
-    tally *own = take(scratch);
+    bucket *own = take(scratch);
     for (size_t i = lo; i < hi; i++)
         REQUIRE_OK(filch_for(NULL, 0, 1000, count_indices, scratch));
     give_back(scratch, own);
 }
 
-static void add_tally(void *total, void *state)
+static void add_bucket(void *total, void *state)
 {
-    *(size_t *)total += ((tally *)state)->sum;
+    *(size_t *)total += ((bucket *)state)->sum;
 }
 
 TEST_EACH(a_state_has_one_holder_and_keeps_its_contents, kind, POOL_KINDS)
 {
     filch_pool *pool = pool_of_kind(kind);
     census states = {0};
-    filch_scratch *scratch = tallies(pool, &states);
+    filch_scratch *scratch = buckets(pool, &states);
     REQUIRE_OK(filch_for(pool, 0, SCALED(1000), hold_across_a_loop, scratch));
     size_t total = 0;
-    REQUIRE_OK(filch_scratch_visit(scratch, add_tally, &total));
+    REQUIRE_OK(filch_scratch_visit(scratch, add_bucket, &total));
     REQUIRE_EQ(total, SCALED(1000) * 1000);
     REQUIRE_LE(atomic_load(&states.alive), 4 * (filch_pool_parallelism(pool) + 1));
     filch_pool_destroy(pool);
@@ -94,13 +95,13 @@ static void *count_outside(void *scratch)
 TEST(outside_threads_lease_states_while_they_are_visited)
 {
     census states = {0};
-    filch_scratch *scratch = tallies(NULL, &states);
+    filch_scratch *scratch = buckets(NULL, &states);
     pthread_t threads[4];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         threads[i] = thread_start(count_outside, scratch);
     for (size_t total = 0; total < COUNT_OF(threads) * SCALED(200000);) {
         total = 0;
-        filch_scratch_visit(scratch, add_tally, &total);
+        filch_scratch_visit(scratch, add_bucket, &total);
     }
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         thread_join(threads[i]);
@@ -110,12 +111,12 @@ TEST(outside_threads_lease_states_while_they_are_visited)
 TEST(a_thread_gets_its_last_state_and_a_visit_reports_leased_ones)
 {
     census states = {0};
-    filch_scratch *scratch = tallies(NULL, &states);
-    tally *first = take(scratch), *second = take(scratch);
+    filch_scratch *scratch = buckets(NULL, &states);
+    bucket *first = take(scratch), *second = take(scratch);
     first->sum = 1, second->sum = 2;
     give_back(scratch, first);
     size_t total = 0;
-    REQUIRE_EQ(filch_scratch_visit(scratch, add_tally, &total), -EBUSY);
+    REQUIRE_EQ(filch_scratch_visit(scratch, add_bucket, &total), -EBUSY);
     REQUIRE_EQ(total, 1);
     REQUIRE(take(scratch) == first);
     give_back(scratch, first);
@@ -130,7 +131,7 @@ TEST(scratch_failures_are_reported_and_leak_nothing)
     test_heap heap = {0};
     filch_pool *pool = POOL(.allocator = heap_allocator(&heap));
     census states = {.refusal = SOME_ERROR};
-    filch_scratch *scratch = tallies(pool, &states), *other;
+    filch_scratch *scratch = buckets(pool, &states), *other;
     void *state = &heap;
     REQUIRE_EQ(filch_scratch_acquire(scratch, &state), SOME_ERROR);
     REQUIRE(!state);

@@ -65,7 +65,7 @@ static void meet_others(void *arrived, size_t row_lo, size_t row_hi, size_t colu
                         size_t column_hi)
 {
     (void)row_lo, (void)row_hi, (void)column_lo, (void)column_hi;
-    meet(arrived, 4);
+    spin_until_all_arrive(arrived, 4);
 }
 
 TEST(four_slow_cells_run_at_once)
