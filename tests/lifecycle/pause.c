@@ -66,11 +66,9 @@ TEST_EACH(pause_takes_effect_before_the_very_next_task, spare_worker, 2)
 
 static void pause_then_fork_and_wait(void *finished)
 {
-    meeting both = {.expected = 2};
     filch_future *future;
     filch_group *group;
     REQUIRE_OK(filch_pool_pause(NULL));
-    filch_join(meet, &both, meet, &both);
     REQUIRE_EQ(fib_by_joins(NULL, 20), 6765);
 
     REQUIRE_OK(filch_async(NULL, &future, identity, NULL));

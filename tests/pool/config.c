@@ -31,7 +31,6 @@ static void release_nothing(void *context, void *block, size_t size)
 
 static const filch_config bad_configs[] = {
     {.min_workers = 3, .max_workers = 2},
-    {.parallelism = 3, .max_workers = 2},
     {.min_workers = FILCH_MAX_WORKERS + 1},
     {.max_workers = FILCH_MAX_WORKERS + 1},
     {.parallelism = FILCH_MAX_WORKERS + 1},
@@ -93,8 +92,9 @@ TEST(default_parallelism_follows_the_affinity_mask)
     REQUIRE_EQ(parallelism_of(POOL(0)), 1);
 }
 
-TEST(default_parallelism_is_clamped_to_the_worker_bounds)
+TEST(parallelism_is_clamped_to_the_worker_bounds)
 {
+    REQUIRE_EQ(parallelism_of(POOL(.parallelism = 3, .max_workers = 2)), 2);
     REQUIRE_EQ(parallelism_of(POOL(.max_workers = 1)), 1);
     confine_to_cpus(1);
     REQUIRE_EQ(parallelism_of(POOL(.min_workers = 5)), 5);
