@@ -9,6 +9,8 @@
 
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum { CACHE_LINE = 64 };
 
@@ -37,6 +39,22 @@ static inline void fence_after_rmw(void)
     fence_compiler();
 #else
     fence_full();
+#endif
+}
+
+/* Hints, which never fault, for a cache line that another core may hold. */
+static inline void prefetch_to_read(const void *base, size_t offset)
+{
+    __builtin_prefetch((const void *)((uintptr_t)base + offset), 0);
+}
+
+static inline void prefetch_to_write(const void *base, size_t offset)
+{
+#if defined(__x86_64__)
+    /* Compilers emit it only with -march, though every x86-64 processor accepts it. */
+    __asm__("prefetchw (%0)" : : "r"((uintptr_t)base + offset));
+#else
+    __builtin_prefetch((const void *)((uintptr_t)base + offset), 1);
 #endif
 }
 

@@ -6,6 +6,7 @@
 enum {
     SHORTEST_INTERVAL = 150 * MICROSECOND,
     LONGEST_INTERVAL = 5 * MILLISECOND,
+    ALERT_TIME = 50 * MILLISECOND, /* tasks that have blocked are likely to block again */
     BLOCKED_AFTER = 350 * MICROSECOND,
     /* For when the kernel cannot be asked, or a thread that may hold the lock is short of a CPU. */
     SURELY_BLOCKED_AFTER = 20 * MILLISECOND
@@ -62,7 +63,7 @@ static void observe(struct worker *worker, int64_t now, struct findings *finding
 }
 
 /* True if a thread sleeps, so that another look is worth taking soon. */
-static bool poll_workers(struct scheduler *scheduler, int64_t now)
+static bool poll_workers(struct scheduler *scheduler, struct monitor *monitor, int64_t now)
 {
     unsigned count = roster_count(&scheduler->workers);
     struct findings findings = {false, false};
@@ -74,8 +75,10 @@ static bool poll_workers(struct scheduler *scheduler, int64_t now)
         struct worker *worker = worker_at(scheduler, i);
         const struct observation *seen = &worker->seen_by_manager;
         if (seen->is_suspect && now - seen->still_since >= patience &&
-            change_slot(worker, SLOT_HELD, SLOT_STALLED))
+            change_slot(worker, SLOT_HELD, SLOT_STALLED)) {
+            monitor->stalled_at = now;
             scheduler_give_slot(scheduler);
+        }
     }
     return findings.some_sleep;
 }
@@ -106,7 +109,7 @@ int64_t monitor_service(filch_pool *pool, int64_t now)
         scheduler_look_again(scheduler);
         return FILCH_FOREVER;
     }
-    if (poll_workers(scheduler, now))
+    if (poll_workers(scheduler, monitor, now) || now - monitor->stalled_at < ALERT_TIME)
         monitor->interval = SHORTEST_INTERVAL;
     return now + monitor->interval;
 }

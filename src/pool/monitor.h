@@ -14,6 +14,7 @@ struct monitor {
     bool watching;
     int64_t interval;
     int64_t polled_at;
+    int64_t stalled_at; /* when it last took a slot away */
 };
 
 /* Returns when to call again, at the latest. */

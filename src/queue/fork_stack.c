@@ -55,7 +55,7 @@ static struct fork_state rebalance(struct fork_state state, uint32_t depth, bool
     return state;
 }
 
-static enum settled settle(struct fork_stack *stack, bool joining, bool expose_all)
+static inline enum settled settle(struct fork_stack *stack, bool joining, bool expose_all)
 {
     uint32_t depth = fork_stack_depth(stack);
     uint32_t limit = open_limit(stack, depth);
@@ -70,7 +70,7 @@ static enum settled settle(struct fork_stack *stack, bool joining, bool expose_a
             shut_gates(stack);
         else
             set_gates(stack, limit, next.split);
-        uint32_t settles = atomic_load_explicit(&stack->settles, memory_order_relaxed);
+        uint32_t settles = fork_stack_settles(stack);
         atomic_store_explicit(&stack->settles, settles + 1, memory_order_relaxed);
         if (fork_stack_change(stack, seen, next))
             return fork_state_has_public(next) ? SETTLED_PUBLIC : SETTLED_QUIET;
@@ -121,7 +121,7 @@ filch_impl_slot *fork_stack_steal(struct fork_stack *stack, struct fork_state se
 bool fork_stack_request(struct fork_stack *stack)
 {
     /* The gates share the owner's hottest cache line, so they are shut once per answer. */
-    uint32_t answer = atomic_load_explicit(&stack->settles, memory_order_relaxed) + 1;
+    uint32_t answer = fork_stack_settles(stack) + 1;
     if (atomic_load_explicit(&stack->requested, memory_order_relaxed) == answer)
         return true;
     atomic_store_explicit(&stack->requested, answer, memory_order_relaxed);

@@ -91,6 +91,11 @@ static inline bool fork_state_is_quiet(struct fork_state state)
     return state.armed && !fork_state_has_public(state);
 }
 
+static inline uint32_t fork_stack_settles(const struct fork_stack *stack)
+{
+    return atomic_load_explicit(&stack->settles, memory_order_relaxed);
+}
+
 /* For the owner. */
 
 /* The stack must be zeroed. It is quiet, and needs slots before its first fork. */

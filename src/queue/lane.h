@@ -47,6 +47,8 @@ struct lane_reader {
     uint32_t head;           /* where this reader last saw the segment's head */
 };
 
+enum { LANE_READ_AHEAD = 8 * CACHE_LINE, LANE_WRITE_AHEAD = 4 * CACHE_LINE };
+
 #define LANE_SKIP ((uintptr_t)1)
 
 static inline struct task_cell *segment_cells(struct segment *segment)
@@ -75,6 +77,7 @@ static inline bool lane_push(struct lane_writer *writer, struct reclaim *reclaim
 {
     if (unlikely(writer->next == writer->end))
         return lane_push_slow(writer, reclaim, task);
+    prefetch_to_write(writer->next, LANE_WRITE_AHEAD);
     cell_write(writer->next++, task);
     return true;
 }
@@ -108,7 +111,15 @@ static inline bool lane_take_next(struct lane_reader *reader, struct task *task)
     if (!reader->segment || reader->head == reader->segment->capacity)
         return false;
     *task = lane_peek(reader);
+    prefetch_to_read(&segment_cells(reader->segment)[reader->head], LANE_READ_AHEAD);
     return task->code > LANE_SKIP && lane_claim(reader, 1);
+}
+
+/* Whether the reader is within `distance` tasks of the producer, as far as its segment tells. */
+static inline bool lane_is_near_end(const struct lane_reader *reader, uint32_t distance)
+{
+    return reader->segment && reader->head + distance < reader->segment->capacity &&
+           !cell_read(&segment_cells(reader->segment)[reader->head + distance]).code;
 }
 
 /* Whether another consumer has taken from the reader's segment since the reader did. */

@@ -13,7 +13,7 @@
 
 #include "queue/reclaim.h"
 
-enum { RECORD_CLASSES = 6, RECORD_MAX_SIZE = 512, SLAB_WORDS = 16 };
+enum { RECORD_CLASSES = 6, RECORD_MAX_SIZE = 512, SLAB_WORDS = 16, RECORD_WRITE_AHEAD = 1024 };
 
 /* Every record starts with this. It stays readable, in a read section, after the record is freed.
  */
@@ -99,6 +99,12 @@ static inline struct record *record_allocate(struct record_cache *cache, struct 
 
     size_t offset = sizeof(struct slab) + (size_t)index * stock->slab->record_size;
     struct record *record = (struct record *)(void *)((char *)stock->slab + offset);
+    /* Records come in address order, and were last written by whoever ran them. */
+    prefetch_to_write(record, RECORD_WRITE_AHEAD);
+    if (size > CACHE_LINE)
+        prefetch_to_write(record, RECORD_WRITE_AHEAD + CACHE_LINE);
+    if (size > 2 * CACHE_LINE)
+        prefetch_to_write(record, RECORD_WRITE_AHEAD + 2 * CACHE_LINE);
     record->offset = (uint16_t)offset;
     record->index = (uint16_t)index;
     return record;

@@ -87,19 +87,12 @@ bool hunt_next(struct hunt *hunt)
     return hunt->caught != NULL;
 }
 
-void help_run_claimed(struct worker *worker, struct job *job, void *tag)
-{
-    worker->stale++;
-    help_drop_stale(worker);
-    job_run(job, tag, worker, 1);
-}
-
 void hunt_run_caught(struct hunt *hunt)
 {
-    if (hunt->refs == 1)
-        help_run_claimed(hunt->worker, hunt->caught, hunt->tag);
-    else
-        job_run(hunt->caught, hunt->tag, hunt->worker, hunt->refs);
+    /* With only the claimer's reference, the job's entry is still queued somewhere. */
+    hunt->worker->stale += hunt->refs == 1;
+    help_drop_stale(hunt->worker);
+    job_run(hunt->caught, hunt->tag, hunt->worker, hunt->refs);
     hunt->caught = NULL;
 }
 

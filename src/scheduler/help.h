@@ -27,9 +27,6 @@ struct hunt {
 bool hunt_next(struct hunt *hunt);
 void hunt_run_caught(struct hunt *hunt);
 
-/* Runs a job that was claimed where it lies. */
-void help_run_claimed(struct worker *worker, struct job *job, void *tag);
-
 void help_drop_stale_slowly(struct worker *worker);
 
 /* Drops the entries that the worker's own helping has left at the near end of its queues. */

@@ -87,6 +87,12 @@ static inline void job_release(struct job *job, struct worker *worker, uint32_t 
     record_free(worker ? &worker->port->records : NULL, &job->record);
 }
 
+static inline void job_prefetch_later(const struct job *job)
+{
+    for (size_t line = 0; line < 3; line++)
+        prefetch_to_write(job, RECORD_WRITE_AHEAD + line * CACHE_LINE);
+}
+
 /* Runs a claimed job, and drops `refs` references to it. */
 static inline void job_run(struct job *job, void *tag, struct worker *worker, uint32_t refs)
 {

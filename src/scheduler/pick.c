@@ -7,7 +7,9 @@ enum {
     PICKS_PER_HIGH_SKIP = 8,
     LONGEST_RUN = 64,
     RUN_TIME = 4 * MICROSECOND, /* runs grow while they take less than this */
-    MOST_STOLEN = 32
+    MOST_STOLEN = 32,
+    DISTANCE = 128,
+    FLOOD_CHECK_TIME = 1 * MICROSECOND
 };
 
 static unsigned next_run_length(struct picker *picker)
@@ -174,8 +176,30 @@ static bool relieve_another_worker(struct worker *worker, struct task *task)
     return false;
 }
 
+/* Right behind a producer, a consumer pulls away each cache line while it is being filled, and both
+ * slow to the pace of the transfers. So one that closes in on a flood lets it get ahead again. */
+static void keep_distance(struct worker *worker)
+{
+    struct picker *picker = &worker->picker;
+    const struct lane_reader *reader = &picker->readers[RANK_NORMAL];
+    picker->in_flood = reader->head - picker->head_at_turn >= PICKS_PER_TURN - 1;
+    picker->head_at_turn = reader->head;
+    if (!picker->in_flood || !worker->scheduler->options.spin_ns ||
+        !lane_is_near_end(reader, DISTANCE))
+        return;
+    int64_t now = clock_now();
+    if (now - picker->near_end_at < PICKS_PER_TURN * FLOOD_TASK_TIME) {
+        spin_until(now + FLOOD_CHECK_TIME);
+        if (!lane_is_near_end(reader, DISTANCE))
+            spin_until(now + FLOOD_GATHER_TIME);
+        now = 0;
+    }
+    picker->near_end_at = now;
+}
+
 static bool take_turn(struct worker *worker, unsigned turn, struct task *task)
 {
+    keep_distance(worker);
     switch (turn % 8) {
     case 1:
     case 5:

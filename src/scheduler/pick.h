@@ -13,7 +13,11 @@
 
 #include "scheduler/worker.h"
 
-enum { PICKS_PER_TURN = 32 };
+enum {
+    PICKS_PER_TURN = 32,
+    FLOOD_TASK_TIME = 250,               /* a turn's worth of tasks this short makes a flood */
+    FLOOD_GATHER_TIME = 10 * MICROSECOND /* how long a flood is left to gather */
+};
 
 bool pick_slowly(struct worker *worker, struct task *task);
 

@@ -9,9 +9,6 @@ enum {
     PATIENCE_PER_CRUMB = 250,
     SHORTEST_NAP = 50 * MICROSECOND,
     NAP_DOUBLINGS = 3,
-    FLOOD_TASKS = 32,      /* a stint of this many tasks, */
-    FLOOD_TASK_TIME = 100, /* each this short, is part of a flood */
-    GATHER_TIME = 4 * MICROSECOND,
     QUICK_FIND_TIME = 300,
     QUICK_FINDS_BEFORE_GATHERING = 64
 };
@@ -44,13 +41,13 @@ static int64_t patience(const struct searcher *searcher)
     return (int64_t)searcher->crumbs * PATIENCE_PER_CRUMB;
 }
 
-static bool fork_lasts(const struct worker *worker, const struct worker *victim)
+static bool fork_lasts(struct searcher *searcher, const struct worker *victim)
 {
-    if (!worker->searcher.crumbs)
+    searcher->victim_settles = fork_stack_settles(&victim->forks);
+    if (!searcher->crumbs)
         return true;
-    uint32_t settles = atomic_load_explicit(&victim->forks.settles, memory_order_relaxed);
-    spin_until(clock_now() + patience(&worker->searcher));
-    return atomic_load_explicit(&victim->forks.settles, memory_order_relaxed) == settles;
+    spin_until(clock_now() + patience(searcher));
+    return fork_stack_settles(&victim->forks) == searcher->victim_settles;
 }
 
 static void note_crumb(struct searcher *searcher)
@@ -65,13 +62,22 @@ static bool is_fed_up(const struct worker *worker)
            (worker->searcher.stole || idle_running(idle_read(&worker->scheduler->idle)) > 1);
 }
 
+/* Forks that were exposed together can be taken without troubling their owner, small as they are.
+ */
+static bool has_more_of_the_same(const struct worker *worker)
+{
+    const struct fork_stack *forks = &worker_at(worker->scheduler, worker->searcher.victim)->forks;
+    return worker->searcher.stole && fork_state_has_public(fork_stack_state(forks)) &&
+           fork_stack_settles(forks) == worker->searcher.victim_settles;
+}
+
 /* Judges the stint that has just ended, and returns how long to hold back before looking. */
 static int64_t judge_stint(struct worker *worker, int64_t now)
 {
     struct searcher *searcher = &worker->searcher;
     int64_t length = now - searcher->stint_began_at;
     int64_t tasks = (int64_t)(counter_read(&worker->started) - searcher->started_before_stint);
-    if (length < CRUMB_TIME)
+    if (length < CRUMB_TIME && !has_more_of_the_same(worker))
         note_crumb(searcher);
     else
         searcher->crumbs = searcher->naps = 0;
@@ -80,9 +86,9 @@ static int64_t judge_stint(struct worker *worker, int64_t now)
         return patience(searcher);
     /* A flood can also arrive task by task, slowed by this very worker; only holding back tells. */
     if (searcher->quick_finds >= QUICK_FINDS_BEFORE_GATHERING ||
-        (tasks >= FLOOD_TASKS && length < tasks * FLOOD_TASK_TIME)) {
+        (tasks >= PICKS_PER_TURN && length < tasks * FLOOD_TASK_TIME)) {
         searcher->quick_finds = 0;
-        return GATHER_TIME;
+        return FLOOD_GATHER_TIME;
     }
     return 0;
 }
@@ -95,7 +101,7 @@ static enum attempt attempt(struct worker *worker, enum lead lead, int64_t now)
     struct searcher *searcher = &worker->searcher;
     struct worker *victim = worker_at(scheduler, searcher->victim);
     searcher->stole = lead != LEAD_QUEUED;
-    if (lead == LEAD_FORK && !fork_lasts(worker, victim))
+    if (lead == LEAD_FORK && !fork_lasts(searcher, victim))
         return ATTEMPT_TOO_LATE;
 
     bool look_again;

@@ -28,6 +28,9 @@ static inline void run(struct worker *worker, struct task task)
         mode = await_resume(worker);
 
     if (task_is_job(task)) {
+        /* In a flood, the jobs that come next lie behind this one. */
+        if (worker->picker.in_flood)
+            job_prefetch_later(task_job(task));
         job_run_entry(task, worker);
         return;
     }

@@ -48,12 +48,16 @@ struct picker {
     unsigned victim;
     unsigned run_length;
     int64_t run_claimed_at;
+    uint32_t head_at_turn; /* of the reader of normal lanes */
+    bool in_flood;         /* since the last turn, nearly every task came from one lane */
+    int64_t near_end_at;
 };
 
 /* What search.c has learnt about the work of late. */
 struct searcher {
     struct spin spin;
     unsigned victim; /* the last one that had work */
+    uint32_t victim_settles;
     unsigned crumbs; /* searches in a row that came too late, or found next to nothing */
     unsigned naps;   /* in a row */
     unsigned quick_finds;

@@ -11,11 +11,14 @@ static void invoke_plain(struct call *call)
 const struct call_kind plain_call = {
     .job = CALL_JOB_KIND(call_run), .size = CALL_KIND_SIZE(struct call), .invoke = invoke_plain};
 
-bool call_is_cancelled(const struct call *call, const struct scheduler *scheduler)
+/* A request to stop does not count for a call that runs once: its canceller was told that it runs.
+ */
+static inline bool is_unwanted(const struct call *call, const struct scheduler *scheduler)
 {
-    unsigned ends_it = call->job.traits & CALL_IS_PERIODIC ? MODE_CLOSED : MODE_DISCARDING;
-    return (scheduler_mode(scheduler) & ends_it) ||
-           atomic_load_explicit(&call->job.stop, memory_order_relaxed) ||
+    if (unlikely(call->job.traits & CALL_IS_PERIODIC))
+        return (scheduler_mode(scheduler) & MODE_CLOSED) ||
+               atomic_load_explicit(&call->job.stop, memory_order_relaxed);
+    return (scheduler_mode(scheduler) & MODE_DISCARDING) ||
            (call->group && group_status(call->group));
 }
 
@@ -35,7 +38,7 @@ static void end(struct call *call, int status)
 
 static void vacate(filch_group *group, struct worker *worker)
 {
-    if (unlikely(group->is_limited)) {
+    if (unlikely(group->limit)) {
         struct caller caller = caller_unchecked(scheduler_of(&group->record), worker);
         group_vacate(group, &caller);
     }
@@ -50,7 +53,7 @@ void call_run(struct job *job, struct worker *worker)
 
     struct frame frame;
     frame_push(worker, &frame, job);
-    int status = call_is_cancelled(call, worker->scheduler) ? -ECANCELED : 0;
+    int status = is_unwanted(call, worker->scheduler) ? -ECANCELED : 0;
     if (likely(!status)) {
         call_kind(call)->invoke(call);
     } else {
@@ -119,11 +122,8 @@ void call_delay(struct call *call, void *state)
     struct scheduler *scheduler = call_scheduler(call);
     filch_group *group = call->group;
     bool is_periodic = call->job.traits & CALL_IS_PERIODIC;
-    if (group) {
-        /* The manager may look at the group after the call was cancelled out of it. */
-        record_ref(&group->record, 1);
+    if (group)
         atomic_fetch_add_explicit(&scheduler->timers.in_groups, 1, memory_order_relaxed);
-    }
     job_set_state(&call->job, state);
     timers_add(scheduler, &call->job);
     /* Whoever made the call unwanted just now may have had the timers swept without it. */
@@ -139,7 +139,7 @@ int64_t call_due(const struct job *job)
 
 bool call_is_unwanted(const struct job *job)
 {
-    return call_is_cancelled((const struct call *)job, scheduler_of(&job->record));
+    return is_unwanted((const struct call *)job, scheduler_of(&job->record));
 }
 
 void call_fall_due(struct job *job)
@@ -155,7 +155,7 @@ void call_fall_due(struct job *job)
         caller_count(&caller);
         if (!call_offer(&caller, call, JOB_DORMANT))
             caller_uncount(&caller);
-    } else if (call->group && call->group->is_limited) {
+    } else if (call->group && call->group->limit) {
         group_admit(call->group, &caller, job);
     } else {
         call_offer(&caller, call, JOB_HELD);
@@ -166,7 +166,8 @@ bool filch_cancelled(void)
 {
     for (const struct visit *visit = this_thread.visit; visit; visit = visit->outer) {
         const struct call *running = (const struct call *)frame_job(visit->worker);
-        if (running ? call_is_cancelled(running, visit->scheduler)
+        if (running ? is_unwanted(running, visit->scheduler) ||
+                          atomic_load_explicit(&running->job.stop, memory_order_relaxed)
                     : scheduler_mode(visit->scheduler) & MODE_DISCARDING)
             return true;
     }

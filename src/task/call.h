@@ -20,7 +20,8 @@ enum {
     CALL_TAKES_ROOM = 1 << 1, /* under the queue limit, until it starts */
     CALL_IS_TIMED = 1 << 2,
     CALL_IS_PERIODIC = 1 << 3,
-    CALL_HAS_BIG_ARG = 1 << 4 /* the copy has an allocation of its own */
+    CALL_HOLDS_GROUP = 1 << 4, /* others look at its group when it may have left it */
+    CALL_HAS_BIG_ARG = 1 << 5  /* the copy has an allocation of its own */
 };
 
 #define FIRST_OPTIONS_SIZE SIZE_THROUGH(filch_task_options, done)
@@ -93,6 +94,15 @@ static inline filch_group *group_of_running_task(const struct worker *worker)
     return running ? running->group : NULL;
 }
 
+/* Whether the worker is in a task of the group, at any depth. */
+static inline bool group_encloses(const filch_group *group, const struct worker *worker)
+{
+    for (const struct frame *frame = worker ? worker->frame : NULL; frame; frame = frame->outer)
+        if (frame->job && ((const struct call *)frame->job)->group == group)
+            return true;
+    return false;
+}
+
 static inline void call_report_done(struct call *call, int status)
 {
     const struct call_extras *extras = call_extras(call);
@@ -102,8 +112,6 @@ static inline void call_report_done(struct call *call, int status)
 
 void call_drop_arg(struct call *call);
 
-/* Whether a claimed call should not start, or should stop. */
-bool call_is_cancelled(const struct call *call, const struct scheduler *scheduler);
 /* Cancels the call here and now, unless it has been claimed; then it is only asked to stop. */
 bool call_cancel(struct call *call);
 /* Queues a call that is in state `from`, taking over its place reference. False if it has been
@@ -189,9 +197,15 @@ __attribute__((always_inline)) static inline void call_launch(const struct launc
     if (group)
         group_enter(group, caller->worker, group_of_running_task(caller->worker) == group);
 
+    if (unlikely(group && ((call->job.traits & CALL_IS_TIMED) ||
+                           (group->limit && call_kind(call)->holds)))) {
+        call->job.traits |= CALL_HOLDS_GROUP;
+        record_ref(&group->record, 1);
+    }
+
     if (unlikely(call->job.traits & CALL_IS_TIMED)) {
         call_delay(call, JOB_HELD);
-    } else if (unlikely(group && group->is_limited)) {
+    } else if (unlikely(group && group->limit)) {
         struct caller copy = *caller;
         job_set_state(&call->job, JOB_HELD);
         group_admit(group, &copy, &call->job);

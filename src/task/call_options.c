@@ -118,6 +118,6 @@ void call_destroy(struct job *job, struct worker *worker)
     call_drop_arg(call);
     if (job->traits & CALL_HAS_BIG_ARG)
         release_big_arg(call_scheduler(call), call->arg);
-    if ((job->traits & CALL_IS_TIMED) && call->group)
+    if (job->traits & CALL_HOLDS_GROUP)
         group_release(call->group, worker);
 }

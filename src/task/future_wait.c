@@ -22,7 +22,7 @@ struct walk {
     struct step *steps;
     struct step first_steps[8];
 
-    filch_future *caught; /* claimed */
+    struct hunt hunt; /* holds what has been caught */
     bool deadlocked;
 };
 
@@ -51,13 +51,24 @@ static bool make_room(struct walk *walk)
     return true;
 }
 
+static bool is_in_limited_group(const filch_future *future)
+{
+    return (future->call.job.traits & CALL_HOLDS_GROUP) && future->call.group->limit;
+}
+
+/* Whether other tasks may have to run before the future's own can. */
+static bool depends_on_others(const filch_future *future)
+{
+    return future_kind(future)->input_ended || is_in_limited_group(future);
+}
+
 /* Without memory to go deeper, what lies there is left to other workers. */
 static void step_into(struct walk *walk, filch_future *future, bool is_needed)
 {
     if (future_has_ended(future) || !make_room(walk))
         return;
     bool is_dependant = future_kind(future)->input_ended != NULL;
-    if (is_dependant || walk->depth) {
+    if (walk->round) {
         if (atomic_load_explicit(&future->visit, memory_order_relaxed) == walk->round)
             return;
         atomic_store_explicit(&future->visit, walk->round, memory_order_relaxed);
@@ -91,6 +102,20 @@ static bool wants_inputs(const struct step *step)
             idle_spare(idle_read(&visit->scheduler->idle)) <= 0);
 }
 
+/* A future that is over its group's limit depends on the group's tasks that are ahead of it. */
+static bool catch_ahead_in_line(struct walk *walk, const struct step *step, struct worker *worker)
+{
+    struct call *call = &step->future->call;
+    filch_group *group = call->group;
+    if (step->is_needed && group->limit == 1 && group_encloses(group, worker)) {
+        walk->deadlocked = true;
+        return true;
+    }
+    atomic_store_explicit(&group->line_is_watched, true, memory_order_relaxed);
+    walk->hunt = (struct hunt){.worker = worker, .tag = group, .in_lanes = true};
+    return hunt_next(&walk->hunt);
+}
+
 /* True if it stops early, having caught a future or found that the wait can never end. */
 static bool finish_round(struct walk *walk)
 {
@@ -103,9 +128,12 @@ static bool finish_round(struct walk *walk)
         /* A periodic timer goes back on a list when it has run, so its entry must run it. */
         if (worker && job_state_is_queued(state) && !(job->traits & CALL_IS_PERIODIC) &&
             job_claim(job, state)) {
-            walk->caught = future;
+            walk->hunt = (struct hunt){.worker = worker, .tag = state, .caught = job, .refs = 1};
             return true;
         }
+        if (worker && state == JOB_HELD && is_in_limited_group(future) &&
+            catch_ahead_in_line(walk, step, worker))
+            return true;
         if (!state && step->is_needed && is_running_here(worker, future)) {
             walk->deadlocked = true;
             return true;
@@ -125,7 +153,7 @@ static bool can_go_on(void *context)
     struct walk *walk = context;
     if (future_has_ended(walk->target) || finish_round(walk))
         return true;
-    if (future_kind(walk->target)->input_ended)
+    if (depends_on_others(walk->target))
         walk->round = atomic_fetch_add_explicit(&last_round, 2, memory_order_relaxed) + 1;
     step_into(walk, walk->target, true);
     return finish_round(walk) || future_has_ended(walk->target);
@@ -141,17 +169,14 @@ static int help(filch_future *target)
     struct walk walk = {.target = target,
                         .capacity = sizeof walk.first_steps / sizeof(struct step)};
     walk.steps = walk.first_steps;
-    const void *key = future_kind(target)->input_ended ? (const void *)&future_graph_key : target;
+    const void *key = depends_on_others(target) ? (const void *)&future_graph_key : target;
     while (!is_orphaned(target)) {
         if (!can_go_on(&walk))
             wait_until(call_scheduler(&target->call), key, can_go_on, &walk, FILCH_FOREVER);
-        if (!walk.caught)
+        if (!walk.hunt.caught)
             break;
-        struct call *call = &walk.caught->call;
-        struct worker *worker = worker_here(call_scheduler(call));
-        walk.caught = NULL;
-        help_run_claimed(worker, &call->job, call_tag(call));
-        worker_repay(worker);
+        hunt_run_caught(&walk.hunt);
+        worker_repay(walk.hunt.worker);
     }
     while (walk.depth)
         step_out(&walk);

@@ -15,7 +15,9 @@ static void init(filch_group *group, struct scheduler *scheduler, filch_group *p
     group->parent = parent;
     atomic_init(&group->status, 0);
     atomic_init(&group->in_lanes, false);
-    group->is_limited = limit != 0;
+    atomic_init(&group->line_is_watched, false);
+    group->limit = limit;
+    atomic_init(&group->born_at, atomic_load_explicit(&group_cancel_epoch, memory_order_relaxed));
     atomic_init(&group->clean_epoch,
                 parent ? atomic_load_explicit(&parent->clean_epoch, memory_order_relaxed) : 0);
     atomic_init(&group->shared_from, help_shared_end(scheduler));
@@ -89,7 +91,7 @@ void group_release(filch_group *group, struct worker *worker)
             return;
         annotate_acquire(&group->record.refs);
         filch_group *parent = group->parent;
-        if (unlikely(group->is_limited)) {
+        if (unlikely(group->limit)) {
             /* What is left there was cancelled while it waited. */
             job_release_list(group->backlog);
             job_release_list(job_list_take(&group->arrivals));
@@ -127,9 +129,11 @@ static bool mark(filch_group *group, int error)
 
 int group_inherit_status(filch_group *group, uint64_t epoch)
 {
+    uint64_t born_at = atomic_load_explicit(&group->born_at, memory_order_relaxed);
     for (const filch_group *outer = group->parent; outer; outer = outer->parent) {
-        /* Pairs with the release in mark. */
-        if (atomic_load_explicit(&outer->status, memory_order_acquire)) {
+        /* Pairs with the releases in mark and group_forget. */
+        if (atomic_load_explicit(&outer->status, memory_order_acquire) ||
+            atomic_load_explicit(&outer->born_at, memory_order_relaxed) > born_at) {
             annotate_acquire(&outer->status);
             mark(group, -ECANCELED);
             return -ECANCELED;
@@ -139,6 +143,15 @@ int group_inherit_status(filch_group *group, uint64_t epoch)
     }
     atomic_store_explicit(&group->clean_epoch, epoch, memory_order_relaxed);
     return 0;
+}
+
+void group_forget(filch_group *group, int status)
+{
+    uint64_t epoch = atomic_fetch_add_explicit(&group_cancel_epoch, 1, memory_order_release) + 1;
+    atomic_store_explicit(&group->born_at, epoch, memory_order_relaxed);
+    /* Publishes the new life; pairs with the acquire in group_inherit_status. */
+    atomic_compare_exchange_strong_explicit(&group->status, &status, 0, memory_order_release,
+                                            memory_order_relaxed);
 }
 
 void filch_group_fail(filch_group *group, int error)

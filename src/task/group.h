@@ -5,7 +5,9 @@
  * more.
  *
  * Cancelling only marks the group and raises a process-wide epoch. A nested group walks up to look
- * for a mark only when the epoch has moved since it last found none.
+ * for a mark only when the epoch has moved since it last found none. The mark may be gone by then,
+ * so a group that forgets one starts a new life, and an outer life younger than the inner counts as
+ * one.
  */
 #ifndef FILCH_TASK_GROUP_H
 #define FILCH_TASK_GROUP_H
@@ -19,11 +21,13 @@
 
 struct filch_group {
     /* Read per task. */
-    struct record record; /* references: the handle, nested groups, delayed tasks, a dispatcher */
+    struct record record; /* references: the handle, nested groups, some calls, a dispatcher */
     filch_group *parent;
     _Atomic(int) status;
-    _Atomic(bool) in_lanes; /* some task has been queued elsewhere than in a deque */
-    bool is_limited;
+    _Atomic(bool) in_lanes;        /* some task has been queued elsewhere than in a deque */
+    _Atomic(bool) line_is_watched; /* a worker waits for a future that is over the limit */
+    unsigned limit;
+    _Atomic(uint64_t) born_at; /* the epoch in which its present life began */
     _Atomic(uint64_t) clean_epoch;
     _Atomic(int64_t) shared_from; /* see struct hunt */
 
@@ -59,6 +63,9 @@ static inline int group_status(filch_group *group)
         return 0;
     return group_inherit_status(group, epoch);
 }
+
+/* Clears the group's status, if it is still `status`. */
+void group_forget(filch_group *group, int status);
 
 /* Takes tasks off the count. The group may be gone once this returns. */
 void group_leave(void *group, size_t count, struct worker *worker);

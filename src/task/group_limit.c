@@ -4,7 +4,7 @@
  * each vacancy is an event. The thread that raises `events` from 0 becomes the dispatcher and works
  * until it has brought them back to 0; the others leave at once, so nobody waits for anybody.
  */
-#include "task/call.h"
+#include "task/future.h"
 
 static void dispatch(filch_group *group, const struct caller *caller)
 {
@@ -15,8 +15,11 @@ static void dispatch(filch_group *group, const struct caller *caller)
         annotate_acquire(&group->vacancies);
         struct job *job = group->backlog;
         group->backlog = job->next;
-        if (call_offer(caller, (struct call *)job, JOB_HELD))
-            atomic_fetch_sub_explicit(&group->vacancies, 1, memory_order_relaxed);
+        if (!call_offer(caller, (struct call *)job, JOB_HELD))
+            continue;
+        atomic_fetch_sub_explicit(&group->vacancies, 1, memory_order_relaxed);
+        if (atomic_load_explicit(&group->line_is_watched, memory_order_relaxed))
+            lot_signal(&future_graph_key);
     }
 }
 

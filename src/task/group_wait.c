@@ -27,14 +27,6 @@ static bool is_empty(const filch_group *group)
     return true;
 }
 
-static bool is_inside(const struct worker *worker, const filch_group *group)
-{
-    for (const struct frame *frame = worker ? worker->frame : NULL; frame; frame = frame->outer)
-        if (frame->job && ((const struct call *)frame->job)->group == group)
-            return true;
-    return false;
-}
-
 static bool is_orphaned(const filch_group *group)
 {
     return scheduler_mode(scheduler_of(&group->record)) & MODE_ORPHANED;
@@ -97,16 +89,14 @@ static int take_status(filch_group *group, bool registered)
                           ? atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_acq_rel) - 1
                       : status ? atomic_load_explicit(&group->waiters, memory_order_acquire)
                                : 0;
-    int expected = status;
     if (status && !others)
-        atomic_compare_exchange_strong_explicit(&group->status, &expected, 0, memory_order_relaxed,
-                                                memory_order_relaxed);
+        group_forget(group, status);
     return status;
 }
 
 static int wait_slowly(filch_group *group, struct worker *worker, int64_t timeout)
 {
-    if (is_inside(worker, group))
+    if (group_encloses(group, worker))
         return -EDEADLK;
     atomic_fetch_add_explicit(&group->waiters, 1, memory_order_relaxed);
     bool emptied = true;
@@ -141,7 +131,7 @@ void filch_group_destroy(filch_group *group)
         return;
     struct worker *worker = worker_here(scheduler_of(&group->record));
     if (!is_empty(group)) {
-        if (is_inside(worker, group)) {
+        if (group_encloses(group, worker)) {
             atomic_fetch_add_explicit(&group->pending, GROUP_DETACHED, memory_order_relaxed);
             return;
         }

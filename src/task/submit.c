@@ -31,7 +31,13 @@ int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg,
 {
     filch_task_options options;
     int error = fn ? call_read_options(&options, given, size, &pool) : -EINVAL;
-    return error ? error : submit_call(pool, fn, arg, &options);
+    if (error)
+        return error;
+    bool is_plain = !options.group && !options.priority && !options.delay_ns && !options.name &&
+                    !options.arg_size && !options.done &&
+                    (!(options.no_wait || options.wait_ns) ||
+                     (pool && !(scheduler_mode(&pool->scheduler) & MODE_LIMITED)));
+    return is_plain ? filch_submit(pool, fn, arg) : submit_call(pool, fn, arg, &options);
 }
 
 int(filch_submit_with)(filch_pool *pool, filch_fn fn, void *arg, const filch_task_options *options)

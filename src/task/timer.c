@@ -39,7 +39,7 @@ static void rearm(filch_timer *timer)
 static void run_periodic(struct job *job, struct worker *worker)
 {
     struct call *call = (struct call *)job;
-    if (call_is_cancelled(call, worker->scheduler)) {
+    if (call_is_unwanted(job)) {
         call_run(job, worker);
         return;
     }
@@ -47,7 +47,7 @@ static void run_periodic(struct job *job, struct worker *worker)
     struct frame frame;
     frame_push(worker, &frame, job);
     invoke(call);
-    bool is_last = call_is_cancelled(call, worker->scheduler);
+    bool is_last = call_is_unwanted(job);
     if (is_last)
         call_report_done(call, -ECANCELED);
     frame_pop(worker, &frame);

@@ -44,8 +44,8 @@ struct filch_impl_stack {
 /* The calling thread's fork stack; NULL until its first fork, and outside pools. */
 FILCH_API __thread filch_impl_stack *filch_impl_v1_stack;
 
-FILCH_API __attribute__((cold)) void filch_impl_v1_forked(filch_impl_stack *stack);
-FILCH_API __attribute__((cold)) bool filch_impl_v1_joining(filch_impl_stack *stack);
+FILCH_API void filch_impl_v1_forked(filch_impl_stack *stack);
+FILCH_API bool filch_impl_v1_joining(filch_impl_stack *stack);
 FILCH_API void filch_impl_v1_run(filch_pool *pool, filch_impl_thunk thunk, void *payload);
 FILCH_API __attribute__((cold, noreturn)) void filch_impl_v1_misuse(const char *task,
                                                                     const char *mistake);
