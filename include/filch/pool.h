@@ -29,7 +29,7 @@ typedef struct {
     /** Cap on workers, stand-ins for blocked ones included. Equal to `parallelism`, it turns
      * stand-ins off. Default: the largest of 32, 4 x CPUs, `min_workers` and `parallelism`. */
     unsigned max_workers;
-    /** Threads that run tasks at once; at most `max_workers`. Default: the environment's
+    /** Threads that run tasks at once; lowered to `max_workers`. Default: the environment's
      * `FILCH_WORKERS`, or else the usable CPUs, and at least `min_workers`. */
     unsigned parallelism;
     /** A worker beyond `min_workers` retires after this long without work. Default 10,000. */
@@ -71,8 +71,9 @@ FILCH_API int filch_pool_create(filch_pool **pool, const filch_config *config);
  * @return 0; `-ETIMEDOUT`; `-EDEADLK` from a task of this pool; `-ESHUTDOWN` in a forked child. */
 FILCH_API int filch_pool_wait(filch_pool *pool, int64_t timeout);
 
-/** Stops starting tasks, and returns at once. Submissions are still accepted. Running tasks go on,
- * and so do their forks and the tasks that they wait for and run themselves. Pauses do not nest.
+/** Stops starting tasks, and returns at once. Submissions are still accepted. Running tasks go on:
+ * they finish their fork-joins, with no new thieves, and may run tasks that they wait for. Any
+ * other wait lasts until the resume. Pauses do not nest.
  * @return 0; `-ESHUTDOWN`. */
 FILCH_API int filch_pool_pause(filch_pool *pool);
 

@@ -80,6 +80,9 @@ void platform_after_fork(void);
 
 /* Zeroed pages. Both return NULL on failure. */
 
+enum { HUGE_PAGE_SIZE = 2 << 20 };
+
+/* Memory that is about to be used, in huge pages where it is large enough and there are any. */
 void *pages_allocate(size_t size);
 /* Address space that takes memory only where it is touched. */
 void *pages_reserve(size_t size);

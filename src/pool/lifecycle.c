@@ -18,6 +18,8 @@ static void tear_down(filch_pool *pool, bool has_manager)
     atomic_fetch_or_explicit(&scheduler->mode, MODE_CLOSED | MODE_STOPPING, memory_order_relaxed);
     if (has_manager) {
         scheduler_ring_manager(scheduler);
+        for (unsigned i = 0; i < roster_count(&scheduler->workers); i++)
+            parker_release(&worker_at(scheduler, i)->parker);
         pthread_join(pool->manager, NULL);
     }
     crew_join_and_free(pool);

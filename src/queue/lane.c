@@ -136,6 +136,7 @@ static bool push_shared(struct lane_writer *writer, struct reclaim *reclaim, str
         uint32_t ticket = atomic_fetch_add_explicit(&segment->tail, 1, memory_order_relaxed);
         if (ticket < segment->capacity) {
             struct task_cell *cell = &segment_cells(segment)[ticket];
+            prefetch_to_write(cell, LANE_WRITE_AHEAD);
             atomic_store_explicit(&cell->arg, task.arg, memory_order_relaxed);
             if (fill(cell, task.code))
                 return true;

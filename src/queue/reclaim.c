@@ -5,7 +5,11 @@
 
 #include "base/annotate.h"
 
-enum { SWEEP_THRESHOLD = 8 * BLOCK_SIZE };
+enum {
+    SWEEP_THRESHOLD = 8 * BLOCK_SIZE,
+    SWEEPS_PER_GENERATION = 3,
+    BLOCKS_BEFORE_HUGE_PAGES = 32 /* mapped since the pool last had more than it needed */
+};
 
 void reclaim_init(struct reclaim *reclaim, const filch_allocator *allocator, bool forked,
                   void (*ring_bell)(struct reclaim *))
@@ -21,12 +25,41 @@ static bool is_mapped(const struct reclaim *reclaim, size_t size)
     return size >= BLOCK_SIZE && !reclaim->allocator.allocate;
 }
 
+static struct block *pop(struct block **list)
+{
+    struct block *block = *list;
+    if (block)
+        *list = block->next;
+    return block;
+}
+
+static void push(struct block **list, struct block *block)
+{
+    block->next = *list;
+    *list = block;
+}
+
+/* A burst is mostly page faults, and a huge page saves five hundred. */
+static void map_spares(struct reclaim *reclaim)
+{
+    char *start = pages_allocate(HUGE_PAGE_SIZE);
+    for (size_t offset = HUGE_PAGE_SIZE; start && offset > 0;) {
+        offset -= BLOCK_SIZE;
+        struct block *block = (struct block *)(void *)(start + offset);
+        block->size = BLOCK_SIZE;
+        push(&reclaim->spares, block);
+    }
+}
+
+/* Never waits for the lock, so that a frozen thread stops nobody. */
 static struct block *take_spare(struct reclaim *reclaim)
 {
-    pthread_mutex_lock(&reclaim->spares_lock);
-    struct block *block = reclaim->spares;
-    if (block)
-        reclaim->spares = block->next;
+    if (pthread_mutex_trylock(&reclaim->spares_lock) != 0)
+        return NULL;
+    if (!reclaim->spares && !reclaim->old_spares && is_mapped(reclaim, BLOCK_SIZE) &&
+        ++reclaim->shortages > BLOCKS_BEFORE_HUGE_PAGES)
+        map_spares(reclaim);
+    struct block *block = pop(reclaim->spares ? &reclaim->spares : &reclaim->old_spares);
     pthread_mutex_unlock(&reclaim->spares_lock);
     return block;
 }
@@ -62,11 +95,8 @@ void block_free(struct reclaim *reclaim, struct block *block)
 
 static void free_list(struct reclaim *reclaim, struct block *list)
 {
-    while (list) {
-        struct block *next = list->next;
-        block_free(reclaim, list);
-        list = next;
-    }
+    while (list)
+        block_free(reclaim, pop(&list));
 }
 
 void reclaim_destroy(struct reclaim *reclaim)
@@ -74,6 +104,7 @@ void reclaim_destroy(struct reclaim *reclaim)
     annotate_acquire(&reclaim->retired);
     free_list(reclaim, atomic_load_explicit(&reclaim->retired, memory_order_relaxed));
     free_list(reclaim, reclaim->spares);
+    free_list(reclaim, reclaim->old_spares);
     pthread_mutex_destroy(&reclaim->spares_lock);
 }
 
@@ -151,20 +182,20 @@ static struct block *await_retired(struct reclaim *reclaim)
 
 bool reclaim_sweep(struct reclaim *reclaim)
 {
-    struct block *kept = NULL;
-    for (struct block *block = await_retired(reclaim), *next; block; block = next) {
-        next = block->next;
-        if (block->size == BLOCK_SIZE) {
-            block->next = kept;
-            kept = block;
-        } else {
-            block_free(reclaim, block);
-        }
-    }
+    struct block *retired = await_retired(reclaim), *unwanted = NULL;
     pthread_mutex_lock(&reclaim->spares_lock);
-    struct block *unwanted = reclaim->spares;
-    reclaim->spares = kept;
+    if (++reclaim->sweeps % SWEEPS_PER_GENERATION == 0) {
+        unwanted = reclaim->old_spares;
+        reclaim->old_spares = reclaim->spares;
+        reclaim->spares = NULL;
+        reclaim->shortages = unwanted ? 0 : reclaim->shortages;
+    }
+    while (retired) {
+        struct block *block = pop(&retired);
+        push(block->size == BLOCK_SIZE ? &reclaim->spares : &unwanted, block);
+    }
+    bool keeps = reclaim->spares || reclaim->old_spares;
     pthread_mutex_unlock(&reclaim->spares_lock);
     free_list(reclaim, unwanted);
-    return kept != NULL;
+    return keeps;
 }

@@ -4,7 +4,7 @@
  * A reader brackets its reads with reclaim_read_begin and reclaim_read_end, and runs no user code
  * between them. An owner retires a block instead of freeing it. Once enough has been retired the
  * bell rings, and a thread that nobody depends on sweeps: it waits for a grace period of liburcu,
- * then keeps the blocks for reuse, and frees those that nobody took since the last sweep.
+ * then keeps the blocks for reuse, and frees those that nobody has taken for a few sweeps.
  *
  * Where liburcu would hang or abort (a forked child, a sandbox that took membarrier away), readers
  * are counted instead. That is slower on many cores, and as safe.
@@ -33,7 +33,8 @@ struct reclaim {
     alignas(CACHE_LINE) _Atomic(struct block *) retired;
     _Atomic(size_t) retired_bytes;
     pthread_mutex_t spares_lock; /* taken only to allocate and to sweep */
-    struct block *spares;
+    struct block *spares, *old_spares;
+    unsigned sweeps, shortages;
 
     alignas(CACHE_LINE) _Atomic(unsigned) phase;
     _Atomic(unsigned) readers[2];

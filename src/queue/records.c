@@ -173,6 +173,9 @@ void record_cache_empty(struct record_cache *cache)
     record_cache_flush(cache);
     for (size_t size_class = 0; size_class < RECORD_CLASSES; size_class++) {
         struct record_stock *stock = &cache->stocks[size_class];
+        for (; stock->recent; stock->recent = stock->recent->next)
+            stock->bits[stock->recent->record.index / 64] |= UINT64_C(1)
+                                                             << stock->recent->record.index % 64;
         for (unsigned word = 0; word < SLAB_WORDS; word++) {
             if (stock->bits[word])
                 record_give_back(stock->slab, word, stock->bits[word]);

@@ -44,9 +44,15 @@ struct record_heap {
     void (*on_empty)(struct record_heap *heap); /* set once the heap is closed */
 };
 
+struct free_record {
+    struct record record;
+    struct free_record *next;
+};
+
 /* One thread's. Zeroed, it is empty. */
 struct record_cache {
     struct record_stock {
+        struct free_record *recent; /* of `slab`, freed by this thread, newest first */
         struct slab *slab;
         uint32_t filled_words; /* a bit for each of `bits` that is not 0 */
         uint64_t bits[SLAB_WORDS];
@@ -89,6 +95,11 @@ static inline struct record *record_allocate(struct record_cache *cache, struct 
 {
     unsigned size_class = record_size_class(size);
     struct record_stock *stock = &cache->stocks[size_class];
+    struct free_record *recent = stock->recent;
+    if (recent) {
+        stock->recent = recent->next;
+        return &recent->record;
+    }
     if (unlikely(!stock->filled_words) && !record_restock(cache, heap, size_class))
         return NULL;
     unsigned word = (unsigned)__builtin_ctz(stock->filled_words);
@@ -123,8 +134,8 @@ static inline void record_free(struct record_cache *cache, struct record *record
     struct record_stock *stock = &cache->stocks[slab->size_class];
     /* An empty stock does not keep its slab alive, so the address may be another's by now. */
     if (stock->slab == slab && stock->filled_words) {
-        stock->bits[word] |= bit;
-        stock->filled_words |= 1U << word;
+        ((struct free_record *)record)->next = stock->recent;
+        stock->recent = (struct free_record *)record;
         return;
     }
     if (cache->freed_slab != slab || cache->freed_word != word) {

@@ -77,7 +77,7 @@ static int64_t judge_stint(struct worker *worker, int64_t now)
     struct searcher *searcher = &worker->searcher;
     int64_t length = now - searcher->stint_began_at;
     int64_t tasks = (int64_t)(counter_read(&worker->started) - searcher->started_before_stint);
-    if (length < CRUMB_TIME && !has_more_of_the_same(worker))
+    if ((length < CRUMB_TIME || length < searcher->taking_time) && !has_more_of_the_same(worker))
         note_crumb(searcher);
     else
         searcher->crumbs = searcher->naps = 0;
@@ -123,6 +123,7 @@ static enum attempt attempt(struct worker *worker, enum lead lead, int64_t now)
     searcher->spin.paid |= !searcher->rested;
     searcher->rested = false;
     searcher->stint_began_at = searcher->stole ? clock_now() : now;
+    searcher->taking_time = searcher->stint_began_at - now;
     searcher->started_before_stint = counter_read(&worker->started);
     if (fork)
         forks_run_stolen(worker, victim, fork);

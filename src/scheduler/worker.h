@@ -64,6 +64,7 @@ struct searcher {
     bool stole;  /* the stint began with a steal */
     bool rested; /* no stint since the worker woke */
     int64_t stint_began_at;
+    int64_t taking_time; /* what the steal cost */
     uint64_t started_before_stint;
 };
 

@@ -52,13 +52,14 @@ int group_inherit_status(filch_group *group, uint64_t epoch);
 
 static inline int group_status(filch_group *group)
 {
-    /* Pairs with the release in filch_group_fail. */
+    /* First, so that it vouches for the status. Pairs with the release in filch_group_fail. */
+    uint64_t epoch = atomic_load_explicit(&group_cancel_epoch, memory_order_acquire);
+    /* Pairs with the release in group.c's mark. */
     int status = atomic_load_explicit(&group->status, memory_order_acquire);
     if (unlikely(status))
         annotate_acquire(&group->status);
     if (status || !group->parent)
         return status;
-    uint64_t epoch = atomic_load_explicit(&group_cancel_epoch, memory_order_acquire);
     if (likely(epoch == atomic_load_explicit(&group->clean_epoch, memory_order_relaxed)))
         return 0;
     return group_inherit_status(group, epoch);
