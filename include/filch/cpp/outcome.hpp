@@ -7,7 +7,6 @@
 #include <chrono>
 #include <exception>
 #include <functional>
-#include <optional>
 #include <system_error>
 #include <type_traits>
 #include <utility>
@@ -77,25 +76,26 @@ public:
     void fill(Call &&call) noexcept
     {
         try {
-            value_.emplace(impl::evaluate(std::forward<Call>(call)));
+            state_.template emplace<value>(impl::evaluate(std::forward<Call>(call)));
         } catch (...) {
-            exception_ = std::current_exception();
+            state_.template emplace<exception>(std::current_exception());
         }
     }
 
     value_of<Result> take()
     {
-        if (!value_)
-            std::rethrow_exception(std::exchange(exception_, nullptr));
-        return std::move(*value_);
+        if (auto *result = std::get_if<value>(&state_))
+            return std::move(*result);
+        std::rethrow_exception(std::exchange(*std::get_if<exception>(&state_), nullptr));
     }
 
 private:
-    std::optional<std::conditional_t<std::is_reference_v<Result>,
-                                     std::reference_wrapper<std::remove_reference_t<Result>>,
-                                     value_of<Result>>>
-        value_;
-    std::exception_ptr exception_;
+    enum { exception, value };
+    using stored = std::conditional_t<std::is_reference_v<Result>,
+                                      std::reference_wrapper<std::remove_reference_t<Result>>,
+                                      value_of<Result>>;
+
+    std::variant<std::exception_ptr, stored> state_;
 };
 
 } // namespace filch::impl
