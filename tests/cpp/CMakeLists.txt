@@ -1,5 +1,6 @@
 enable_language(CXX)
 filch_add_test(cpp
+    algorithms.cpp
     c_headers.cpp
     futures.cpp
     groups.cpp

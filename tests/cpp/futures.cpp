@@ -62,11 +62,11 @@ TEST(references_travel_both_ways)
 TEST(captures_arguments_and_results_may_be_move_only)
 {
     filch::pool pool;
-    auto add = [own = std::make_unique<int>(40)](std::unique_ptr<int> more) mutable {
+    auto add = [own = boxed(40)](std::unique_ptr<int> more) mutable {
         *own += *more;
         return std::move(own);
     };
-    REQUIRE_EQ(*pool.submit(std::move(add), std::make_unique<int>(2)).get(), 42);
+    REQUIRE_EQ(*pool.submit(std::move(add), boxed(2)).get(), 42);
 }
 
 TEST(get_throws_what_the_task_threw)
@@ -113,7 +113,7 @@ TEST(continuations_chain_through_any_types)
     filch::pool pool;
     int seen = 0;
     auto last = pool.submit(seven)
-                    .then([](int n) { return std::make_unique<int>(n * 6); })
+                    .then([](int n) { return boxed(n * 6); })
                     .then([&](std::unique_ptr<int> n) { seen = *n; })
                     .then([&] { return std::to_string(seen); })
                     .then(&std::string::size);

@@ -57,6 +57,10 @@ private:
     std::atomic<bool> raised_{false};
 };
 
+/* Defined out of sight: clang's analyzer loses track of a unique_ptr in a capture, and sees a leak.
+ */
+std::unique_ptr<int> boxed(int value);
+
 /* Counts its living instances. */
 struct counted {
     static inline std::atomic<int> alive{0};

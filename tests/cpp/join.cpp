@@ -54,7 +54,7 @@ int one()
 TEST_EACH(join_gives_both_results, way, paths)
 {
     auto [text, number] = join_by(
-        way, [] { return std::string(50, 'a'); }, [] { return std::make_unique<int>(2); });
+        way, [] { return std::string(50, 'a'); }, [] { return boxed(2); });
     REQUIRE(text == std::string(50, 'a') && *number == 2);
 
     int target = 0;
@@ -107,7 +107,7 @@ TEST(join_takes_any_callable_and_copies_no_named_one)
         filch::join(one, stateful);
         filch::join(stateful, &one);
         REQUIRE_EQ(stateful(), 3);
-        REQUIRE_EQ(filch::join(one, [own = std::make_unique<int>(4)] { return *own; }).second, 4);
+        REQUIRE_EQ(filch::join(one, [own = boxed(4)] { return *own; }).second, 4);
         REQUIRE_EQ(filch::join(one, [large = std::array<int, 99>{5}] { return large[0]; }).second,
                    5);
     };

@@ -43,6 +43,11 @@ struct alignas(256) strict {
 };
 } // namespace
 
+std::unique_ptr<int> boxed(int value)
+{
+    return std::make_unique<int>(value);
+}
+
 /* The sanitizers bring an operator new of their own. */
 #if !UNDER_SANITIZER
 __attribute__((noinline)) void *operator new(size_t size)

@@ -60,10 +60,7 @@ public:
 
     /** Runs all that is queued, then joins every thread. An exception that wait() has not collected
      * is dropped. From a task of this pool it would never end, so it calls `std::terminate`. */
-    ~pool()
-    {
-        impl::throw_if_error(filch_pool_destroy(handle_));
-    } // NOLINT(bugprone-exception-escape)
+    ~pool() { impl::throw_if_error(filch_pool_destroy(handle_)); }
 
     /** Queues `f(args...)` and gives its future. The callable and the arguments are copied or moved
      * as by `std::async`, and destroyed before the future is ready. */
