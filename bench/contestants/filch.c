@@ -4,6 +4,7 @@
 #include <filch.h>
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 typedef struct {
     filch_pool *pool;
@@ -40,7 +41,7 @@ static void *pool_create(const bench_pool_config *config)
     filch_config chosen = {
         .parallelism = config->threads,
         .min_workers = config->max_threads ? config->threads : 0,
-        .max_workers = config->max_threads,
+        .max_workers = MIN(config->max_threads, FILCH_MAX_WORKERS),
     };
     BENCH_CHECK(filch_pool_create(&made->pool, &chosen));
     made->task = config->task;

@@ -32,11 +32,18 @@ typedef struct {
     uint64_t splits;
 } area_job;
 
+/* Calls `task` with each number from `first` to `last`, by halving. */
+typedef struct {
+    uintptr_t first, last;
+    void (*task)(void *number);
+} halving_job;
+
 void bench_openmp_fib(void *sized);
 void bench_tbb_fib(void *sized);
 void bench_rayon_fib(void *sized);
 void bench_rayon_skynet(void *sized);
 void bench_rayon_chain(void *sized);
+void bench_rayon_halve(void *halving);
 void bench_rayon_tree_sum(void *tree);
 void bench_rayon_integrate(void *area);
 

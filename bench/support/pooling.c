@@ -5,6 +5,8 @@
 bench_pool bench_pool_open(const bench_sample *sample, bench_fn task, unsigned max_threads)
 {
     const bench_pool_ops *ops = sample->library->pool;
+    if (max_threads != 0 && max_threads < sample->threads)
+        max_threads = sample->threads;
     bench_pool_config config = {task, sample->threads, max_threads};
     return (bench_pool){ops, ops->create(&config)};
 }

@@ -37,6 +37,13 @@ void tally_task(void *number)
     atomic_store_explicit(&mine->count, count + 1, memory_order_release);
 }
 
+void tally_forget_own(void)
+{
+    slot *mine = own ? own : take_slot();
+    mine->sum = 0;
+    atomic_store_explicit(&mine->count, 0, memory_order_relaxed);
+}
+
 unsigned tally_threads(void)
 {
     unsigned taken = atomic_load_explicit(&slots_taken, memory_order_relaxed);

@@ -25,6 +25,9 @@ void tally_spin(uint64_t count);
 /* Checks that exactly the tasks 1 to `count` have run, each of them `times` times. */
 void tally_expect(uint64_t count, uint64_t times);
 
+/* Forgets the tasks that the calling thread has run. */
+void tally_forget_own(void);
+
 /* How many threads have run a task. */
 unsigned tally_threads(void);
 

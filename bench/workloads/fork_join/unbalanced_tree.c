@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum { ROOT_CHILDREN = 2000, CHILDREN = 8, SEED = 1 };
+enum { FEWEST_ROOT_CHILDREN = 32 }; /* so that even --smoke meets nodes that branch */
 
 /* The original hashes with SHA-1; this many rounds of ours take about as long. */
 enum { HASH_ROUNDS = 24 };
@@ -115,6 +116,8 @@ static void check(void *total)
 static void run(bench_sample *sample)
 {
     root_children = bench_scaled(sample, ROOT_CHILDREN);
+    if (root_children < FEWEST_ROOT_CHILDREN)
+        root_children = FEWEST_ROOT_CHILDREN;
     serial(&expected_nodes);
     uint64_t total = 0;
     sample->values[0] =

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { FEWEST_NODES = 100 }; /* so that even --smoke forks */
+
 static uint64_t node_count;
 
 /* Lays the nodes out in the order of a serial walk, numbered from `first`. */
@@ -69,7 +71,7 @@ static void check(void *arg)
 
 static void measure(bench_sample *sample, uint64_t count)
 {
-    node_count = count;
+    node_count = count = count > FEWEST_NODES ? count : FEWEST_NODES;
     tree_node *nodes = bench_alloc(count, sizeof *nodes);
     tree_job job = {build(nodes, 1, count)};
     sample->values[0] = bench_time_forks(sample, (bench_fork_job){&job, check, (double)count});

@@ -1,10 +1,13 @@
 /* How small a task is worth a pool? Efficiency is the serial time of the same tasks over the time
  * of all the pool's threads, so 100% is a perfect speed-up.
  */
+#include "contestants/native.h"
 #include "support/forking.h"
 #include "support/pooling.h"
 #include "support/system.h"
 #include "support/work.h"
+
+#include <filch.h>
 
 #include <math.h>
 
@@ -15,7 +18,7 @@ enum { MOST_TASKS_PER_THREAD = 100000, FEWEST_TASKS_PER_THREAD = 40, SERIAL_TRIA
 
 static uint64_t steps, tasks, repeats;
 
-static void task(void *number)
+__attribute__((noinline)) static void task(void *number)
 {
     bench_work(steps);
     tally_task(number);
@@ -34,9 +37,10 @@ static double prepare(const bench_sample *sample)
     for (int trial = 0; trial < SERIAL_TRIALS; trial++) {
         int64_t start = bench_now();
         for (size_t i = 0; i < count; i++)
-            bench_work(steps);
+            task(NULL);
         fastest = fmin(fastest, (double)(bench_now() - start) / (double)count);
     }
+    tally_forget_own();
     return fastest;
 }
 
@@ -53,6 +57,24 @@ static void run_submitted(bench_sample *sample)
     sample->values[0] = 100 * ideal_ns / bench_stop(sample);
     bench_pool_close(pool);
     tally_expect(tasks, 1);
+}
+
+FILCH_TASK(void, halve, (uintptr_t, first), (uintptr_t, last))
+{
+    if (first == last) {
+        task(tally_number(first));
+        return;
+    }
+    uintptr_t middle = first + (last - first) / 2;
+    FILCH_FORK(halve, middle + 1, last);
+    FILCH_CALL(halve, first, middle);
+    FILCH_JOIN(halve);
+}
+
+static void typed(void *halving)
+{
+    const halving_job *job = halving;
+    FILCH_RUN(NULL, halve, job->first, job->last);
 }
 
 static void leaf(size_t index)
@@ -75,7 +97,8 @@ static void check(void *unused)
 static void run_forked(bench_sample *sample)
 {
     double serial_ns = prepare(sample);
-    double task_ns = bench_time_forks(sample, (bench_fork_job){NULL, check, (double)tasks});
+    halving_job job = {1, tasks, task};
+    double task_ns = bench_time_forks(sample, (bench_fork_job){&job, check, (double)tasks});
     sample->values[0] = 100 * serial_ns / (task_ns * sample->threads);
 }
 
@@ -101,6 +124,10 @@ BENCH_WORKLOAD(forked,
     .threads = {BENCH_ALL_CPUS},
     .task_ns = SIZES,
     .metrics = {{"efficiency", "%", .higher_is_better = true}},
-    .targets = {{BENCH_RATIO, 4, .metric = "break-even"}},
-    .entries = {{"filch", run_forked, split_all}, BENCH_FORK_RIVALS(run_forked, split_all, split_all)})
+    .targets = {{BENCH_RATIO, 4, .subject = "filch", .metric = "break-even"}},
+    .entries = {
+        {"filch", run_forked, typed},
+        {"filch-join", run_forked, split_all},
+        BENCH_FORK_RIVALS(run_forked, split_all, bench_rayon_halve),
+    })
 /* clang-format on */

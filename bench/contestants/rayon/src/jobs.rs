@@ -45,6 +45,29 @@ extern "C" fn bench_rayon_chain(job: &mut SizedJob) {
 }
 
 #[repr(C)]
+struct HalvingJob {
+    first: usize,
+    last: usize,
+    task: crate::Task,
+}
+
+fn halve(first: usize, last: usize, task: crate::Task) {
+    if first == last {
+        return task(first);
+    }
+    let middle = first + (last - first) / 2;
+    rayon::join(
+        || halve(first, middle, task),
+        || halve(middle + 1, last, task),
+    );
+}
+
+#[no_mangle]
+extern "C" fn bench_rayon_halve(job: &HalvingJob) {
+    halve(job.first, job.last, job.task);
+}
+
+#[repr(C)]
 struct TreeNode<'a> {
     left: Option<&'a TreeNode<'a>>,
     right: Option<&'a TreeNode<'a>>,
