@@ -86,6 +86,8 @@ static void sample_once(const options *chosen)
 static void show(const options *chosen)
 {
     json_t *results = results_load(chosen->files[0]);
+    for (char **path = chosen->files + 1; *path; path++)
+        results_merge(results, *path);
     if (chosen->format == FORMAT_TABLE) {
         table_heading(results);
         table_rows(json_object_get(results, "rows"), 0);

@@ -14,7 +14,7 @@ enum { DEFAULT_RUNS = 5, QUICK_RUNS = 3, DEFAULT_TIMEOUT_S = 60 };
 
 static const char usage[] =
     "Usage: filch-bench [OPTION]... [WORKLOAD]...\n"
-    "       filch-bench --show RESULTS.json [--format FORMAT]\n"
+    "       filch-bench --show RESULTS.json... [--format FORMAT] [--json MERGED.json]\n"
     "       filch-bench --compare OLD.json NEW.json\n"
     "Races filch against other thread pools and checks every answer.\n"
     "A WORKLOAD is a name, a family or a pattern such as 'fib*'; the default is all.\n"
@@ -112,16 +112,15 @@ static void apply(options *chosen, int option, char *value)
 
 static void take_operands(options *chosen, int count, char **operands)
 {
-    if (chosen->mode == MODE_SHOW && count != 1)
-        refuse("--show needs one results file");
+    if (chosen->mode == MODE_SHOW && count == 0)
+        refuse("--show needs a results file");
     if (chosen->mode == MODE_COMPARE && count != 2)
         refuse("--compare needs two results files, the old and the new");
-    for (int i = 0; i < count; i++) {
-        if (chosen->mode == MODE_SHOW || chosen->mode == MODE_COMPARE)
-            chosen->files[i] = operands[i];
-        else
+    if (chosen->mode == MODE_SHOW || chosen->mode == MODE_COMPARE)
+        chosen->files = operands;
+    else
+        for (int i = 0; i < count; i++)
             parse_names("workload", operands[i], &chosen->workloads);
-    }
 }
 
 static void fill_in_defaults(options *chosen)

@@ -31,7 +31,7 @@ typedef struct {
     output_format format;
     const char *json_path, *csv_path;
     const char *contestant; /* MODE_ONCE */
-    const char *files[2];   /* MODE_SHOW and MODE_COMPARE */
+    char **files;           /* MODE_SHOW and MODE_COMPARE; ends with NULL */
 } options;
 
 void options_parse(options *chosen, int argc, char **argv);

@@ -61,6 +61,20 @@ json_t *results_load(const char *path)
     return results;
 }
 
+void results_merge(json_t *results, const char *path)
+{
+    json_t *later = results_load(path);
+    if (!json_equal(json_object_get(results, "machine"), json_object_get(later, "machine")) ||
+        !json_equal(json_object_get(results, "versions"), json_object_get(later, "versions")))
+        refuse("%s: from another machine or build than the first file", path);
+    json_t *rows = json_object_get(results, "rows"), *later_rows = json_object_get(later, "rows");
+    for (size_t i = json_array_size(rows); i-- > 0;)
+        if (rows_find(later_rows, json_array_get(rows, i), "contestant"))
+            json_array_remove(rows, i);
+    json_array_extend(rows, later_rows);
+    json_decref(later);
+}
+
 const char *row_text(const json_t *row, const char *field)
 {
     const char *text = json_string_value(json_object_get(row, field));

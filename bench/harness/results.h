@@ -14,6 +14,9 @@ json_t *results_new(void);
 /* Refuses a file that is not such a document. */
 json_t *results_load(const char *path);
 
+/* Adds the rows of another file from the same machine and build. Its cases replace earlier ones. */
+void results_merge(json_t *results, const char *path);
+
 /* An absent field reads as "" or 0. */
 const char *row_text(const json_t *row, const char *field);
 double row_number(const json_t *row, const char *field);

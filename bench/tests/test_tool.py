@@ -159,6 +159,15 @@ class Formats(Case):
         self.assertEqual((lines[1]["median"], lines[1]["note"]), ("10", "'=1+1, \"quoted\""))
         self.assertEqual(lines[1]["compiler"], results["versions"]["compiler"])
 
+    def test_a_later_file_replaces_the_cases_that_it_has(self) -> None:
+        rerun = race("known", "--variants=fancy", "--rivals=none").stdout
+        files = [self.write("a.json", race("known").stdout), self.write("b.json", rerun)]
+        merged = run(FIXTURE, "--format=json", "--show", *files)
+        self.assertEqual(len(rows(merged, variant="plain")), 5)
+        self.assertEqual(set(rows(merged, variant="fancy")), {"filch"})
+        foreign = self.write("c.json", rerun.replace('"cpus"', '"cores"'))
+        self.assert_refused(run(FIXTURE, "--show", *files, foreign), "c.json: from another machine")
+
     def test_a_refusal_keeps_earlier_results(self) -> None:
         saved = self.write("a.json", "earlier")
         self.assert_refused(run(FIXTURE, "--json", saved, "--csv", self.folder), "--csv")
