@@ -6,6 +6,8 @@ add_test(NAME bench-smoke COMMAND filch-bench --smoke --quiet)
 bench_objects(bench-fixtures fixtures.c example.c)
 add_executable(filch-bench-fixture)
 target_link_libraries(filch-bench-fixture PRIVATE bench-harness bench-fixtures filch::filch)
+# Drops the rayon jobs, which call into workloads that this program lacks.
+target_link_options(filch-bench-fixture PRIVATE LINKER:--gc-sections)
 
 add_test(NAME bench-tool COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py)
 set_property(TEST bench-tool PROPERTY ENVIRONMENT
