@@ -57,7 +57,7 @@ static void meet_the_other_half_repeatedly(void *unused)
     for (int round = 0; now_ns() < end; round++) {
         meeting both = {.expected = 2};
         filch_join(meet, &both, meet, &both);
-        compute_ns(round % 100 * 100);
+        compute_ns(round % 100 * 100L);
     }
 }
 

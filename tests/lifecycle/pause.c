@@ -99,7 +99,7 @@ TEST(pausing_and_resuming_back_to_back_runs_every_task)
         REQUIRE_OK(filch_submit(pool, increment, &runs));
         REQUIRE_OK(filch_pool_pause(pool));
         REQUIRE_OK(filch_submit(pool, increment, &runs));
-        compute_ns(round % 20 * 200);
+        compute_ns(round % 20 * 200L);
         REQUIRE_OK(filch_pool_resume(pool));
         if (round % 16 == 0)
             WAIT_UNTIL(runs == 2 * round);

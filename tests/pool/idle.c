@@ -14,6 +14,12 @@ static void pause_near_parking(int round)
     compute_ns(round % 4 ? round % 50 * 40 : round % 301 * 100);
 }
 
+/* Lingers, so that the next submission can come both before and after the worker's last look. */
+static void count_and_linger(void *runs)
+{
+    compute_ns(atomic_fetch_add((atomic_int *)runs, 1) % 7 * 100);
+}
+
 TEST_EACH(lone_task_runs_with_no_later_call_to_rescue_it, i, COUNT_OF(parkers))
 {
     filch_pool *pool = make_pool(&parkers[i]);
@@ -21,7 +27,7 @@ TEST_EACH(lone_task_runs_with_no_later_call_to_rescue_it, i, COUNT_OF(parkers))
     /* Bounded in time too, as each round can cost a time slice on a crowded machine. */
     int64_t end = now_ns() + SECOND / 2;
     for (int round = 0; round < 1000000 && now_ns() < end; round++) {
-        REQUIRE_OK(filch_submit(pool, increment, &runs));
+        REQUIRE_OK(filch_submit(pool, count_and_linger, &runs));
         SPIN_UNTIL(runs == round + 1);
         pause_near_parking(round);
     }

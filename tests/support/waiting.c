@@ -25,6 +25,13 @@ void compute_ns(int64_t duration)
         continue;
 }
 
+void yield_now_and_then(void)
+{
+    static _Thread_local unsigned steps;
+    if (++steps % 2048 == 0)
+        sched_yield();
+}
+
 void gate_pass(void *closed)
 {
     gate *self = closed;

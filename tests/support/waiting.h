@@ -20,10 +20,13 @@ void sleep_ns(int64_t duration);
 /* Keeps the CPU busy. */
 void compute_ns(int64_t duration);
 
+/* One step of a busy wait. Yielding at every step would keep the waiter out of any close race. */
+void yield_now_and_then(void);
+
 /* Both fail the test, naming the condition, if it never comes true. To a pool, a task in
  * WAIT_UNTIL is mostly asleep, and one in SPIN_UNTIL is computing. */
 #define WAIT_UNTIL(condition) POLL_UNTIL(condition, #condition, sleep_ns(50 * MICROSECOND))
-#define SPIN_UNTIL(condition) POLL_UNTIL(condition, #condition, sched_yield())
+#define SPIN_UNTIL(condition) POLL_UNTIL(condition, #condition, yield_now_and_then())
 
 #define POLL_UNTIL(condition, text, pause)                                                         \
     do {                                                                                           \

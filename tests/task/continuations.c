@@ -57,7 +57,7 @@ TEST(continuation_added_as_its_source_ends_runs_once)
     int64_t end = now_ns() + SECOND / 4;
     for (int round = 0; now_ns() < end; round++) {
         filch_future *source = async(pool, identity, AS_POINTER(round));
-        compute_ns(round % 100 * 20);
+        compute_ns(round % 100 * 20L);
         REQUIRE_EQ(take(then(source, add_one, NULL)), round + 1);
     }
     REQUIRE_OK(filch_pool_destroy(pool));

@@ -121,7 +121,7 @@ TEST(cancel_that_races_with_the_start_reports_the_truth)
         filch_future *future;
         REQUIRE_OK(filch_async_with(pool, &future, tally_run_async, &counts,
                                     &(filch_task_options){.done = tally_done}));
-        compute_ns(round % 100 * 20);
+        compute_ns(round % 100 * 20L);
         int cancelled = filch_future_cancel(future) == 0;
         REQUIRE_EQ(filch_future_get(future, NULL, FILCH_FOREVER), cancelled ? -ECANCELED : 0);
         filch_future_release(future);

@@ -67,7 +67,7 @@ TEST_EACH(cancel_that_races_with_a_run_reports_the_truth, periodic, 2)
     for (int round = 0; now_ns() < end; round++) {
         tally counts = {0};
         filch_timer *timer = start_tallied(&counts, round % 2 * MICROSECOND, periodic);
-        compute_ns(round % 200 * 500);
+        compute_ns(round % 200 * 500L);
         int status = filch_timer_cancel(timer);
         int runs_by_then = counts.runs;
         bool was_cancelled = periodic || status == 0;
