@@ -78,7 +78,8 @@ static bool stays_silent(const char *prefix)
 {
     pid_t ids[MAX_LISTED_THREADS];
     int count = list_threads(prefix, ids);
-    REQUIRE_GE(count, 1);
+    if (count == 0) /* they have yet to name themselves */
+        return false;
     for (int i = 0; i < count; i++)
         if (!thread_is_asleep(ids[i]))
             return false;
