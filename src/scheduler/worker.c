@@ -11,14 +11,19 @@
 static unsigned await_resume(struct worker *worker)
 {
     struct scheduler *scheduler = worker->scheduler;
-    worker_repay(worker);
+    /* The entry may be stale, and the pool quiescent. */
+    worker_end_stint(worker);
+    fence_full();
+    quiescence_check(scheduler);
+    unsigned mode;
     for (;;) {
         uint32_t ticket = lot_prepare(&scheduler->mode);
-        unsigned mode = scheduler_mode(scheduler);
-        if (!(mode & MODE_PAUSED))
-            return mode;
+        if (!((mode = scheduler_mode(scheduler)) & MODE_PAUSED))
+            break;
         lot_sleep(&scheduler->mode, ticket, FILCH_FOREVER);
     }
+    worker_set_activity(worker, WORKER_BUSY);
+    return mode;
 }
 
 static inline void run(struct worker *worker, struct task task)
@@ -56,7 +61,8 @@ static inline bool may_take_more(struct worker *worker)
         pthread_exit(NULL);
     if (unlikely(worker_slot(worker) != SLOT_HELD))
         worker_hold_slot(worker);
-    return !idle_has_surplus(idle_read(&worker->scheduler->idle));
+    /* Later tasks, which others have taken, may be waiting for the relayed ones. */
+    return !idle_has_surplus(idle_read(&worker->scheduler->idle)) || worker->picker.relaying;
 }
 
 static void become_searcher(struct worker *worker)

@@ -122,14 +122,17 @@ void call_delay(struct call *call, void *state)
     struct scheduler *scheduler = call_scheduler(call);
     filch_group *group = call->group;
     bool is_periodic = call->job.traits & CALL_IS_PERIODIC;
-    if (group)
+    if (group) {
+        record_ref(&group->record, 1);
         atomic_fetch_add_explicit(&scheduler->timers.in_groups, 1, memory_order_relaxed);
+    }
     job_set_state(&call->job, state);
     timers_add(scheduler, &call->job);
     /* Whoever made the call unwanted just now may have had the timers swept without it. */
     if ((scheduler_mode(scheduler) & MODE_CLOSED) || (group && group_status(group)) ||
         (is_periodic && atomic_load_explicit(&call->job.stop, memory_order_relaxed)))
         scheduler_ring_manager(scheduler);
+    group_release(group, NULL);
 }
 
 int64_t call_due(const struct job *job)

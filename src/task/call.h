@@ -117,8 +117,8 @@ bool call_cancel(struct call *call);
 /* Queues a call that is in state `from`, taking over its place reference. False if it has been
  * cancelled. It must be counted, and its group held. */
 bool call_offer(const struct caller *caller, struct call *call, void *from);
-/* Hands a call to the timers, with a place reference. The caller holds the call's group, and for a
- * periodic call another reference. */
+/* Hands a call to the timers, with a place reference. For a periodic call the caller keeps
+ * another. */
 void call_delay(struct call *call, void *state);
 
 /* Reads the caller's options, and finds the pool that they imply. Returns 0 or -EINVAL. */
