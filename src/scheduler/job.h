@@ -3,7 +3,8 @@
  * Whoever swaps the record's `claim` for NULL must run or cancel the job:
  *
  *     DORMANT   not due, and not counted as a task: a continuation, a promise, a periodic timer
- *     HELD      counted, and not in a queue yet: delayed, or over its group's limit
+ *     HELD      counted, and not in a queue yet: delayed, over its group's limit, or a
+ *               periodic timer's run in the mailbox
  *     a tag     queued; the tag is the job's group, or else the job itself
  *     NULL      claimed
  *

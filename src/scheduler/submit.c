@@ -37,6 +37,9 @@ bool mailbox_sort(struct worker *worker, const void *tag, struct task *taken)
         next = job->next;
         struct task task = task_of_job(job, job_state(job));
         enum rank rank = (enum rank)job->rank;
+        bool came_held = task.arg == JOB_HELD;
+        if (came_held)
+            task.arg = job_change_state(job, JOB_HELD, job) ? job : NULL;
         if (!task.arg) {
             job_release(job, worker, 1);
             continue;
@@ -48,8 +51,10 @@ bool mailbox_sort(struct worker *worker, const void *tag, struct task *taken)
             *taken = task;
             took = true;
             continue;
-        } else {
+        } else if (!came_held || job_change_state(job, job, JOB_HELD)) {
             mailbox_post(scheduler, job);
+        } else {
+            job_release(job, worker, 1);
         }
         /* A waiter may have looked while the job was in no queue. */
         fence_full();

@@ -145,6 +145,19 @@ bool call_is_unwanted(const struct job *job)
     return is_unwanted((const struct call *)job, scheduler_of(&job->record));
 }
 
+/* A run ends by putting the job on the timers' list, so it must not be claimed while it is on the
+ * mailbox's. It travels HELD, and whoever takes it out makes it claimable. */
+static void post_periodic_run(const struct caller *caller, struct job *job)
+{
+    caller_count(caller);
+    if (job_change_state(job, JOB_DORMANT, JOB_HELD)) {
+        caller_queue_job(caller, job, job);
+    } else {
+        job_release(job, NULL, 1);
+        caller_uncount(caller);
+    }
+}
+
 void call_fall_due(struct job *job)
 {
     struct call *call = (struct call *)job;
@@ -155,9 +168,7 @@ void call_fall_due(struct job *job)
     if (!job_state(job)) {
         job_release(job, NULL, 1);
     } else if (job->traits & CALL_IS_PERIODIC) {
-        caller_count(&caller);
-        if (!call_offer(&caller, call, JOB_DORMANT))
-            caller_uncount(&caller);
+        post_periodic_run(&caller, job);
     } else if (call->group && call->group->limit) {
         group_admit(call->group, &caller, job);
     } else {

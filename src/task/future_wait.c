@@ -102,6 +102,12 @@ static bool wants_inputs(const struct step *step)
             idle_spare(idle_read(&visit->scheduler->idle)) <= 0);
 }
 
+static bool catch_tagged(struct walk *walk, struct worker *worker, void *tag)
+{
+    walk->hunt = (struct hunt){.worker = worker, .tag = tag, .in_lanes = true};
+    return hunt_next(&walk->hunt);
+}
+
 /* A future that is over its group's limit depends on the group's tasks that are ahead of it. */
 static bool catch_ahead_in_line(struct walk *walk, const struct step *step, struct worker *worker)
 {
@@ -112,8 +118,7 @@ static bool catch_ahead_in_line(struct walk *walk, const struct step *step, stru
         return true;
     }
     atomic_store_explicit(&group->line_is_watched, true, memory_order_relaxed);
-    walk->hunt = (struct hunt){.worker = worker, .tag = group, .in_lanes = true};
-    return hunt_next(&walk->hunt);
+    return catch_tagged(walk, worker, group);
 }
 
 /* True if it stops early, having caught a future or found that the wait can never end. */
@@ -125,14 +130,15 @@ static bool finish_round(struct walk *walk)
         struct job *job = &future->call.job;
         struct worker *worker = worker_here(call_scheduler(&future->call));
         void *state = job_state(job);
-        /* A periodic timer goes back on a list when it has run, so its entry must run it. */
-        if (worker && job_state_is_queued(state) && !(job->traits & CALL_IS_PERIODIC) &&
-            job_claim(job, state)) {
+        if (worker && job_state_is_queued(state) && job_claim(job, state)) {
             walk->hunt = (struct hunt){.worker = worker, .tag = state, .caught = job, .refs = 1};
             return true;
         }
         if (worker && state == JOB_HELD && is_in_limited_group(future) &&
             catch_ahead_in_line(walk, step, worker))
+            return true;
+        if (worker && state == JOB_HELD && (job->traits & CALL_IS_PERIODIC) &&
+            catch_tagged(walk, worker, job))
             return true;
         if (!state && step->is_needed && is_running_here(worker, future)) {
             walk->deadlocked = true;
