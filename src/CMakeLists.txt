@@ -18,6 +18,7 @@ add_library(filch-objects OBJECT
     sleep/idle.c
     sleep/lot.c
 
+    scheduler/event_log.c
     scheduler/forks.c
     scheduler/help.c
     scheduler/join.c
@@ -30,7 +31,10 @@ add_library(filch-objects OBJECT
     scheduler/submit.c
     scheduler/timers.c
     scheduler/wait.c
+    scheduler/watch.c
     scheduler/worker.c
+
+    trace/trace.c
 
     pool/config.c
     pool/control.c

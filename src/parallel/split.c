@@ -1,6 +1,6 @@
 #include "parallel/split.h"
 
-#include "parallel/ticks.h"
+#include "platform/ticks.h"
 
 #include <filch/impl/fork_stack.h>
 

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -162,3 +163,10 @@ enum thread_run_state thread_run_state(uint64_t identity)
 }
 
 void platform_after_fork(void) {}
+
+bool memory_peek(void *copy, const void *address, size_t size)
+{
+    struct iovec to = {copy, size}, from = {(void *)address, size};
+    /* The process's own id stops working if its first thread exits. */
+    return process_vm_readv((pid_t)syscall(SYS_gettid), &to, 1, &from, 1, 0) == (ssize_t)size;
+}

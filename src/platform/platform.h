@@ -78,6 +78,10 @@ unsigned cpus_usable(void);
 /* Call in a forked child, before anything else here. */
 void platform_after_fork(void);
 
+/* Copies memory as a debugger would: it may be changing, freed or unmapped. False if it is
+ * unmapped, or the system refuses. */
+bool memory_peek(void *copy, const void *address, size_t size);
+
 /* Zeroed pages. Both return NULL on failure. */
 
 enum { HUGE_PAGE_SIZE = 2 << 20 };

@@ -116,3 +116,16 @@ enum thread_run_state thread_run_state(uint64_t identity)
     (void)identity;
     return THREAD_STATE_UNKNOWN;
 }
+
+/* The kernel does the reading, and reports a bad address instead of raising a signal. */
+bool memory_peek(void *copy, const void *address, size_t size)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        return false;
+    bool copied = write(ends[1], address, size) == (ssize_t)size &&
+                  read(ends[0], copy, size) == (ssize_t)size;
+    close(ends[0]);
+    close(ends[1]);
+    return copied;
+}

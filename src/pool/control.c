@@ -139,7 +139,7 @@ int filch_pool_shutdown(filch_pool *pool, filch_shutdown_mode mode, int64_t time
 void filch_blocking_begin(void)
 {
     int saved = errno;
-    wait_yield_slots(thread_self());
+    wait_yield_slots(thread_self(), (struct cause){CAUSE_REGION, NULL});
     errno = saved;
 }
 

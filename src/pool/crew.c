@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "pool/pool.h"
-#include "scheduler/worker.h"
+#include "scheduler/watch.h"
 
 enum { FIRST_RETRY = 500 * MICROSECOND, RETRY_DOUBLINGS = 7, FAILURES_BEFORE_STANDING_IN = 5 };
 
@@ -94,6 +94,7 @@ static int start_worker(filch_pool *pool)
     atomic_store_explicit(&worker->dismissed, false, memory_order_relaxed);
     atomic_store_explicit(&worker->parked_at, clock_now(), memory_order_relaxed);
     int error = thread_start(&member->thread, pool->settings.config.stack_size, member_run, member);
+    watch_decision(worker, error ? EVENT_HIRE_FAILED : EVENT_HIRE, error);
     if (error)
         return error;
 
@@ -163,6 +164,7 @@ static int64_t grow(filch_pool *pool, int64_t now)
         !idle_take_vacancy(&pool->scheduler.idle))
         return crew->retry_at;
     /* The system gives no thread and there is no worker, so the manager runs a task itself. */
+    watch_decision(member_at(crew, 0)->worker, EVENT_STAND_IN, 0);
     serve_with_hooks(member_at(crew, 0), worker_serve_once);
     return now;
 }
@@ -191,6 +193,7 @@ static int64_t dismiss_expired(filch_pool *pool, int64_t now)
             atomic_store_explicit(&worker->dismissed, true, memory_order_relaxed);
             parker_release(&worker->parker);
             crew->leaving++;
+            watch_decision(worker, EVENT_RETIRE, 0);
         }
     }
     return next;

@@ -25,6 +25,7 @@ static void tear_down(filch_pool *pool, bool has_manager)
     crew_join_and_free(pool);
     sweeper_stop(&pool->sweeper);
     ports_await_calls(scheduler, FILCH_FOREVER);
+    trace_detach(&pool->traced);
     ports_shut(scheduler);
     scheduler_close(scheduler, free_pool);
 }
@@ -41,6 +42,7 @@ static int start(filch_pool *pool, struct bounds bounds)
     pthread_mutex_init(&pool->control_lock, NULL);
     int error = scheduler_init(&pool->scheduler, &options);
     pool_set_bounds(pool, bounds);
+    trace_attach(&pool->traced, &pool->scheduler, pool->settings.name, bounds.parallelism);
     if (!error)
         error = ports_open(&pool->scheduler);
     if (!error)

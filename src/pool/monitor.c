@@ -1,7 +1,7 @@
 #include "pool/monitor.h"
 
 #include "pool/pool.h"
-#include "scheduler/worker.h"
+#include "scheduler/watch.h"
 
 enum {
     SHORTEST_INTERVAL = 150 * MICROSECOND,
@@ -27,6 +27,7 @@ static bool change_slot(struct worker *worker, enum slot from, enum slot to)
 /* The slot is counted first, because the worker may give it back at any moment. */
 static void return_slot(struct worker *worker)
 {
+    watch_decision(worker, EVENT_UNSTALL, 0);
     idle_take_slot(&worker->scheduler->idle);
     if (!change_slot(worker, SLOT_STALLED, SLOT_HELD))
         scheduler_give_slot(worker->scheduler);
@@ -40,6 +41,7 @@ static void observe(struct worker *worker, int64_t now, struct findings *finding
     if (worker_activity(worker) != WORKER_BUSY || (slot != SLOT_HELD && slot != SLOT_STALLED))
         return;
 
+    watch_sight(worker);
     uint64_t identity = atomic_load_explicit(&worker->identity, memory_order_relaxed);
     int64_t cpu_time = thread_cpu_time(identity);
     bool moved = cpu_time != seen->cpu_time;
@@ -77,6 +79,7 @@ static bool poll_workers(struct scheduler *scheduler, struct monitor *monitor, i
         if (seen->is_suspect && now - seen->still_since >= patience &&
             change_slot(worker, SLOT_HELD, SLOT_STALLED)) {
             monitor->stalled_at = now;
+            watch_decision(worker, EVENT_STALL, now - seen->still_since);
             scheduler_give_slot(scheduler);
         }
     }

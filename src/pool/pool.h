@@ -7,6 +7,7 @@
 #include "pool/monitor.h"
 #include "pool/sweeper.h"
 #include "scheduler/thread.h"
+#include "trace/trace.h"
 
 struct filch_pool {
     struct scheduler scheduler;
@@ -19,6 +20,7 @@ struct filch_pool {
     struct crew crew;
     struct monitor monitor;
     struct sweeper sweeper;
+    struct traced_pool traced;
 };
 
 static inline filch_pool *pool_of(struct scheduler *scheduler)

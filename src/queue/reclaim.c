@@ -123,12 +123,8 @@ void block_retire(struct reclaim *reclaim, struct block *block)
         reclaim->ring_bell(reclaim);
 }
 
-unsigned reclaim_read_begin(struct reclaim *reclaim)
+unsigned reclaim_count_in(struct reclaim *reclaim)
 {
-    if (likely(!reclaim->count_readers)) {
-        urcu_bp_read_lock();
-        return 0;
-    }
     unsigned phase = atomic_load_explicit(&reclaim->phase, memory_order_relaxed);
     atomic_fetch_add_explicit(&reclaim->readers[phase], 1, memory_order_relaxed);
     /* Orders the count before the reads; pairs with the fence in outwait_counted_readers. */
@@ -136,13 +132,28 @@ unsigned reclaim_read_begin(struct reclaim *reclaim)
     return phase;
 }
 
+void reclaim_count_out(struct reclaim *reclaim, unsigned section)
+{
+    annotate_release(&reclaim->phase);
+    /* Ends the reads; pairs with the acquire in outwait_counted_readers. */
+    atomic_fetch_sub_explicit(&reclaim->readers[section], 1, memory_order_release);
+}
+
+unsigned reclaim_read_begin(struct reclaim *reclaim)
+{
+    if (unlikely(reclaim->count_readers))
+        return reclaim_count_in(reclaim);
+    urcu_bp_read_lock();
+    return 0;
+}
+
 void reclaim_read_end(struct reclaim *reclaim, unsigned section)
 {
     annotate_foreign_release(&reclaim->phase);
     if (likely(!reclaim->count_readers))
         urcu_bp_read_unlock();
-    else /* Ends the reads; pairs with the acquire in outwait_counted_readers. */
-        atomic_fetch_sub_explicit(&reclaim->readers[section], 1, memory_order_release);
+    else
+        reclaim_count_out(reclaim, section);
 }
 
 /* New readers are steered to the other count, so each of the two drains in its turn. */
@@ -171,9 +182,8 @@ static struct block *await_retired(struct reclaim *reclaim)
         return NULL;
 
     struct block *retired = atomic_exchange_explicit(&reclaim->retired, NULL, memory_order_acquire);
-    if (reclaim->count_readers)
-        outwait_counted_readers(reclaim);
-    else
+    outwait_counted_readers(reclaim);
+    if (!reclaim->count_readers)
         urcu_bp_synchronize_rcu();
     annotate_acquire(&reclaim->retired);
     annotate_foreign_acquire(&reclaim->phase);

@@ -58,6 +58,10 @@ void block_retire(struct reclaim *reclaim, struct block *block);
 unsigned reclaim_read_begin(struct reclaim *reclaim);
 void reclaim_read_end(struct reclaim *reclaim, unsigned section);
 
+/* A counted section in any pool. Unlike a thread's first with liburcu, it takes no lock. */
+unsigned reclaim_count_in(struct reclaim *reclaim);
+void reclaim_count_out(struct reclaim *reclaim, unsigned section);
+
 bool reclaim_wants_sweep(const struct reclaim *reclaim);
 /* One thread at a time. It may wait for as long as any reader in the process stays in its section.
  * True if it kept blocks, which a later sweep should free. */

@@ -3,6 +3,7 @@
 #include <filch/typed.h>
 
 #include "scheduler/frame.h"
+#include "scheduler/watch.h"
 #include "sleep/lot.h"
 
 enum {
@@ -103,7 +104,9 @@ void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_i
     counter_add(&thief->steals, 1);
     struct frame frame;
     frame_push(thief, &frame, frame_job_of_fork(victim, slot));
+    watch_fork_begin(thief, &frame, victim, slot);
     forks_call(thief, slot->thunk, slot->payload);
+    watch_end(thief);
     frame_pop(thief, &frame);
     worker_repay(thief);
 

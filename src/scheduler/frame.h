@@ -14,6 +14,7 @@ static inline void frame_push(struct worker *worker, struct frame *frame, struct
     filch_impl_slot *base = fork_stack_head(&worker->forks);
     frame->job = job;
     frame->outer = worker->frame;
+    frame->role = FRAME_RUNS_JOB;
     frame->outer_fork_frame = atomic_load_explicit(&worker->fork_frame, memory_order_relaxed);
     frame->published = base == worker->forks.slots ? &worker->root_context
                                                    : (_Atomic(void *) *)&base->frame_context;

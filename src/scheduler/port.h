@@ -28,6 +28,7 @@ struct port {
     struct worker *guest; /* NULL until the owner first takes part */
     uint64_t identity;    /* of an outside owner */
     struct record_cache records;
+    struct event_log events;
 };
 
 static inline struct port *port_at(const struct scheduler *scheduler, unsigned index)

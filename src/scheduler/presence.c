@@ -3,6 +3,7 @@
 #include "scheduler/job.h"
 #include "scheduler/pick.h"
 #include "scheduler/quiescence.h"
+#include "scheduler/watch.h"
 
 struct worker *worker_create(struct scheduler *scheduler, struct port *port, bool is_guest)
 {
@@ -88,6 +89,7 @@ struct worker *guest_arrive(struct scheduler *scheduler, struct port *port)
     worker_set_activity(guest, WORKER_BUSY);
     counter_add(&port->submitted, 1);
     counter_add(&guest->started, 1);
+    watch_worker(guest, EVENT_ROOT);
     return guest;
 }
 
@@ -96,6 +98,7 @@ void guest_depart(struct worker *guest)
     struct scheduler *scheduler = guest->scheduler;
     /* The gate keeps the pool alive once this task no longer does. */
     port_enter(scheduler, guest->port);
+    watch_end(guest);
     forks_trim(&guest->forks);
     worker_disown_slot(guest);
     counter_add(&guest->finished, 1);

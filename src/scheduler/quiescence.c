@@ -29,7 +29,8 @@ static bool is_quiescent(void *scheduler)
 bool quiescence_await(struct scheduler *scheduler, int64_t timeout)
 {
     if (!quiescence_reached(scheduler) &&
-        !wait_until(scheduler, quiescence_key(scheduler), is_quiescent, scheduler, timeout))
+        !wait_until(scheduler, (struct cause){CAUSE_POOL, scheduler}, quiescence_key(scheduler),
+                    is_quiescent, scheduler, timeout))
         return false;
     annotate_acquire(quiescence_key(scheduler));
     return true;

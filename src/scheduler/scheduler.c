@@ -17,6 +17,7 @@ int scheduler_init(struct scheduler *scheduler, const struct scheduler_options *
                                       (options->queue_limit ? MODE_LIMITED : 0U) |
                                       (barrier_prepare() ? 0U : MODE_NO_BARRIER));
     pthread_mutex_init(&scheduler->roster_lock, NULL);
+    pthread_mutex_init(&scheduler->events_lock, NULL);
     reclaim_init(&scheduler->reclaim, &options->allocator, options->forked, ring_for_sweep);
     record_heap_init(&scheduler->records, &scheduler->reclaim);
     timers_init(&scheduler->timers);
@@ -53,6 +54,7 @@ void scheduler_destroy(struct scheduler *scheduler)
     roster_destroy(&scheduler->ports, allocator);
     reclaim_destroy(&scheduler->reclaim);
     pthread_mutex_destroy(&scheduler->roster_lock);
+    pthread_mutex_destroy(&scheduler->events_lock);
 }
 
 /* A worker that finds work on its way to sleep picks itself, which takes no system call. */

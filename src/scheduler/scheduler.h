@@ -15,6 +15,7 @@
 #include "queue/lane.h"
 #include "queue/records.h"
 #include "queue/roster.h"
+#include "scheduler/event_log.h"
 #include "scheduler/timers.h"
 #include "sleep/idle.h"
 #include "sleep/parker.h"
@@ -28,7 +29,8 @@ enum {
     MODE_CLOSED = 1 << 4,     /* outsiders are refused */
     MODE_DISCARDING = 1 << 5, /* everybody is refused, and queued tasks are cancelled */
     MODE_STOPPING = 1 << 6,   /* threads are to exit */
-    MODE_ORPHANED = 1 << 7    /* inherited across fork(): its threads are not in this process */
+    MODE_ORPHANED = 1 << 7,   /* inherited across fork(): its threads are not in this process */
+    MODE_TRACED = 1 << 8      /* events are recorded; see scheduler/watch.h */
 };
 
 enum rank { RANK_NORMAL, RANK_HIGH, RANK_LOW, RANKS };
@@ -73,6 +75,9 @@ struct scheduler {
     struct timers timers;
     struct reclaim reclaim;
     struct record_heap records;
+
+    pthread_mutex_t events_lock;
+    struct event_log events; /* of threads without a port */
 
     pthread_mutex_t roster_lock; /* for adding to the two below */
     unsigned guests;

@@ -2,6 +2,7 @@
 
 #include "scheduler/forks.h"
 #include "scheduler/pick.h"
+#include "scheduler/watch.h"
 
 enum {
     CRUMB_TIME = 1 * MICROSECOND, /* a stint shorter than this was not worth the steal */
@@ -125,6 +126,7 @@ static enum attempt attempt(struct worker *worker, enum lead lead, int64_t now)
     searcher->stint_began_at = searcher->stole ? clock_now() : now;
     searcher->taking_time = searcher->stint_began_at - now;
     searcher->started_before_stint = counter_read(&worker->started);
+    watch_stint_begin(worker, searcher->stint_began_at);
     if (fork)
         forks_run_stolen(worker, victim, fork);
     else
@@ -137,6 +139,7 @@ bool search_and_run(struct worker *worker)
     struct scheduler *scheduler = worker->scheduler;
     struct searcher *searcher = &worker->searcher;
     int64_t now = clock_now();
+    watch_stint_end(worker, now);
     int64_t hold_back = searcher->rested ? 0 : judge_stint(worker, now);
     if (is_fed_up(worker))
         return false;

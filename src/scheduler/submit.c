@@ -105,7 +105,8 @@ int room_take(struct scheduler *scheduler, int64_t timeout)
 {
     struct room_request request = {scheduler, timeout < 0 ? -EAGAIN : -ETIMEDOUT};
     if (!room_is_settled(&request))
-        wait_until(scheduler, &scheduler->queued, room_is_settled, &request, timeout);
+        wait_until(scheduler, (struct cause){CAUSE_ROOM, scheduler}, &scheduler->queued,
+                   room_is_settled, &request, timeout);
     return request.outcome;
 }
 

@@ -7,6 +7,7 @@
 #define FILCH_SCHEDULER_SUBMIT_H
 
 #include "scheduler/job.h"
+#include "scheduler/watch.h"
 #include "sleep/lot.h"
 
 /* A thread in a call that may add work. */
@@ -92,6 +93,7 @@ static inline int caller_push_plain(const struct caller *caller, filch_fn fn, vo
 {
     struct task task = task_of_call(fn, arg);
     caller_count(caller);
+    watch_plain_queued(caller->mode, caller->port, task);
     annotate_release((void *)task.code);
     if (likely(caller_push(caller, RANK_NORMAL, task)))
         return 0;

@@ -1,12 +1,14 @@
 #include "scheduler/wait.h"
 
 #include "scheduler/forks.h"
+#include "scheduler/watch.h"
 #include "sleep/lot.h"
 
-void wait_yield_slots(const struct thread *thread)
+void wait_yield_slots(const struct thread *thread, struct cause cause)
 {
     for (const struct visit *visit = thread->visit; visit; visit = visit->outer) {
         struct worker *worker = visit->worker;
+        watch_block(worker, cause);
         if (worker->blocking++)
             continue;
         /* That spares a thief the barrier. */
@@ -20,9 +22,14 @@ void wait_yield_slots(const struct thread *thread)
 
 void wait_resume_slots(const struct thread *thread)
 {
-    for (const struct visit *visit = thread->visit; visit; visit = visit->outer)
-        if (visit->worker->blocking && --visit->worker->blocking == 0)
-            worker_hold_slot(visit->worker);
+    for (const struct visit *visit = thread->visit; visit; visit = visit->outer) {
+        struct worker *worker = visit->worker;
+        if (!worker->blocking)
+            continue;
+        if (--worker->blocking == 0)
+            worker_hold_slot(worker);
+        watch_unblock(worker);
+    }
 }
 
 static bool spin_for(bool (*is_ready)(void *), void *context, int64_t until)
@@ -49,8 +56,8 @@ static bool sleep_for(const void *key, bool (*is_ready)(void *), void *context, 
     }
 }
 
-bool wait_until(const struct scheduler *scheduler, const void *key, bool (*is_ready)(void *),
-                void *context, int64_t timeout)
+bool wait_until(const struct scheduler *scheduler, struct cause cause, const void *key,
+                bool (*is_ready)(void *), void *context, int64_t timeout)
 {
     if (timeout <= 0)
         return false;
@@ -62,7 +69,7 @@ bool wait_until(const struct scheduler *scheduler, const void *key, bool (*is_re
         thread->spin.paid = true;
         return true;
     }
-    wait_yield_slots(thread);
+    wait_yield_slots(thread, cause);
     bool ready = sleep_for(key, is_ready, context, deadline);
     wait_resume_slots(thread);
     spin_note_sleep(&thread->spin, clock_now() - spun);

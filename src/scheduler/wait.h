@@ -6,11 +6,11 @@
 
 /* Waits until `is_ready(context)`, which the caller has just found false. Whoever makes it true
  * signals `key` (sleep/lot.h). False if the timeout came first. */
-bool wait_until(const struct scheduler *scheduler, const void *key, bool (*is_ready)(void *),
-                void *context, int64_t timeout);
+bool wait_until(const struct scheduler *scheduler, struct cause cause, const void *key,
+                bool (*is_ready)(void *), void *context, int64_t timeout);
 
 /* Gives up the thread's slot in every pool that it is in, and takes them back. Calls nest. */
-void wait_yield_slots(const struct thread *thread);
+void wait_yield_slots(const struct thread *thread, struct cause cause);
 void wait_resume_slots(const struct thread *thread);
 
 #endif

@@ -6,6 +6,7 @@
 #include "scheduler/pick.h"
 #include "scheduler/quiescence.h"
 #include "scheduler/search.h"
+#include "scheduler/watch.h"
 
 /* A task that was taken just as the pool paused waits here, and keeps its place in line. */
 static unsigned await_resume(struct worker *worker)
@@ -42,10 +43,12 @@ static inline void run(struct worker *worker, struct task task)
     worker_repay(worker);
     counter_add(&worker->started, 1);
     annotate_acquire((void *)task.code);
+    watch_plain_begin(worker, mode, task);
     if (likely(!(mode & MODE_DISCARDING)))
         ((filch_fn)task.code)(task.arg);
     else
         counter_add(&worker->cancelled, 1);
+    watch_plain_end(worker);
     counter_add(&worker->finished, 1);
 }
 
@@ -80,6 +83,7 @@ static int64_t park(struct worker *worker, bool stays)
     int64_t nap = stays ? search_nap_length(worker) : 0;
     bool napping = nap != 0, look_again;
 
+    watch_worker(worker, EVENT_PARK);
     forks_trim(&worker->forks);
     pick_let_go(worker);
     worker_disown_slot(worker);
@@ -119,6 +123,7 @@ static void wake_as_searcher(struct worker *worker)
     int64_t parked_at = atomic_load_explicit(&worker->parked_at, memory_order_relaxed);
     search_note_wake(worker, clock_now() - parked_at);
     counter_add(&worker->wakeups, 1);
+    watch_worker(worker, EVENT_WAKE);
     atomic_store_explicit(&worker->slot, SLOT_HELD, memory_order_relaxed);
     worker_set_activity(worker, WORKER_SEARCHING);
 }
@@ -130,6 +135,7 @@ static void arrive(struct worker *worker, struct visit *visit)
     reclaim_read_end(reclaim, reclaim_read_begin(reclaim));
     atomic_store_explicit(&worker->identity, thread_identity(), memory_order_relaxed);
     visit_begin(&this_thread, visit, worker);
+    watch_arrive(worker);
 }
 
 void worker_serve(struct worker *worker)
@@ -145,6 +151,7 @@ void worker_serve(struct worker *worker)
         }
         nap_end = park(worker, true);
     }
+    watch_leave(worker);
     worker_set_activity(worker, WORKER_ABSENT);
     visit_end(&this_thread, &visit);
 }
@@ -159,5 +166,6 @@ void worker_serve_once(struct worker *worker)
         become_searcher(worker);
     }
     park(worker, false);
+    watch_leave(worker);
     visit_end(&this_thread, &visit);
 }

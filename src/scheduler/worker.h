@@ -11,6 +11,7 @@
 #include "queue/deque.h"
 #include "queue/fork_stack.h"
 #include "scheduler/port.h"
+#include "scheduler/signs.h"
 
 enum activity { WORKER_ABSENT, WORKER_PARKED, WORKER_SEARCHING, WORKER_BUSY };
 
@@ -26,10 +27,13 @@ enum slot {
 struct frame {
     struct job *job; /* NULL for the fork of a plain task */
     struct frame *outer;
+    uintptr_t role;             /* for dumps: one of the two below, or the thunk of a stolen fork */
     _Atomic(void *) *published; /* where thieves read the job; see scheduler/frame.h */
     void *replaced;
     filch_impl_slot *outer_fork_frame;
 };
+
+enum { FRAME_RUNS_JOB, FRAME_ENDS_JOB /* its name may be gone */ };
 
 /* Finished jobs of one tag that their group has not been told about. It is told when the worker
  * turns to anything else, so a run of them costs one shared write. */
@@ -96,6 +100,7 @@ struct worker {
     struct counter cancelled, steals, failed_steals, wakeups, barriers;
     _Atomic(uint64_t) identity;
     bool is_guest;
+    struct signs signs;
 
     /* Polled or written by others. */
     alignas(CACHE_LINE) _Atomic(uint64_t) settled; /* `finished` when the last stint ended */

@@ -54,6 +54,7 @@ void call_run(struct job *job, struct worker *worker)
     struct frame frame;
     frame_push(worker, &frame, job);
     int status = is_unwanted(call, worker->scheduler) ? -ECANCELED : 0;
+    call_watch_begin(call, worker, status);
     if (likely(!status)) {
         call_kind(call)->invoke(call);
     } else {
@@ -61,7 +62,9 @@ void call_run(struct job *job, struct worker *worker)
         if (group && (scheduler_mode(worker->scheduler) & MODE_DISCARDING))
             filch_group_cancel(group);
     }
+    frame.role = FRAME_ENDS_JOB;
     call_report_done(call, status);
+    watch_end(worker);
     frame_pop(worker, &frame);
 
     counter_add(&worker->finished, 1);
@@ -85,6 +88,8 @@ bool call_cancel(struct call *call)
     } while (!job_change_state(&call->job, state, NULL));
 
     struct worker *worker = worker_here(scheduler);
+    if (job_state_is_queued(state))
+        watch_job(scheduler, worker ? worker->port : NULL, EVENT_WITHDRAWN, &call->job);
     give_room(call);
     call_report_done(call, -ECANCELED);
     end(call, -ECANCELED);
@@ -105,7 +110,9 @@ bool call_offer(const struct caller *caller, struct call *call, void *from)
 {
     void *tag = call_tag(call);
     call_note_queue(caller, call);
+    watch_job(caller->scheduler, caller->port, EVENT_QUEUED, &call->job);
     if (!job_change_state(&call->job, from, tag)) {
+        watch_job(caller->scheduler, caller->port, EVENT_WITHDRAWN, &call->job);
         job_release(&call->job, caller->worker, 1);
         return false;
     }

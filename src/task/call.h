@@ -110,6 +110,13 @@ static inline void call_report_done(struct call *call, int status)
         extras->done(call->arg, status);
 }
 
+static inline void call_watch_begin(const struct call *call, struct worker *worker, int status)
+{
+    if (is_traced(worker->scheduler))
+        record_job(worker, status ? EVENT_CANCELLED : EVENT_TASK, &call->job, call->fn,
+                   call_extras(call) ? call_extras(call)->name : NULL);
+}
+
 void call_drop_arg(struct call *call);
 
 /* Cancels the call here and now, unless it has been claimed; then it is only asked to stop. */
@@ -212,6 +219,7 @@ __attribute__((always_inline)) static inline void call_launch(const struct launc
     } else {
         void *tag = call_tag(call);
         call_note_queue(caller, call);
+        watch_job(caller->scheduler, caller->port, EVENT_QUEUED, &call->job);
         job_set_state(&call->job, tag);
         caller_queue_job(caller, &call->job, tag);
     }

@@ -178,7 +178,8 @@ static int help(filch_future *target)
     const void *key = depends_on_others(target) ? (const void *)&future_graph_key : target;
     while (!is_orphaned(target)) {
         if (!can_go_on(&walk))
-            wait_until(call_scheduler(&target->call), key, can_go_on, &walk, FILCH_FOREVER);
+            wait_until(call_scheduler(&target->call), (struct cause){CAUSE_FUTURE, target}, key,
+                       can_go_on, &walk, FILCH_FOREVER);
         if (!walk.hunt.caught)
             break;
         hunt_run_caught(&walk.hunt);
@@ -209,7 +210,8 @@ static int await(filch_future *future, int64_t timeout)
     }
     if (is_running_here(worker, future))
         return -EDEADLK;
-    return wait_until(scheduler, future, has_ended, future, timeout) ? 0 : -ETIMEDOUT;
+    struct cause cause = {CAUSE_FUTURE, future};
+    return wait_until(scheduler, cause, future, has_ended, future, timeout) ? 0 : -ETIMEDOUT;
 }
 
 int filch_future_get(filch_future *future, void **result, int64_t timeout)

@@ -70,7 +70,8 @@ static void help(struct worker *worker, filch_group *group)
                             atomic_load_explicit(&group->shared_from, memory_order_relaxed)};
     while (!is_orphaned(group)) {
         if (!has_emptied_or_caught(&hunt))
-            wait_until(worker->scheduler, group, has_emptied_or_caught, &hunt, FILCH_FOREVER);
+            wait_until(worker->scheduler, (struct cause){CAUSE_GROUP, group}, group,
+                       has_emptied_or_caught, &hunt, FILCH_FOREVER);
         if (!hunt.caught)
             break;
         hunt_run_caught(&hunt);
@@ -103,8 +104,8 @@ static int wait_slowly(filch_group *group, struct worker *worker, int64_t timeou
     if (worker && timeout == FILCH_FOREVER)
         help(worker, group);
     else if (!is_orphaned(group))
-        emptied = wait_until(scheduler_of(&group->record), group_empty_key(group), has_emptied,
-                             group, timeout);
+        emptied = wait_until(scheduler_of(&group->record), (struct cause){CAUSE_GROUP, group},
+                             group_empty_key(group), has_emptied, group, timeout);
     if (emptied && !is_orphaned(group))
         return take_status(group, true);
     atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_relaxed);

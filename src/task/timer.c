@@ -46,10 +46,13 @@ static void run_periodic(struct job *job, struct worker *worker)
     counter_add(&worker->started, 1);
     struct frame frame;
     frame_push(worker, &frame, job);
+    call_watch_begin(call, worker, 0);
     invoke(call);
+    frame.role = FRAME_ENDS_JOB;
     bool is_last = call_is_unwanted(job);
     if (is_last)
         call_report_done(call, -ECANCELED);
+    watch_end(worker);
     frame_pop(worker, &frame);
     counter_add(&worker->finished, 1);
     if (is_last)

@@ -1,8 +1,8 @@
-/* The cheapest clock there is, for sizing pieces of work. Its rate is known only roughly, and it
- * may jump when a thread changes CPU: nothing but speed may depend on it.
+/* The cheapest clock there is, for sizing pieces of work and for traces. Its rate is known only
+ * roughly, and it may jump when a thread changes CPU: no outcome may depend on it.
  */
-#ifndef FILCH_PARALLEL_TICKS_H
-#define FILCH_PARALLEL_TICKS_H
+#ifndef FILCH_PLATFORM_TICKS_H
+#define FILCH_PLATFORM_TICKS_H
 
 #include "platform/platform.h"
 
