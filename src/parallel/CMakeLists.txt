@@ -4,6 +4,7 @@ target_sources(filch-objects PRIVATE
     graph_dot.c
     graph_plan.c
     graph_run.c
+    hand.c
     loop.c
     pipeline.c
     reduce.c

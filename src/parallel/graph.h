@@ -2,7 +2,7 @@
 #ifndef FILCH_PARALLEL_GRAPH_H
 #define FILCH_PARALLEL_GRAPH_H
 
-#include "parallel/scope.h"
+#include "parallel/hand.h"
 
 #include <filch/graph.h>
 
@@ -19,11 +19,13 @@ typedef struct {
 
 /* All that a run touches of one node. */
 typedef struct {
+    step link;
     int (*fn)(void *arg);
     void *arg;
     filch_graph *graph;
     uint32_t successors; /* where they start in the plan; they end where the next vertex's start */
-    uint32_t predecessors;
+    uint32_t predecessors : 31;
+    uint32_t is_timed : 1;
     _Atomic(uint32_t) waiting; /* for this many of them */
     uint32_t ran_in;           /* the number of the last run that called `fn` */
 } graph_vertex;
@@ -46,6 +48,7 @@ struct filch_graph {
     size_t node_count, node_capacity;
     size_t edge_count, edge_capacity;
     graph_plan plan;
+    bool was_quick; /* when the last run ended */
     _Atomic(bool) running;
     struct graph_run *current;
 };

@@ -26,6 +26,9 @@ static void link_vertices(filch_graph *graph)
     for (size_t i = 0; i < graph->node_count; i++)
         vertices[i] =
             (graph_vertex){.fn = graph->nodes[i].fn, .arg = graph->nodes[i].arg, .graph = graph};
+    /* An odd stride, since a graph's shape often repeats with a power of two. */
+    for (size_t i = STEPS_PER_TIMING; i < graph->node_count; i += STEPS_PER_TIMING - 1)
+        vertices[i].is_timed = true;
     vertices[graph->node_count] = (graph_vertex){0};
 
     for (size_t i = 0; i < graph->edge_count; i++) {
@@ -75,7 +78,7 @@ static filch_node find_cycle(filch_graph *graph)
             node = edge.after;
         }
     }
-    for (size_t step = 0; step < graph->node_count; step++)
+    for (size_t i = 0; i < graph->node_count; i++)
         node = blocker[node];
     return node;
 }

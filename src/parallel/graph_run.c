@@ -1,12 +1,13 @@
 /* Runs a graph. Whoever finishes a node's last predecessor goes on with that node, in a loop; more
- * nodes that became ready at the same time are left as tasks. So no graph needs a deep stack.
+ * nodes that became ready at the same time are offered. So no graph needs a deep stack.
  *
  * A node that fails or is cancelled releases nobody, which is all it takes to skip its dependants.
  */
 #include "parallel/graph.h"
 
 #include "parallel/split.h"
-#include "parallel/task_set.h"
+
+enum { QUICK_NODE_NS = 100 };
 
 struct graph_run {
     task_set tasks;
@@ -26,33 +27,48 @@ static inline bool release(graph_vertex *vertex)
     return true;
 }
 
+static inline int call_node(task_set *tasks, const graph_vertex *vertex)
+{
+    if (!vertex->fn)
+        return 0;
+    if (likely(!vertex->is_timed))
+        return vertex->fn(vertex->arg);
+    uint64_t began = ticks_now();
+    int error = vertex->fn(vertex->arg);
+    task_set_note_time(tasks, ticks_now() - began);
+    return error;
+}
+
+FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
+{
+    graph_vertex *vertex = (graph_vertex *)ready;
+    step *chosen = NULL;
+    filch_graph *graph = vertex->graph;
+    const graph_plan *plan = &graph->plan;
+    hand_lend(own);
+    int error = call_node(own->tasks, vertex);
+    hand_reclaim(own);
+    vertex->ran_in = plan->run;
+    if (unlikely(error)) {
+        graph->nodes[vertex - plan->vertices].error = error;
+        atomic_store_explicit(&graph->current->failed, true, memory_order_relaxed);
+        return NULL;
+    }
+    for (uint32_t i = vertex[0].successors, last = vertex[1].successors; i < last; i++) {
+        graph_vertex *next = &plan->vertices[plan->successors[i]];
+        if (!release(next))
+            continue;
+        if (chosen)
+            hand_offer(own, &next->link);
+        else
+            chosen = &next->link;
+    }
+    return chosen;
+}
+
 static void run_from(void *start)
 {
-    graph_vertex *vertex = start;
-    filch_graph *graph = vertex->graph;
-    const graph_plan plan = graph->plan;
-    struct graph_run *run = graph->current;
-
-    while (vertex && !task_set_stopped(&run->tasks)) {
-        int error = vertex->fn ? vertex->fn(vertex->arg) : 0;
-        vertex->ran_in = plan.run;
-        if (error) {
-            graph->nodes[vertex - plan.vertices].error = error;
-            atomic_store_explicit(&run->failed, true, memory_order_relaxed);
-            return;
-        }
-        uint32_t first = vertex[0].successors, last = vertex[1].successors;
-        vertex = NULL;
-        for (uint32_t i = first; i < last; i++) {
-            graph_vertex *next = &plan.vertices[plan.successors[i]];
-            if (!release(next))
-                continue;
-            if (vertex)
-                task_set_submit(&run->tasks, run_from, next);
-            else
-                vertex = next;
-        }
-    }
+    hand_work(&((graph_vertex *)start)->graph->current->tasks, start, run_node);
 }
 
 static void run_roots(void *ctx, size_t lo, size_t hi)
@@ -84,12 +100,14 @@ static int run_plan(filch_graph *graph, scope *owner)
         graph_rewind(graph);
     plan->run++;
 
-    struct graph_run run = {.failed = false};
+    struct graph_run run = {
+        .tasks = {.task = run_from, .quick_ns = QUICK_NODE_NS, .is_quick = graph->was_quick}};
     graph->current = &run;
     int error = task_set_run(&run.tasks, owner, start_roots, graph);
     if (atomic_load_explicit(&run.failed, memory_order_relaxed))
         error = first_failure(graph);
     plan->unfinished = error != 0;
+    graph->was_quick = task_set_is_quick(&run.tasks);
     return error;
 }
 

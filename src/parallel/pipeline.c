@@ -5,17 +5,20 @@
  * second takes the carrier in. Nobody waits. The first stage is no different: the stage before it
  * is the last.
  */
-#include "parallel/task_set.h"
+#include "parallel/hand.h"
 
 #include <filch/pipeline.h>
 
-enum { USUAL_ITEMS_PER_THREAD = 4 };
+enum { USUAL_ITEMS_PER_THREAD = 4, QUICK_ITEM_NS = 600 };
 
 typedef struct carrier {
+    step link;
     struct pipeline *line;
     struct carrier *next;
     void *item;
-    size_t due;            /* the stage; a carrier that is due at the first holds no item */
+    size_t due;     /* the stage; a carrier that is due at the first holds no item */
+    uint64_t spent; /* on this item so far, in ticks, if it is timed */
+    bool is_timed;
     _Atomic(bool) gates[]; /* per stage: one of the two events has happened */
 } carrier;
 
@@ -24,6 +27,7 @@ typedef struct pipeline {
     filch_stage *stages;
     size_t count;
     _Alignas(CACHE_LINE) carrier *filling; /* the carrier that the first stage last took */
+    size_t made;
 } pipeline;
 
 /* True for the second to arrive, which also shuts the gate for the carrier's next round. */
@@ -38,41 +42,57 @@ static inline bool arrive(carrier *at, size_t stage)
     return true;
 }
 
+static inline int call_stage(pipeline *line, carrier *at, size_t due)
+{
+    const filch_stage *stage = &line->stages[due];
+    if (due == 0) {
+        line->filling = at;
+        at->is_timed = ++line->made % STEPS_PER_TIMING == 0;
+    }
+    if (likely(!at->is_timed))
+        return stage->fn(stage->ctx, &at->item);
+    uint64_t began = ticks_now();
+    int error = stage->fn(stage->ctx, &at->item);
+    at->spent = (due ? at->spent : 0) + (ticks_now() - began);
+    if (due + 1 == line->count)
+        task_set_note_time(&line->tasks, at->spent);
+    return error;
+}
+
+/* Takes a carrier through one stage, and returns one that may go on. */
+FILCH_IMPL_INLINE step *pass_stage(hand *own, step *ready)
+{
+    carrier *at = (carrier *)ready, *next = at->next;
+    pipeline *line = at->line;
+    size_t due = at->due;
+    hand_lend(own);
+    int error = call_stage(line, at, due);
+    hand_reclaim(own);
+    if (unlikely(error)) {
+        if (due > 0 || error != FILCH_PIPELINE_END)
+            task_set_fail(&line->tasks, error);
+        return NULL;
+    }
+    bool next_may_enter = !line->stages[due].parallel && arrive(next, due);
+    due = at->due = due + 1 < line->count ? due + 1 : 0;
+    if (!line->stages[due].parallel && !arrive(at, due))
+        return next_may_enter ? &next->link : NULL;
+    if (next_may_enter)
+        hand_offer(own, &next->link);
+    return ready;
+}
+
 static void carry(void *start)
 {
-    carrier *at = start;
-    pipeline *line = at->line;
-    while (!task_set_stopped(&line->tasks)) {
-        size_t due = at->due;
-        const filch_stage *stage = &line->stages[due];
-        if (due == 0)
-            line->filling = at;
-        int error = stage->fn(stage->ctx, &at->item);
-        if (error) {
-            if (due > 0 || error != FILCH_PIPELINE_END)
-                task_set_fail(&line->tasks, error);
-            return;
-        }
-        carrier *next = at->next;
-        bool next_may_enter = !stage->parallel && arrive(next, due);
-        due = at->due = due + 1 < line->count ? due + 1 : 0;
-        if (line->stages[due].parallel || arrive(at, due)) {
-            if (next_may_enter)
-                task_set_submit(&line->tasks, carry, next);
-        } else if (next_may_enter) {
-            at = next;
-        } else {
-            return;
-        }
-    }
+    hand_work(&((carrier *)start)->line->tasks, start, pass_stage);
 }
 
 static carrier *make_ring(pipeline *line, char *memory, size_t limit, size_t carrier_size)
 {
     for (size_t i = 0; i < limit; i++) {
         carrier *made = (carrier *)(void *)(memory + i * carrier_size);
-        *made =
-            (carrier){line, (carrier *)(void *)(memory + (i + 1) % limit * carrier_size), NULL, 0};
+        *made = (carrier){.line = line,
+                          .next = (carrier *)(void *)(memory + (i + 1) % limit * carrier_size)};
         /* The first carrier follows none and is inside the first stage; the others wait there. */
         for (size_t stage = 0; stage < line->count; stage++)
             atomic_init(&made->gates[stage], (i == 0) != (stage == 0));
@@ -128,7 +148,9 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
     if (!memory)
         return -ENOMEM;
 
-    pipeline line = {.stages = (filch_stage *)(void *)(memory + ring_size), .count = count};
+    pipeline line = {.tasks = {.task = carry, .quick_ns = QUICK_ITEM_NS},
+                     .stages = (filch_stage *)(void *)(memory + ring_size),
+                     .count = count};
     error = read_stages(&line, stages, stage_size);
     if (!error) {
         line.filling = make_ring(&line, memory, limit, carrier_size);

@@ -2,13 +2,12 @@
 
 typedef struct {
     scope *within;
-    filch_fn fn;
+    filch_impl_thunk thunk;
     void *arg;
 } entry;
 
 static void run_inside(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
 {
-    (void)stack, (void)head;
     const entry *start = payload;
     scope *self = start->within;
     struct worker *worker = self->group ? worker_here(&self->pool->scheduler) : NULL;
@@ -20,7 +19,7 @@ static void run_inside(filch_impl_stack *stack, filch_impl_slot *head, void *pay
         stand_in = (struct call){.group = self->group};
         frame_push(worker, &frame, &stand_in.job);
     }
-    start->fn(start->arg);
+    start->thunk(stack, head, start->arg);
     scope_status(self);
     if (worker) {
         frame_pop(worker, &frame);
@@ -28,9 +27,9 @@ static void run_inside(filch_impl_stack *stack, filch_impl_slot *head, void *pay
     }
 }
 
-int scope_run(scope *self, filch_fn fn, void *arg)
+int scope_run(scope *self, filch_impl_thunk thunk, void *arg)
 {
-    filch_impl_v1_run(self->pool, run_inside, &(entry){self, fn, arg});
+    filch_impl_v1_run(self->pool, run_inside, &(entry){self, thunk, arg});
     return atomic_load_explicit(&self->stopped, memory_order_relaxed);
 }
 

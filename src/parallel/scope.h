@@ -9,6 +9,7 @@
 typedef struct {
     filch_pool *pool;
     filch_group *group; /* NULL: the scope stops with the calling task */
+    bool is_bare;       /* no group and no calling task: only a discard can stop it */
     /* The first reason to stop that was seen. It is kept, since a group forgets its own. */
     _Atomic(int) stopped;
 } scope;
@@ -22,14 +23,15 @@ static inline int read_options(void *ours, size_t our_size, const void *theirs, 
 static inline int scope_open(scope *self, filch_pool *pool, filch_group *group)
 {
     filch_pool *groups_pool = group ? pool_of(scheduler_of(&group->record)) : pool;
-    *self = (scope){.pool = groups_pool, .group = group};
+    const struct thread *thread = thread_self();
+    *self = (scope){.pool = groups_pool, .group = group, .is_bare = !group && !thread->visit};
     if (groups_pool)
         return pool && pool != groups_pool ? -EINVAL : 0;
-    return pool_resolve(thread_self(), &self->pool);
+    return pool_resolve(thread, &self->pool);
 }
 
-/* Runs `fn(arg)` in the pool, on behalf of the group if there is one. Returns scope_status. */
-int scope_run(scope *self, filch_fn fn, void *arg);
+/* Runs `thunk` in the pool, on behalf of the group if there is one. Returns scope_status. */
+int scope_run(scope *self, filch_impl_thunk thunk, void *arg);
 
 /* Under scope_run: 0, or why the work should stop. */
 static inline int scope_status(scope *self)
@@ -37,6 +39,8 @@ static inline int scope_status(scope *self)
     int status = atomic_load_explicit(&self->stopped, memory_order_relaxed);
     if (unlikely(status))
         return status;
+    if (self->is_bare && likely(!(scheduler_mode(&self->pool->scheduler) & MODE_DISCARDING)))
+        return 0;
     bool cancelled = filch_cancelled();
     status = self->group ? group_status(self->group) : 0;
     if (likely(!status && !cancelled))

@@ -28,8 +28,9 @@ typedef struct {
     int error;
 } request;
 
-static void sort_request(void *arg)
+static void sort_request(filch_impl_stack *stack, filch_impl_slot *head, void *arg)
 {
+    (void)stack, (void)head;
     request *asked = arg;
     if (scope_status(asked->sort.owner) || sort_single_run(&asked->sort, asked->base, asked->count))
         return;

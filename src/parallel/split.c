@@ -2,15 +2,12 @@
 
 #include "platform/ticks.h"
 
-#include <filch/impl/fork_stack.h>
-
-#include <string.h>
-
 enum {
-    PIECE_NS = 1500,  /* long enough to hide a fork, a call and a look at the clock */
-    PIECE_SHARE = 32, /* of the time walked; keeps a body with a high cost per call efficient */
-    MAX_GROWTH = 128, /* from one piece to the next */
-    VECTOR = 16       /* cuts fall on multiples of this, so that pieces vectorise whole */
+    PIECE_NS = 2000,   /* long enough to hide a fork, a call and a look at the clock */
+    PIECE_SHARE = 32,  /* of the time walked; keeps a body with a high cost per call efficient */
+    MAX_DOUBLINGS = 7, /* from one piece to the next */
+    PROBE_DOUBLINGS = 4,
+    VECTOR = 16 /* edges fall on multiples of this, so that pieces vectorise whole */
 };
 
 typedef struct {
@@ -19,158 +16,151 @@ typedef struct {
     void *ctx;
 } loop;
 
-typedef struct {
-    size_t lo, hi;
-    bool downwards;
-} span;
-
 /* What one thread has learnt on one walk. */
 typedef struct {
     size_t piece;   /* the most indices to run at once */
     size_t untimed; /* indices run since the last look at the clock */
-    bool probing;   /* pieces are still much too short */
+    bool probing;   /* every piece so far has been much too short */
     uint64_t started, looked;
 } pace;
 
-static inline pace pace_start(void)
+static inline void pace_start(pace *speed)
 {
-    uint64_t now = ticks_now();
-    return (pace){.piece = 1, .probing = true, .started = now, .looked = now};
+    speed->piece = 1;
+    speed->untimed = 0;
+    speed->probing = true;
+    speed->started = speed->looked = ticks_now();
 }
 
+/* To the nearest power of two, which spares a division. */
 static inline void pace_update(pace *speed)
 {
     uint64_t now = ticks_now();
-    uint64_t took = now - speed->looked;
-    uint64_t share = (now - speed->started) / PIECE_SHARE;
     uint64_t least = ticks_per_microsecond() * PIECE_NS / 1000;
-    uint64_t budget = share > least ? share : least;
-    size_t size = speed->untimed;
+    uint64_t budget = (now - speed->started) / PIECE_SHARE | least;
+    int doublings = __builtin_clzll((now - speed->looked) | 1) - __builtin_clzll(budget);
+    if (doublings > MAX_DOUBLINGS)
+        doublings = MAX_DOUBLINGS;
 
-    if (took > budget)
-        speed->piece = divide_up(size, (size_t)(took / budget));
-    else if (__builtin_mul_overflow(size, took > budget / MAX_GROWTH ? budget / took : MAX_GROWTH,
-                                    &speed->piece))
-        speed->piece = SIZE_MAX;
-    speed->probing = speed->probing && took < budget / 8;
+    if (doublings >= 0)
+        speed->piece = smaller(speed->untimed, SIZE_MAX >> doublings) << doublings;
+    else
+        speed->piece = larger(1, (size_t)((uint64_t)speed->untimed >> -doublings));
+    speed->probing &= doublings >= PROBE_DOUBLINGS;
     speed->looked = now;
     speed->untimed = 0;
 }
 
-/* Leaves about `keep` indices in `near`, at the end where its walk starts, and returns the rest. */
-static inline span cut_off(span *near, size_t keep)
+/* A walk leads from one edge to another, which is the lower one on the way downwards. */
+static inline size_t distance(size_t from, size_t to)
 {
-    size_t cut = near->downwards ? near->hi - keep : near->lo + keep;
-    if (keep >= 2 * (size_t)VECTOR && cut - near->lo > VECTOR)
-        cut -= cut % VECTOR;
-    span far = *near;
-    if (near->downwards)
-        far.hi = near->lo = cut;
-    else
-        far.lo = near->hi = cut;
-    return far;
+    return larger(from, to) - smaller(from, to);
+}
+
+/* The edge that lies about `count` indices along, which is at most half the way. */
+static inline size_t edge_after(size_t from, size_t to, size_t count)
+{
+    size_t edge = from < to ? from + count : from - count;
+    return count >= 2 * (size_t)VECTOR ? edge - edge % VECTOR : edge;
 }
 
 /* The forks here are not typed tasks, since one that is taken back goes on at its owner's pace. */
-typedef struct {
+typedef struct __attribute__((may_alias)) {
     const loop *work;
-    span range;
+    size_t from, to;
 } offer;
 
 static void walk_stolen(filch_impl_stack *stack, filch_impl_slot *head, void *payload);
 
 static inline void put_on_offer(const loop *work, filch_impl_stack *stack, filch_impl_slot *slot,
-                                span range)
+                                size_t from, size_t to)
 {
-    offer made = {work, range};
-    memcpy(slot->payload, &made, sizeof made);
+    *(offer *)(void *)slot->payload = (offer){work, from, to};
     filch_impl_push(stack, slot, walk_stolen);
 }
 
-static inline void run_piece(const loop *work, span piece, pace *speed)
+static inline void run_piece(const loop *work, size_t from, size_t to, pace *speed)
 {
-    work->body(work->ctx, piece.lo, piece.hi);
-    speed->untimed = piece.hi - piece.lo;
+    speed->untimed = distance(from, to);
+    work->body(work->ctx, smaller(from, to), larger(from, to));
 }
 
-static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *head, span range,
-                 pace *speed)
+static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *head, size_t from,
+                 size_t to, pace *speed)
 {
     while (!scope_status(work->owner)) {
-        size_t size = range.hi - range.lo;
+        size_t size = distance(from, to);
         if (speed->untimed && size > 1)
             pace_update(speed);
         if (size <= speed->piece) {
-            run_piece(work, range, speed);
+            run_piece(work, from, to, speed);
             return;
         }
         /* Halving all the way down to a probe would leave a trail of tiny pieces. */
-        bool peel = speed->probing && speed->piece < size / 2;
-        span far = cut_off(&range, peel ? speed->piece : size / 2);
-        put_on_offer(work, stack, head, far);
+        bool peel = speed->probing && speed->piece <= size / 2;
+        size_t edge = edge_after(from, to, peel ? speed->piece : size / 2);
+        put_on_offer(work, stack, head, edge, to);
         if (peel)
-            run_piece(work, range, speed);
+            run_piece(work, from, edge, speed);
         else
-            walk(work, stack, head + 1, range, speed);
+            walk(work, stack, head + 1, from, edge, speed);
         if (!filch_impl_pop(stack, head))
             return;
-        range = far;
+        from = edge;
     }
 }
 
-static void walk_halves(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
-                        span range, bool mirror)
+/* With `mirror`, the far half is walked back towards the near one. */
+static inline void walk_halves(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
+                               size_t from, size_t to, bool mirror)
 {
-    if (range.hi - range.lo == 1) {
+    if (distance(from, to) == 1) {
         if (!scope_status(work->owner))
-            work->body(work->ctx, range.lo, range.hi);
+            work->body(work->ctx, smaller(from, to), larger(from, to));
         return;
     }
-    span far = cut_off(&range, (range.hi - range.lo) / 2);
-    far.downwards |= mirror;
-    put_on_offer(work, stack, head, far);
-    pace speed = pace_start();
-    walk(work, stack, head + 1, range, &speed);
+    size_t edge = edge_after(from, to, distance(from, to) / 2);
+    size_t far_from = mirror ? to : edge, far_to = mirror ? edge : to;
+    put_on_offer(work, stack, head, far_from, far_to);
+    pace speed;
+    pace_start(&speed);
+    walk(work, stack, head + 1, from, edge, &speed);
     if (!filch_impl_pop(stack, head))
         return;
     if (mirror)
-        speed = pace_start();
-    walk(work, stack, head, far, &speed);
+        pace_start(&speed);
+    walk(work, stack, head, far_from, far_to, &speed);
 }
 
 static void walk_stolen(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
 {
-    offer taken;
-    memcpy(&taken, payload, sizeof taken);
-    walk_halves(taken.work, stack, head, taken.range, false);
+    const offer *taken = payload;
+    walk_halves(taken->work, stack, head, taken->from, taken->to, false);
 }
 
 typedef struct {
     loop work;
-    span range;
+    size_t begin, end;
     bool mirror;
 } start;
 
-static void walk_from_start(void *arg)
+static void walk_from_start(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
 {
-    const start *whole = arg;
-    filch_impl_stack *stack = filch_impl_v1_stack;
-    walk_halves(&whole->work, stack, FILCH_IMPL_LOAD(&stack->head, RELAXED), whole->range,
-                whole->mirror);
+    const start *whole = payload;
+    walk_halves(&whole->work, stack, head, whole->begin, whole->end, whole->mirror);
 }
 
 static int split(start *whole)
 {
-    return whole->range.lo < whole->range.hi ? scope_run(whole->work.owner, walk_from_start, whole)
-                                             : 0;
+    return whole->begin < whole->end ? scope_run(whole->work.owner, walk_from_start, whole) : 0;
 }
 
 int split_range(scope *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
 {
-    return split(&(start){{owner, body, ctx}, {begin, end, false}, .mirror = true});
+    return split(&(start){{owner, body, ctx}, begin, end, .mirror = true});
 }
 
 int split_range_upwards(scope *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
 {
-    return split(&(start){{owner, body, ctx}, {begin, end, false}, .mirror = false});
+    return split(&(start){{owner, body, ctx}, begin, end, .mirror = false});
 }

@@ -5,8 +5,8 @@
  * or a piece ended, so the same loop falls to the same threads each time.
  *
  * Pieces are sized by the clock. The first is one index, and each next one is what should take
- * about a microsecond, or a small share of the time walked so far. So slow iterations are offered
- * one by one, and cheap ones cost a few dozen calls however many they are.
+ * about two microseconds, or a small share of the time walked so far. So slow iterations are
+ * offered one by one, and cheap ones cost a few dozen calls however many they are.
  *
  * The upper half is walked downwards. Both ends are then tried with one index, so a costly corner
  * never hides in a piece that was sized on cheap work, and two threads meet at a single border.

@@ -7,9 +7,18 @@ typedef struct {
     int error;
 } launch;
 
-/* Runs in the pool, so that the wait takes part in the work. */
-static void launch_and_wait(void *arg)
+void task_set_submit(const task_set *tasks, filch_fn fn, void *arg)
 {
+    int error = filch_group_submit(tasks->group, fn, arg);
+    /* Only a pool that is discarding refuses its own tasks. */
+    if (unlikely(error))
+        task_set_fail(tasks, error == -ESHUTDOWN ? -ECANCELED : error);
+}
+
+/* Runs in the pool, so that the wait takes part in the work. */
+static void launch_and_wait(filch_impl_stack *stack, filch_impl_slot *head, void *arg)
+{
+    (void)stack, (void)head;
     launch *self = arg;
     task_set *tasks = self->tasks;
     self->error = filch_group_create(tasks->pool, &tasks->group);

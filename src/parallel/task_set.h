@@ -1,21 +1,30 @@
-/* The tasks of one graph or pipeline run, in a group of their own inside the scope's.
+/* The steps of one graph or pipeline run, as tasks in a group of their own inside the scope's.
  *
- * They are tasks and not forks because they end in no nested order, and because each starts on an
- * empty stack however long the chain that led to it.
+ * They are tasks because they end in no nested order, start on an empty stack however long the
+ * chain that led to them, and are open to the thread that waits for the run.
  */
 #ifndef FILCH_PARALLEL_TASK_SET_H
 #define FILCH_PARALLEL_TASK_SET_H
 
 #include "parallel/scope.h"
+#include "parallel/ticks.h"
+
+enum { STEPS_PER_TIMING = 32 };
 
 typedef struct {
     filch_pool *pool;
     filch_group *group;
+    filch_fn task;          /* takes a step, and calls hand_work */
+    unsigned quick_ns;      /* a step shorter than this is not worth moving to another CPU */
+    _Atomic(bool) is_quick; /* the last step that was timed was that short */
 } task_set;
 
 /* Runs `first(arg)`, and returns when all the tasks that it led to have ended. The result is the
  * first error given to task_set_fail, or else the status of `owner`. */
 int task_set_run(task_set *tasks, scope *owner, filch_fn first, void *arg);
+
+/* A task that cannot be queued fails the run. */
+void task_set_submit(const task_set *tasks, filch_fn fn, void *arg);
 
 static inline bool task_set_stopped(const task_set *tasks)
 {
@@ -28,12 +37,16 @@ static inline void task_set_fail(const task_set *tasks, int error)
     filch_group_fail(tasks->group, error);
 }
 
-/* A task that cannot be queued fails the run. Only a pool that is discarding refuses its own. */
-static inline void task_set_submit(const task_set *tasks, filch_fn fn, void *arg)
+static inline bool task_set_is_quick(const task_set *tasks)
 {
-    int error = filch_group_submit(tasks->group, fn, arg);
-    if (unlikely(error))
-        task_set_fail(tasks, error == -ESHUTDOWN ? -ECANCELED : error);
+    return atomic_load_explicit(&tasks->is_quick, memory_order_relaxed);
+}
+
+static inline void task_set_note_time(task_set *tasks, uint64_t ticks)
+{
+    bool quick = ticks < ticks_per_microsecond() * tasks->quick_ns / 1000;
+    if (quick != task_set_is_quick(tasks))
+        atomic_store_explicit(&tasks->is_quick, quick, memory_order_relaxed);
 }
 
 #endif
