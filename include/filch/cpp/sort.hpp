@@ -26,22 +26,37 @@ struct byte_sort {
     Less &less;
     first_exception thrown;
 
-    /* After an exception all elements are equal, which ends the sort quickly. */
-    static bool before(const void *a, const void *b, const filch_impl_order *order) noexcept
+    static bool asking_less(const void *a, const void *b, const filch_impl_order *order)
     {
         auto &self = *static_cast<byte_sort *>(order->ctx);
-        bool answer = false;
-        self.thrown.guard_unless_caught([&] {
-            answer = bool(self.less(*static_cast<const T *>(a), *static_cast<const T *>(b)));
-        });
-        return answer;
+        return bool(self.less(*static_cast<const T *>(a), *static_cast<const T *>(b)));
     }
 
-    FILCH_IMPL_SORT_KERNELS(kernel, sizeof(T), before)
+    static bool tied_less(const void *, const void *, const filch_impl_order *) { return false; }
+
+    FILCH_IMPL_SORT_KERNELS(asking, sizeof(T), asking_less)
+    FILCH_IMPL_SORT_KERNELS(tied, sizeof(T), tied_less)
+
+    /* After an exception all elements count as equal, which ends the sort quickly. The kernel that
+     * threw starts over that way: it has only permuted its input, or written elsewhere. Guarding
+     * each comparison instead would put a branch in the kernels. */
+    template <auto Asking, auto Tied, class Result, class... Args>
+    static Result guarded(Args... args) noexcept
+    {
+        const filch_impl_order *order = std::get<sizeof...(Args) - 1>(std::tie(args...));
+        std::optional<value_of<Result>> result;
+        static_cast<byte_sort *>(order->ctx)->thrown.guard_unless_caught([&] {
+            result = impl::evaluate([&] { return Asking(args...); });
+        });
+        return result ? static_cast<Result>(*result) : Tied(args...);
+    }
 
     static void run(filch_pool *pool, T *base, std::size_t count, Less &less, bool stable)
     {
-        static constexpr filch_impl_sort_kernels kernels = FILCH_IMPL_SORT_TABLE(kernel, before);
+        static constexpr filch_impl_sort_kernels kernels = {
+            guarded<asking_less, tied_less>, guarded<asking_in_order, tied_in_order>,
+            guarded<asking_partition, tied_partition>, guarded<asking_exchange, tied_exchange>,
+            guarded<asking_merge, tied_merge>};
         byte_sort shared{less, {}};
         filch_sort_options options{};
         options.stable = stable;
