@@ -7,7 +7,7 @@
 #define FILCH_PARALLEL_TASK_SET_H
 
 #include "parallel/scope.h"
-#include "parallel/ticks.h"
+#include "platform/ticks.h"
 
 enum { STEPS_PER_TIMING = 32 };
 
