@@ -5,6 +5,7 @@ add_library(filch-objects OBJECT
 
     platform/cgroup.c
     platform/posix.c
+    platform/topology.c
 
     queue/deque.c
     queue/fork_stack.c
@@ -30,6 +31,7 @@ add_library(filch-objects OBJECT
     scheduler/search.c
     scheduler/submit.c
     scheduler/timers.c
+    scheduler/victim.c
     scheduler/wait.c
     scheduler/watch.c
     scheduler/worker.c

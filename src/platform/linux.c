@@ -15,6 +15,7 @@
 
 #include "platform/cgroup.h"
 #include "platform/platform.h"
+#include "platform/topology.h"
 
 bool futex_wait(_Atomic(uint32_t) *word, uint32_t expected, int64_t deadline)
 {
@@ -80,9 +81,25 @@ void thread_set_name(const char *name)
     prctl(PR_SET_NAME, name);
 }
 
-/* Room for the most CPUs that a kernel can be built for. */
+/* The most that a kernel can be built for. */
+enum { MOST_CPUS = 8192 };
+
+unsigned thread_cache(void)
+{
+    static _Atomic(uint16_t) leaders_plus_one[MOST_CPUS]; /* 0 until it has been read */
+    unsigned cpu = (unsigned)sched_getcpu() % MOST_CPUS;
+    uint16_t known = atomic_load_explicit(&leaders_plus_one[cpu], memory_order_relaxed);
+    if (!known) {
+        int saved = errno;
+        known = (uint16_t)(topology_cache_leader("", cpu) % MOST_CPUS + 1);
+        atomic_store_explicit(&leaders_plus_one[cpu], known, memory_order_relaxed);
+        errno = saved;
+    }
+    return known - 1U;
+}
+
 struct cpu_mask {
-    cpu_set_t sets[8192 / CPU_SETSIZE];
+    cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
 };
 
 static unsigned read_mask(struct cpu_mask *mask)

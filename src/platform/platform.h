@@ -64,6 +64,8 @@ void thread_set_name(const char *name);
 /* Pins the calling thread to the CPU at `index` in its present mask, counting round. */
 void thread_pin(unsigned index);
 void thread_yield(void);
+/* The same number for threads whose present CPUs share their last cache. */
+unsigned thread_cache(void);
 
 enum thread_run_state { THREAD_RUNNABLE, THREAD_ASLEEP, THREAD_STATE_UNKNOWN };
 

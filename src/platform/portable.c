@@ -88,6 +88,11 @@ void thread_pin(unsigned index)
     (void)index;
 }
 
+unsigned thread_cache(void)
+{
+    return 0;
+}
+
 unsigned cpus_usable(void)
 {
     long online = sysconf(_SC_NPROCESSORS_ONLN);

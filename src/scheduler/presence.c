@@ -3,6 +3,7 @@
 #include "scheduler/job.h"
 #include "scheduler/pick.h"
 #include "scheduler/quiescence.h"
+#include "scheduler/victim.h"
 #include "scheduler/watch.h"
 
 struct worker *worker_create(struct scheduler *scheduler, struct port *port, bool is_guest)
@@ -84,6 +85,7 @@ struct worker *guest_arrive(struct scheduler *scheduler, struct port *port)
     if (!idle_try_take_slot(&scheduler->idle))
         return NULL;
     struct worker *guest = port->guest;
+    victim_note_cache(guest);
     atomic_store_explicit(&guest->identity, port->identity, memory_order_relaxed);
     atomic_store_explicit(&guest->slot, SLOT_HELD, memory_order_relaxed);
     worker_set_activity(guest, WORKER_BUSY);

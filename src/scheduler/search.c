@@ -2,6 +2,7 @@
 
 #include "scheduler/forks.h"
 #include "scheduler/pick.h"
+#include "scheduler/victim.h"
 #include "scheduler/watch.h"
 
 enum {
@@ -22,19 +23,11 @@ static enum lead look(struct worker *worker)
     if (deque_size(&worker->deque) > 0 || scheduler_has_injected(scheduler))
         return LEAD_QUEUED;
 
-    unsigned count = roster_count(&scheduler->workers);
-    for (unsigned step = 0, at = worker->searcher.victim; step < count; step++, at++) {
-        at = at < count ? at : 0;
-        struct worker *victim = worker_at(scheduler, at);
-        struct fork_state forks = fork_stack_state(&victim->forks);
-        if (fork_state_has_public(forks) || deque_size(&victim->deque) > 0) {
-            worker->searcher.victim = at;
-            return fork_state_has_public(forks) ? LEAD_FORK : LEAD_DEQUE;
-        }
-        if (!forks.armed)
-            fork_stack_request(&victim->forks);
-    }
-    return LEAD_NONE;
+    struct worker *victim = victim_choose(worker);
+    if (!victim)
+        return LEAD_NONE;
+    worker->searcher.victim = worker_index(victim);
+    return fork_state_has_public(fork_stack_state(&victim->forks)) ? LEAD_FORK : LEAD_DEQUE;
 }
 
 static int64_t patience(const struct searcher *searcher)
@@ -188,4 +181,5 @@ void search_note_wake(struct worker *worker, int64_t slept)
 {
     spin_note_sleep(&worker->searcher.spin, slept);
     worker->searcher.rested = true;
+    victim_note_cache(worker);
 }

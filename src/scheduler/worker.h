@@ -108,6 +108,7 @@ struct worker {
     _Atomic(filch_impl_slot *) awaited; /* set while it is parked in a join */
     _Atomic(int64_t) parked_at;
     _Atomic(bool) dismissed;
+    _Atomic(unsigned) cache; /* see scheduler/victim.h */
     struct observation seen_by_manager;
 };
 

@@ -1,14 +1,8 @@
 /* CPU quotas, read from directory trees made here. */
 #include "platform/cgroup.h"
-#include "support/test.h"
+#include "support/tree.h"
 
-#include <errno.h>
-#include <ftw.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #define MOUNT(root, point, type, options)                                                          \
     "30 24 0:26 " root " " point " rw,nosuid shared:4 - " type " cgroup " options "\n"
@@ -74,40 +68,17 @@ static const machine machines[] = {
 };
 /* clang-format on */
 
-static void write_file(const char *root, const char *name, const char *text)
-{
-    char path[PATH_MAX];
-    if (!text)
-        return;
-    snprintf(path, sizeof path, "%s/%s", root, name);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        REQUIRE(mkdir(path, 0700) == 0 || errno == EEXIST);
-        *slash = '/';
-    }
-    FILE *file = fopen(path, "w");
-    REQUIRE(file);
-    fputs(text, file);
-    REQUIRE_OK(fclose(file));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 TEST_EACH(quota_is_the_tightest_from_the_group_up_to_the_mount, i, COUNT_OF(machines))
 {
     const machine *self = &machines[i];
     char root[] = "cgroup-XXXXXX";
     REQUIRE(mkdtemp(root));
-    write_file(root, "proc/self/cgroup", self->cgroup);
-    write_file(root, "proc/self/mountinfo", self->mountinfo);
+    tree_write(root, "proc/self/cgroup", self->cgroup);
+    tree_write(root, "proc/self/mountinfo", self->mountinfo);
     for (size_t f = 0; f < COUNT_OF(self->files); f++)
-        write_file(root, self->files[f].path, self->files[f].text);
+        tree_write(root, self->files[f].path, self->files[f].text);
 
     unsigned quota = cgroup_cpu_quota(root);
-    REQUIRE_OK(nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS));
+    tree_remove(root);
     ck_assert_msg(quota == self->quota, "%s: %u CPUs, not %u", self->story, quota, self->quota);
 }

@@ -1,0 +1,1 @@
+filch_add_test(topology victims.c LIBRARIES filch-objects)
