@@ -138,11 +138,10 @@ TEST(resizing_and_pausing_under_load_loses_nothing)
     filch_pool *pool = POOL(.idle_timeout_ms = 1);
     pthread_t resizer = thread_start(shrink_and_grow, pool);
     pthread_t pauser = thread_start(pause_and_resume, pool);
-    int64_t end = now_ns() + SECOND / 2;
-    for (int round = 1; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 2, round) {
         submit_many(pool, fork_and_leave_children, &runs, 50);
         settle(pool);
-        REQUIRE_EQ(runs, 1000 * round);
+        REQUIRE_EQ(runs, 1000 * (round + 1));
     }
     stop = 1;
     thread_join(resizer);

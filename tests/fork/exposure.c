@@ -53,8 +53,7 @@ TEST_EACH(forks_behind_a_long_leaf_are_all_taken, variant, 8)
 static void meet_the_other_half_repeatedly(void *unused)
 {
     (void)unused;
-    int64_t end = now_ns() + SECOND / 4;
-    for (int round = 0; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 4, round) {
         meeting both = {.expected = 2};
         filch_join(meet, &both, meet, &both);
         compute_ns(round % 100 * 100L);
@@ -114,8 +113,7 @@ FILCH_TASK(void, fork_and_join_around_silences, (int, round))
 
 static void race_with_thieves(void *pool)
 {
-    int64_t end = now_ns() + SECOND / 3;
-    for (int round = 0; now_ns() < end; round++)
+    REPEAT_FOR (SECOND / 3, round)
         FILCH_RUN(pool, fork_and_join_around_silences, round);
 }
 

@@ -3,11 +3,14 @@
 #include "support/support.h"
 
 static atomic_int stage;
+static bool lets_joiners_park;
 
 FILCH_TASK(void, fork_for_each_helper, (int, helpers))
 {
     meeting everyone = {.expected = helpers + 1};
     stage++;
+    if (lets_joiners_park)
+        WAIT_UNTIL(stats_of(NULL).workers_blocked >= (unsigned)helpers);
     for (int i = 0; i < helpers; i++)
         FILCH_FORK(apply, meet, &everyone);
     meet(&everyone);
@@ -39,6 +42,7 @@ TEST_EACH(joiner_helps_its_thief_and_its_thiefs_thief, extra_hops, 3)
     filch_pool *pool = fixed_pool(2 + (unsigned)extra_hops);
     for (int round = 0; round < 20; round++) {
         stage = 0;
+        lets_joiners_park = round % 2;
         run_on_worker(pool, start_chain, AS_POINTER(2 + extra_hops));
     }
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -146,7 +150,7 @@ TEST(stand_in_runs_short_tasks_while_a_join_waits)
     atomic_int runs = 0;
     filch_pool *pool = POOL(.parallelism = 2);
     REQUIRE_OK(filch_submit(pool, join_long_child, NULL));
-    WAIT_UNTIL(child_was_stolen);
+    WAIT_UNTIL(child_was_stolen && stats_of(pool).workers_blocked == 1);
     submit_many(pool, unrelated_task, &runs, 100);
     WAIT_UNTIL(runs == 100);
     child_may_end = 1;
@@ -165,6 +169,36 @@ TEST(join_runs_no_unrelated_task_even_when_nobody_else_can)
     child_may_end = 1;
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(runs, 100);
+}
+
+static void take_the_lock(void *unused)
+{
+    (void)unused;
+    REQUIRE_OK(pthread_mutex_lock(&lock));
+    REQUIRE_OK(pthread_mutex_unlock(&lock));
+}
+
+static void join_long_child_under_lock(void *unused)
+{
+    REQUIRE_OK(pthread_mutex_lock(&lock));
+    join_long_child(unused);
+    REQUIRE_OK(pthread_mutex_unlock(&lock));
+}
+
+static void hold_out_a_fork_that_locks(void *unused)
+{
+    SPIN_UNTIL(child_was_stolen);
+    filch_join(long_child, unused, take_the_lock, unused);
+}
+
+TEST(join_under_a_lock_leaves_an_unrelated_fork_that_wants_it)
+{
+    filch_pool *pool = POOL(.parallelism = 3, .max_workers = 3, .spin_ns = 20 * MILLISECOND);
+    REQUIRE_OK(filch_submit(pool, hold_out_a_fork_that_locks, NULL));
+    REQUIRE_OK(filch_submit(pool, join_long_child_under_lock, NULL));
+    WAIT_UNTIL(stats_of(pool).workers_blocked == 1);
+    child_may_end = 1;
+    REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 static void block_once_stolen(void *closed)

@@ -64,8 +64,7 @@ static void *submit_until_refused(void *unused)
 TEST_EACH(racing_submission_is_refused_or_accounted_for, i, COUNT_OF(races))
 {
     submit = races[i].submit;
-    int64_t end = now_ns() + SECOND / 5;
-    for (int round = 0; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 5, round) {
         pthread_t submitters[SUBMITTERS];
         pool = make_pool(&races[i].config);
         for (int s = 0; s < SUBMITTERS; s++)
@@ -126,7 +125,7 @@ static void *submit_one(void *runs)
 /* The submitter may still be inside its call, waking a worker, when the task has already run. */
 TEST(pool_may_be_destroyed_as_soon_as_the_last_task_has_run)
 {
-    for (int round = 0; round < SCALED(1000); round++) {
+    REPEAT_FOR (SECOND / 4, round) {
         atomic_int runs = 0;
         pool = POOL(.min_workers = (unsigned)round % 2);
         pthread_t submitter = thread_start(submit_one, &runs);

@@ -57,8 +57,7 @@ static void pass_baton(void *legs_left)
 TEST_EACH(polling_finds_no_gap_between_a_task_and_its_successor, fifo, 2)
 {
     filch_pool *pool = POOL(.parallelism = 3, .fifo = fifo);
-    int64_t end = now_ns() + SECOND / 4;
-    while (now_ns() < end) {
+    REPEAT_FOR (SECOND / 4, round) {
         int legs_left = 20;
         REQUIRE_OK(filch_submit(pool, pass_baton, &legs_left));
         SPIN_UNTIL(filch_pool_wait(pool, 0) == 0);

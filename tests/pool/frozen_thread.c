@@ -64,13 +64,12 @@ TEST_EACH(frozen_submitter_stops_no_other, fifo, 2)
     pthread_t victim = thread_start(submit_until_stopped, NULL);
     WAIT_UNTIL(victims_runs > 0 && victims_submissions > 0);
 
-    int64_t end = now_ns() + SECOND / 2;
-    for (int round = 1; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 2, round) {
         freeze_is_wanted = true;
         REQUIRE_OK(pthread_kill(victim, SIGUSR1));
         WAIT_UNTIL(is_frozen);
         submit_many(pool, increment, &runs, 2000);
-        WAIT_UNTIL(runs == 2000 * round);
+        WAIT_UNTIL(runs == 2000 * (round + 1));
         freeze_is_wanted = false;
         WAIT_UNTIL(!is_frozen);
     }

@@ -24,9 +24,7 @@ TEST_EACH(lone_task_runs_with_no_later_call_to_rescue_it, i, COUNT_OF(parkers))
 {
     filch_pool *pool = make_pool(&parkers[i]);
     atomic_int runs = 0;
-    /* Bounded in time too, as each round can cost a time slice on a crowded machine. */
-    int64_t end = now_ns() + SECOND / 2;
-    for (int round = 0; round < 1000000 && now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 2, round) {
         REQUIRE_OK(filch_submit(pool, count_and_linger, &runs));
         SPIN_UNTIL(runs == round + 1);
         pause_near_parking(round);
@@ -38,8 +36,7 @@ TEST_EACH(submit_one_and_wait_never_hangs_or_returns_early, i, COUNT_OF(parkers)
 {
     filch_pool *pool = make_pool(&parkers[i]);
     int runs = 0;
-    int64_t end = now_ns() + SECOND / 4;
-    for (int round = 0; round < 1000000 && now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 4, round) {
         run_on_worker(pool, ledger_mark, &runs);
         REQUIRE_EQ(runs, round + 1);
         pause_near_parking(round);

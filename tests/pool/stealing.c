@@ -89,25 +89,29 @@ TEST(deque_grows_and_shrinks_while_thieves_steal)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
-enum { LINKS = SCALED(500000) };
+enum { LINKS = 20000 };
 static int *chain;
 
+/* The pause before the submission makes each steal worth its while, so that thieves keep coming.
+ * The one after it leaves the task within their reach for a varying moment. */
 static void submit_next_link(void *entry)
 {
     int *link = entry;
+    compute_ns(1200);
     ledger_mark(link);
     if (link + 1 < chain + LINKS)
         REQUIRE_OK(filch_submit(NULL, submit_next_link, link + 1));
-    /* Leaves the task within a thief's reach for a varying moment. */
-    compute_ns((link - chain) % 8 * 40);
+    compute_ns((link - chain) % 64 * 25);
 }
 
-TEST(owner_and_thieves_never_both_get_the_last_task)
+TEST_EACH(owner_and_thieves_never_both_get_the_last_task, extra_thieves, 2)
 {
-    filch_pool *pool = fixed_pool(3);
-    chain = ledger_open(LINKS);
-    run_on_worker(pool, submit_next_link, chain);
-    ledger_close(chain, LINKS);
+    filch_pool *pool = fixed_pool(2 + (unsigned)extra_thieves);
+    REPEAT_FOR (SECOND / 4, round) {
+        chain = ledger_open(LINKS);
+        run_on_worker(pool, submit_next_link, chain);
+        ledger_close(chain, LINKS);
+    }
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

@@ -20,6 +20,12 @@ void sleep_ns(int64_t duration);
 /* Keeps the CPU busy. */
 void compute_ns(int64_t duration);
 
+/* A loop whose `round` counts from 0, for as long as `duration` and at least once. It is for tests
+ * that aim at a race, whose rounds can each cost a time slice on a crowded machine. */
+#define REPEAT_FOR(duration, round)                                                                \
+    for (int64_t end_ = now_ns() + (duration); end_ != 0; end_ = 0)                                \
+        for (int(round) = 0; (round) == 0 || now_ns() < end_; (round)++)
+
 /* One step of a busy wait. Yielding at every step would keep the waiter out of any close race. */
 void yield_now_and_then(void);
 

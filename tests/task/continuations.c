@@ -54,8 +54,7 @@ TEST(continuations_ignore_the_queue_limit_and_need_no_future)
 TEST(continuation_added_as_its_source_ends_runs_once)
 {
     filch_pool *pool = POOL(.parallelism = 2);
-    int64_t end = now_ns() + SECOND / 4;
-    for (int round = 0; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 4, round) {
         filch_future *source = async(pool, identity, AS_POINTER(round));
         compute_ns(round % 100 * 20L);
         REQUIRE_EQ(take(then(source, add_one, NULL)), round + 1);

@@ -115,8 +115,7 @@ TEST(cancelling_a_running_future_tells_its_task)
 TEST(cancel_that_races_with_the_start_reports_the_truth)
 {
     filch_pool *pool = POOL(.parallelism = 2);
-    int64_t end = now_ns() + SECOND / 4;
-    for (int round = 0; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 4, round) {
         tally counts = {0};
         filch_future *future;
         REQUIRE_OK(filch_async_with(pool, &future, tally_run_async, &counts,

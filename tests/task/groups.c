@@ -87,8 +87,7 @@ TEST_EACH(nested_waits_finish_on_any_number_of_workers, extra_workers, 4)
 static void free_groups_at_once(void *unused)
 {
     (void)unused;
-    int64_t end = now_ns() + SECOND / 5;
-    for (int round = 0; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 5, round) {
         int ledger[3] = {0};
         filch_group *brief;
         REQUIRE_OK(filch_group_create_with(pool, &brief,

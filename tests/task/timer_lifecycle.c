@@ -63,8 +63,7 @@ TEST(one_shot_timer_ends_with_its_run)
 TEST_EACH(cancel_that_races_with_a_run_reports_the_truth, periodic, 2)
 {
     pool = POOL(.parallelism = 2);
-    int64_t end = now_ns() + SECOND / 4;
-    for (int round = 0; now_ns() < end; round++) {
+    REPEAT_FOR (SECOND / 4, round) {
         tally counts = {0};
         filch_timer *timer = start_tallied(&counts, round % 2 * MICROSECOND, periodic);
         compute_ns(round % 200 * 500L);
