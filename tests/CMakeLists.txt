@@ -27,6 +27,8 @@ function(filch_add_test name)
     target_link_libraries(test-${name} PRIVATE test-support ${TEST_LIBRARIES})
     filch_warnings(test-${name})
     add_test(NAME ${name} COMMAND test-${name})
+    # Races show only while a test's threads really run side by side.
+    set_tests_properties(${name} PROPERTIES PROCESSORS 2)
 endfunction()
 
 # Each folder lists its own tests.

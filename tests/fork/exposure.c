@@ -123,3 +123,32 @@ TEST_EACH(fork_runs_once_when_join_and_theft_race, extra_thieves, 3)
     run_on_worker(pool, race_with_thieves, pool);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
+
+FILCH_TASK(int, mark_tree, (int *, ledger), (int, leaves))
+{
+    if (leaves == 1) {
+        ledger_mark(ledger);
+        return 1;
+    }
+    FILCH_FORK(mark_tree, ledger, leaves / 2);
+    int marked = FILCH_CALL(mark_tree, ledger + leaves / 2, leaves - leaves / 2);
+    return FILCH_JOIN(mark_tree) + marked;
+}
+
+static void mark_trees(void *pool)
+{
+    REPEAT_FOR (SECOND / 3, round) {
+        int leaves = 16 << round % 10;
+        int *ledger = ledger_open(leaves);
+        REQUIRE_EQ(FILCH_RUN(pool, mark_tree, ledger, leaves), leaves);
+        ledger_close(ledger, leaves);
+    }
+}
+
+/* A thief with no patience forces a stack whose owner is forking and joining at full speed. */
+TEST_EACH(fork_runs_once_when_its_busy_owner_is_forced, spins, 2)
+{
+    filch_pool *pool = POOL(.parallelism = 2, .max_workers = 2, .spin_ns = spins ? 100 : -1);
+    run_on_worker(pool, mark_trees, pool);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}

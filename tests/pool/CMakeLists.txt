@@ -10,6 +10,8 @@ filch_add_test(pool
     stealing.c
     submit.c)
 
+filch_add_test(deque deque.c LIBRARIES filch-objects)
+
 # Each public header compiles alone, as strict C11.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
     ${PROJECT_SOURCE_DIR}/include/filch.h ${PROJECT_SOURCE_DIR}/include/filch/*.h)

@@ -47,13 +47,19 @@ static void wait_for_turn(void *number)
 TEST_EACH(task_may_wait_for_an_earlier_one, extra_workers, 3)
 {
     pool = fixed_pool(2 + (unsigned)extra_workers);
-    for (int i = 0; i < 200; i++) {
-        /* Tiny tasks in between tempt a worker to claim several at once. */
-        submit_many(pool, do_nothing, NULL, i % 4 ? 0 : 300);
-        REQUIRE_OK(filch_submit(pool, wait_for_turn, AS_POINTER(i)));
+    REPEAT_FOR (SECOND / 8, round) {
+        next_turn = 0;
+        REQUIRE_OK(filch_pool_pause(pool));
+        for (int i = 0; i < 40; i++) {
+            /* Tiny tasks in between tempt a worker to claim several at once. */
+            submit_many(pool, do_nothing, NULL, i % 8 ? 0 : 10000 + round);
+            REQUIRE_OK(filch_submit(pool, wait_for_turn, AS_POINTER(i)));
+        }
+        REQUIRE_OK(filch_pool_resume(pool));
+        settle(pool);
+        REQUIRE_EQ(next_turn, 40);
     }
     REQUIRE_OK(filch_pool_destroy(pool));
-    REQUIRE_EQ(next_turn, 200);
 }
 
 static void *submit_hundred_from(void *first)
