@@ -11,7 +11,7 @@ add_library(test-support STATIC
     support/waiting.c)
 target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
-target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads)
+target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads ${CMAKE_DL_LIBS})
 filch_warnings(test-support)
 
 # filch_add_test(name source... [LIBRARIES library...])

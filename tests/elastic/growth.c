@@ -134,6 +134,6 @@ static void *submit_from_one_cpu(void *pool)
 TEST(workers_started_for_a_pinned_thread_get_the_pools_mask)
 {
     filch_pool *pool = POOL(.parallelism = 4);
-    thread_join(thread_start(submit_from_one_cpu, pool));
+    join_thread(spawn_thread(submit_from_one_cpu, pool));
     REQUIRE_OK(filch_pool_destroy(pool));
 }

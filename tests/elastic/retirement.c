@@ -136,16 +136,16 @@ TEST(resizing_and_pausing_under_load_loses_nothing)
 {
     atomic_int runs = 0;
     filch_pool *pool = POOL(.idle_timeout_ms = 1);
-    pthread_t resizer = thread_start(shrink_and_grow, pool);
-    pthread_t pauser = thread_start(pause_and_resume, pool);
+    pthread_t resizer = spawn_thread(shrink_and_grow, pool);
+    pthread_t pauser = spawn_thread(pause_and_resume, pool);
     REPEAT_FOR (SECOND / 2, round) {
         submit_many(pool, fork_and_leave_children, &runs, 50);
         settle(pool);
         REQUIRE_EQ(runs, 1000 * (round + 1));
     }
     stop = 1;
-    thread_join(resizer);
-    thread_join(pauser);
+    join_thread(resizer);
+    join_thread(pauser);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

@@ -53,10 +53,10 @@ TEST(job_waits_for_a_worker_when_no_slot_is_free)
     gate closed = GATE_CLOSED;
     filch_pool *pool = fixed_pool(2);
     occupy(pool, &closed, 2);
-    pthread_t caller = thread_start(report_taking_part, pool);
+    pthread_t caller = spawn_thread(report_taking_part, pool);
     WAIT_UNTIL(stats_of(pool).tasks_queued == 1);
     gate_open(&closed);
-    REQUIRE(!thread_join(caller));
+    REQUIRE(!join_thread(caller));
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -64,10 +64,10 @@ TEST(job_waits_while_the_pool_is_paused)
 {
     filch_pool *pool = POOL(.parallelism = 2);
     REQUIRE_OK(filch_pool_pause(pool));
-    pthread_t caller = thread_start(report_taking_part, pool);
+    pthread_t caller = spawn_thread(report_taking_part, pool);
     WAIT_UNTIL(stats_of(pool).tasks_queued == 1);
     REQUIRE_OK(filch_pool_resume(pool));
-    REQUIRE(!thread_join(caller));
+    REQUIRE(!join_thread(caller));
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -82,10 +82,10 @@ TEST(job_that_is_discarded_is_still_computed)
 {
     filch_pool *pool = POOL(.parallelism = 2);
     REQUIRE_OK(filch_pool_pause(pool));
-    pthread_t caller = thread_start(compute_fib, pool);
+    pthread_t caller = spawn_thread(compute_fib, pool);
     WAIT_UNTIL(stats_of(pool).tasks_queued == 1);
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DISCARD, FILCH_FOREVER));
-    thread_join(caller);
+    join_thread(caller);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -115,9 +115,9 @@ TEST(more_callers_than_slots_all_get_their_answers)
     pthread_t callers[8];
     filch_pool *pool = POOL(.parallelism = 3);
     for (size_t i = 0; i < COUNT_OF(callers); i++)
-        callers[i] = thread_start(compute_fib, pool);
+        callers[i] = spawn_thread(compute_fib, pool);
     for (size_t i = 0; i < COUNT_OF(callers); i++)
-        thread_join(callers[i]);
+        join_thread(callers[i]);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -152,12 +152,12 @@ static void *run_held_job(void *arg)
 TEST(pool_wait_covers_a_caller_that_takes_part)
 {
     held_job job = {POOL(.parallelism = 2), GATE_CLOSED};
-    pthread_t caller = thread_start(run_held_job, &job);
+    pthread_t caller = spawn_thread(run_held_job, &job);
     WAIT_UNTIL(job.closed.arrived == 1);
     REQUIRE_EQ(filch_pool_wait(job.pool, MILLISECOND), -ETIMEDOUT);
     gate_open(&job.closed);
     REQUIRE_OK(filch_pool_destroy(job.pool));
-    thread_join(caller);
+    join_thread(caller);
 }
 
 TEST(join_outside_any_task_uses_the_default_pool)

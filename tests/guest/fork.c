@@ -7,6 +7,29 @@ enum { CHILD_MAY_START_THREADS = !UNDER_TSAN };
 static filch_pool *pool;
 static tally counts;
 
+static int forks_seen;
+
+static void count_fork(void)
+{
+    forks_seen++;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+static void require_forks_seen(void *expected)
+{
+    REQUIRE_EQ(forks_seen, AS_INT(expected));
+}
+
+TEST(fork_handlers_see_only_the_forks_that_a_test_makes)
+{
+    require_forks_seen(AS_POINTER(0));
+    require_child_succeeds(require_forks_seen, AS_POINTER(1));
+}
+
 static void use_new_pools(void)
 {
     if (!CHILD_MAY_START_THREADS)
@@ -114,11 +137,11 @@ static void *keep_pools_busy(void *unused)
 TEST(forking_beside_busy_pools_harms_neither_side)
 {
     pool = POOL(.parallelism = 2, .idle_timeout_ms = 1);
-    pthread_t feeder = thread_start(keep_pools_busy, NULL);
+    pthread_t feeder = spawn_thread(keep_pools_busy, NULL);
     for (int i = 0; i < 40; i++)
         require_child_succeeds(find_the_pool_refusing, NULL);
     stop = 1;
-    int rounds = AS_INT(thread_join(feeder));
+    int rounds = AS_INT(join_thread(feeder));
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(counts.runs, 2000 * rounds);
 }

@@ -31,7 +31,7 @@ TEST(hosts_endless_reader_stops_neither_tasks_nor_growth_nor_timers)
     gate reading = GATE_CLOSED;
     gate closed = GATE_CLOSED;
     atomic_int ticks = 0;
-    pthread_t reader = thread_start(read_until_released, &reading);
+    pthread_t reader = spawn_thread(read_until_released, &reading);
     WAIT_UNTIL(reading.arrived == 1);
     filch_pool *pool = POOL(.parallelism = 2);
     for (int round = 0; round < 3; round++) {
@@ -43,7 +43,7 @@ TEST(hosts_endless_reader_stops_neither_tasks_nor_growth_nor_timers)
     WAIT_UNTIL(ticks == 1);
     gate_open(&closed);
     gate_open(&reading);
-    thread_join(reader);
+    join_thread(reader);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -134,10 +134,10 @@ TEST_EACH(fork_works_with_or_without_the_hosts_own_handlers, handlers, HANDLER_C
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(runs, 10 * 5 * 20000);
 
-    pthread_t reader = thread_start(read_until_released, &reading);
+    pthread_t reader = spawn_thread(read_until_released, &reading);
     WAIT_UNTIL(reading.arrived == 1);
     require_child_succeeds(churn_in_a_new_pool, NULL);
     gate_open(&reading);
-    thread_join(reader);
+    join_thread(reader);
 }
 #endif

@@ -2,7 +2,9 @@
 #include "seccomp.h"
 #include "support/support.h"
 
+#include <stdlib.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 static void submit_burst(void *runs)
 {
@@ -37,37 +39,26 @@ static void exercise(filch_pool *pool)
     settle(pool);
 }
 
-static void work_with_call_refused_from_the_start(void *number)
-{
-    REQUIRE_OK(refuse_system_call((unsigned)AS_INT(number)));
-    filch_pool *pool = POOL(.parallelism = 3);
-    exercise(pool);
-    REQUIRE_OK(filch_pool_destroy(pool));
-}
+/* Refusing openat takes /proc and the cgroup files away. */
+static const unsigned calls[] = {SYS_membarrier, SYS_openat};
 
-static void work_with_call_refused_midway(void *number)
+TEST_EACH(pool_works_where_a_call_is_refused, variant, 2 * COUNT_OF(calls))
 {
     test_heap heap = {0};
+    bool midway = variant % 2;
+    if (!midway)
+        REQUIRE_OK(refuse_system_call(calls[variant / 2]));
     filch_pool *pool = POOL(.parallelism = 3, .allocator = heap_allocator(&heap));
     exercise(pool);
-    REQUIRE_OK(refuse_system_call((unsigned)AS_INT(number)));
-    exercise(pool);
+    if (midway) {
+        /* liburcu aborts if the refusal begins in the middle of a grace period. */
+        await_silence("filch");
+        REQUIRE_OK(refuse_system_call(calls[variant / 2]));
+        exercise(pool);
+    }
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(heap.live_blocks, 0);
-}
-
-/* Refusing openat takes /proc and the cgroup files away. Each runs in a child, which skips the
- * leak checker, as that needs /proc too. */
-static const int calls[] = {SYS_membarrier, SYS_openat};
-
-TEST_EACH(pool_works_where_a_call_is_refused, i, COUNT_OF(calls))
-{
-    require_child_succeeds(work_with_call_refused_from_the_start, AS_POINTER(calls[i]));
-}
-
-TEST_EACH(pool_works_on_when_a_call_starts_being_refused, i, COUNT_OF(calls))
-{
-    require_child_succeeds(work_with_call_refused_midway, AS_POINTER(calls[i]));
+    _exit(EXIT_SUCCESS); /* the leak checker needs /proc */
 }
 
 static atomic_int stage;

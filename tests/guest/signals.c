@@ -58,7 +58,7 @@ static pthread_t start_signal_storm(void)
 {
     host = pthread_self();
     REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = require_host_thread}, NULL));
-    return thread_start(signal_the_process, NULL);
+    return spawn_thread(signal_the_process, NULL);
 }
 
 TEST(no_signal_lands_on_a_newborn_thread)
@@ -70,7 +70,7 @@ TEST(no_signal_lands_on_a_newborn_thread)
         REQUIRE_OK(filch_pool_destroy(pool));
     }
     stop = 1;
-    thread_join(storm);
+    join_thread(storm);
 }
 
 static void *nap(void *arg)
@@ -97,7 +97,7 @@ TEST(signals_neither_end_nor_prolong_a_wait)
     REQUIRE(filch_future_ready(future));
     filch_future_release(future);
     stop = 1;
-    thread_join(storm);
+    join_thread(storm);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

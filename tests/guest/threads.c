@@ -79,7 +79,7 @@ static void *submit_as_a_nice_thread(void *pool)
 TEST(workers_get_the_creators_priority_and_not_the_submitters)
 {
     filch_pool *pool = POOL(0);
-    thread_join(thread_start(submit_as_a_nice_thread, pool));
+    join_thread(spawn_thread(submit_as_a_nice_thread, pool));
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

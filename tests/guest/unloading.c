@@ -27,7 +27,7 @@ TEST(plugin_can_be_loaded_and_unloaded_repeatedly)
 TEST(thread_that_used_the_plugin_may_exit_after_the_unloading)
 {
     for (int round = 0; round < 10; round++)
-        thread_join(thread_start(load_use_and_unload, NULL));
+        join_thread(spawn_thread(load_use_and_unload, NULL));
 }
 
 static void do_nothing_in_child(void *unused)

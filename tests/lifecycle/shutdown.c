@@ -126,13 +126,13 @@ TEST_EACH(waiters_of_discarded_tasks_are_told, limit, 2)
         filch_group_create_with(pool, &group, &(filch_group_options){.limit = (unsigned)limit}));
     for (int i = 0; i < 10; i++)
         REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group));
-    pthread_t future_waiter = thread_start(await_cancelled_future, future);
-    pthread_t group_waiter = thread_start(await_cancelled_group, group);
+    pthread_t future_waiter = spawn_thread(await_cancelled_future, future);
+    pthread_t group_waiter = spawn_thread(await_cancelled_group, group);
 
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DISCARD, FILCH_FOREVER));
     REQUIRE_TALLY(counts, 0, 11);
-    thread_join(future_waiter);
-    thread_join(group_waiter);
+    join_thread(future_waiter);
+    join_thread(group_waiter);
     filch_future_release(future);
     filch_group_destroy(group);
     REQUIRE_OK(filch_pool_destroy(pool));

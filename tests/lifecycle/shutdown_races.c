@@ -68,12 +68,12 @@ TEST_EACH(racing_submission_is_refused_or_accounted_for, i, COUNT_OF(races))
         pthread_t submitters[SUBMITTERS];
         pool = make_pool(&races[i].config);
         for (int s = 0; s < SUBMITTERS; s++)
-            submitters[s] = thread_start(submit_until_refused, NULL);
+            submitters[s] = spawn_thread(submit_until_refused, NULL);
         sleep_ns(round % 20 * MICROSECOND);
         REQUIRE_OK(filch_pool_shutdown(pool, races[i].mode, FILCH_FOREVER));
         int ended = counts.finished + counts.cancelled;
         for (int s = 0; s < SUBMITTERS; s++)
-            thread_join(submitters[s]);
+            join_thread(submitters[s]);
         REQUIRE_OK(filch_pool_destroy(pool));
         REQUIRE_EQ(ended, accepted);
         REQUIRE_TALLY(counts, counts.runs, accepted - counts.runs);
@@ -99,13 +99,13 @@ TEST(shutdowns_may_race_with_each_other_and_with_a_pause)
 {
     for (int round = 0; round < 50; round++) {
         pool = POOL(.parallelism = 2);
-        pthread_t pauser = thread_start(pause_until_refused, NULL);
+        pthread_t pauser = spawn_thread(pause_until_refused, NULL);
         for (int i = 0; i < 200; i++)
             accepted += submit_with_done() == 0;
-        pthread_t drainer = thread_start(shut_down, AS_POINTER(FILCH_DRAIN));
+        pthread_t drainer = spawn_thread(shut_down, AS_POINTER(FILCH_DRAIN));
         shut_down(AS_POINTER(round % 2 ? FILCH_DISCARD : FILCH_DRAIN));
-        thread_join(drainer);
-        thread_join(pauser);
+        join_thread(drainer);
+        join_thread(pauser);
         REQUIRE_OK(filch_pool_destroy(pool));
     }
     REQUIRE_EQ(accepted, 50 * 200);
@@ -128,9 +128,9 @@ TEST(pool_may_be_destroyed_as_soon_as_the_last_task_has_run)
     REPEAT_FOR (SECOND / 4, round) {
         atomic_int runs = 0;
         pool = POOL(.min_workers = (unsigned)round % 2);
-        pthread_t submitter = thread_start(submit_one, &runs);
+        pthread_t submitter = spawn_thread(submit_one, &runs);
         SPIN_UNTIL(runs);
         REQUIRE_OK(filch_pool_destroy(pool));
-        thread_join(submitter);
+        join_thread(submitter);
     }
 }

@@ -41,9 +41,9 @@ TEST(all_waiters_outlast_a_blocked_task)
     filch_pool *pool = POOL(0);
     REQUIRE_OK(filch_submit(pool, mark_after_a_declared_sleep, &finished));
     for (size_t i = 0; i < COUNT_OF(waiters); i++)
-        waiters[i] = thread_start(settle_and_look, pool);
+        waiters[i] = spawn_thread(settle_and_look, pool);
     for (size_t i = 0; i < COUNT_OF(waiters); i++)
-        thread_join(waiters[i]);
+        join_thread(waiters[i]);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

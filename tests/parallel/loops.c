@@ -198,10 +198,10 @@ TEST_EACH(threads_run_short_loops_on_wide_pools, own_pools, 2)
     pthread_t threads[4];
     for (size_t i = 0; i < 4; i++) {
         pools[i] = own_pools ? POOL(.parallelism = 16) : NULL;
-        threads[i] = thread_start(short_loops, pools[i]);
+        threads[i] = spawn_thread(short_loops, pools[i]);
     }
     for (size_t i = 0; i < 4; i++) {
-        thread_join(threads[i]);
+        join_thread(threads[i]);
         filch_pool_destroy(pools[i]);
     }
 }

@@ -98,13 +98,13 @@ TEST(outside_threads_lease_states_while_they_are_visited)
     filch_scratch *scratch = buckets(NULL, &states);
     pthread_t threads[4];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
-        threads[i] = thread_start(count_outside, scratch);
+        threads[i] = spawn_thread(count_outside, scratch);
     for (size_t total = 0; total < COUNT_OF(threads) * SCALED(200000);) {
         total = 0;
         filch_scratch_visit(scratch, add_bucket, &total);
     }
     for (size_t i = 0; i < COUNT_OF(threads); i++)
-        thread_join(threads[i]);
+        join_thread(threads[i]);
     filch_scratch_destroy(scratch);
 }
 

@@ -147,9 +147,9 @@ TEST(racing_first_users_share_one_default_pool)
     atomic_int runs = 0;
     pthread_t users[4];
     for (int i = 0; i < 4; i++)
-        users[i] = thread_start(use_default_pool, &runs);
+        users[i] = spawn_thread(use_default_pool, &runs);
     for (int i = 0; i < 4; i++)
-        thread_join(users[i]);
+        join_thread(users[i]);
     settle(NULL);
     REQUIRE_EQ(runs, 400);
     REQUIRE_EQ(stats_of(NULL).tasks_run, 400);

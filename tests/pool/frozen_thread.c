@@ -61,7 +61,7 @@ TEST_EACH(frozen_submitter_stops_no_other, fifo, 2)
                 .allocator = {.allocate = map_block, .release = unmap_block});
     REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = freeze}, NULL));
     REQUIRE_OK(filch_submit(pool, keep_worker_awake, NULL));
-    pthread_t victim = thread_start(submit_until_stopped, NULL);
+    pthread_t victim = spawn_thread(submit_until_stopped, NULL);
     WAIT_UNTIL(victims_runs > 0 && victims_submissions > 0);
 
     REPEAT_FOR (SECOND / 2, round) {
@@ -74,7 +74,7 @@ TEST_EACH(frozen_submitter_stops_no_other, fifo, 2)
         WAIT_UNTIL(!is_frozen);
     }
     stop = 1;
-    thread_join(victim);
+    join_thread(victim);
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(victims_runs, victims_submissions);
 }

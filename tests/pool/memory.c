@@ -69,7 +69,7 @@ TEST(threads_that_come_and_go_leave_no_memory_behind)
 {
     filch_pool *pool = POOL(.parallelism = 2, .max_workers = 2, .allocator = heap_allocator(&heap));
     for (int i = 0; i < 500; i++)
-        thread_join(thread_start(submit_one, pool));
+        join_thread(spawn_thread(submit_one, pool));
     WAIT_UNTIL(heap.live_blocks < 50);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

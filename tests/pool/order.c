@@ -89,7 +89,7 @@ TEST_EACH(fifo_gives_all_submitters_one_order, spare_worker, 2)
     submit_numbered(0, 100);
     gate_open(&first_is_queued);
     WAIT_UNTIL(rest_is_queued.arrived == 1);
-    thread_join(thread_start(submit_hundred_from, AS_POINTER(200)));
+    join_thread(spawn_thread(submit_hundred_from, AS_POINTER(200)));
     submit_numbered(300, 400);
     gate_open(&rest_is_queued);
 
@@ -159,7 +159,7 @@ TEST(backlog_of_one_thread_does_not_hold_up_another)
     pool = pool_with_one_free_worker(&closed);
     REQUIRE_OK(filch_pool_pause(pool));
     submit_many(pool, journal_note, AS_POINTER(0), BACKLOG);
-    thread_join(thread_start(submit_marker, NULL));
+    join_thread(spawn_thread(submit_marker, NULL));
     REQUIRE_OK(filch_pool_resume(pool));
     WAIT_UNTIL(journal_length() == BACKLOG + 1);
     gate_open(&closed);

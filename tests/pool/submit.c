@@ -30,9 +30,9 @@ TEST_EACH(tasks_from_several_threads_each_run_once, i, COUNT_OF(shapes))
     int *ledger = ledger_open(PRODUCERS * TASKS_EACH);
     pthread_t producers[PRODUCERS];
     for (size_t p = 0; p < PRODUCERS; p++)
-        producers[p] = thread_start(produce, ledger + p * TASKS_EACH);
+        producers[p] = spawn_thread(produce, ledger + p * TASKS_EACH);
     for (size_t p = 0; p < PRODUCERS; p++)
-        thread_join(producers[p]);
+        join_thread(producers[p]);
     settle(pool);
     ledger_close(ledger, PRODUCERS * TASKS_EACH);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -121,7 +121,7 @@ TEST(tasks_outlive_the_thread_that_submitted_them)
     pool = POOL(0);
     REQUIRE_OK(filch_pool_pause(pool));
     for (int i = 0; i < 100; i++)
-        thread_join(thread_start(submit_ten, &runs));
+        join_thread(spawn_thread(submit_ten, &runs));
     REQUIRE_OK(filch_pool_resume(pool));
     settle(pool);
     REQUIRE_EQ(runs, 1000);
@@ -141,11 +141,11 @@ TEST(submitting_thread_may_outlive_the_pool)
 {
     atomic_int runs = 0;
     pool = POOL(0);
-    pthread_t submitter = thread_start(submit_and_linger, &runs);
+    pthread_t submitter = spawn_thread(submit_and_linger, &runs);
     WAIT_UNTIL(pool_is_gone.arrived == 1);
     REQUIRE_OK(filch_pool_destroy(pool));
     gate_open(&pool_is_gone);
-    thread_join(submitter);
+    join_thread(submitter);
     REQUIRE_EQ(runs, 10);
 }
 
@@ -169,7 +169,7 @@ TEST(thread_may_submit_from_its_destructors)
     atomic_int runs = 0;
     pool = POOL(0);
     for (int i = 0; i < 20; i++)
-        thread_join(thread_start(submit_now_and_at_exit, &runs));
+        join_thread(spawn_thread(submit_now_and_at_exit, &runs));
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(runs, 400);
 }

@@ -1,9 +1,12 @@
 /* The main() of every test program: runs the tests that registered themselves. */
 #include "support/test.h"
 
+#include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Only a hang gets this far. CK_TIMEOUT_MULTIPLIER scales it. */
 enum { TIMEOUT_SECONDS = 60 };
@@ -58,6 +61,22 @@ SANITIZER_OPTIONS(__tsan_default_options, "halt_on_error=1:atexit_sleep_ms=0:die
 SANITIZER_OPTIONS(__asan_default_options, "detect_stack_use_after_return=1")
 SANITIZER_OPTIONS(__ubsan_default_options, "halt_on_error=1:print_stacktrace=1")
 
+static bool is_between_tests;
+
+/* filch does without liburcu in a forked child, and a test should meet what a program meets. So
+ * Check's own forks skip the fork handlers. */
+__attribute__((visibility("default"))) pid_t fork(void)
+{
+    if (is_between_tests) {
+        pid_t child = _Fork();
+        is_between_tests = child != 0;
+        return child;
+    }
+    pid_t (*real_fork)(void);
+    *(void **)&real_fork = dlsym(RTLD_NEXT, "fork");
+    return real_fork();
+}
+
 int main(void)
 {
     int run = 0;
@@ -65,6 +84,7 @@ int main(void)
 
     unsetenv("FILCH_WORKERS");
     if (runner) {
+        is_between_tests = srunner_fork_status(runner) == CK_FORK;
         srunner_run_all(runner, CK_ENV);
         run = srunner_ntests_run(runner);
         failed = srunner_ntests_failed(runner);

@@ -70,14 +70,14 @@ void crowd_leave(crowd *place)
     atomic_fetch_sub_explicit(&place->inside, 1, memory_order_relaxed);
 }
 
-pthread_t thread_start(void *(*body)(void *), void *arg)
+pthread_t spawn_thread(void *(*body)(void *), void *arg)
 {
     pthread_t thread;
     REQUIRE_OK(pthread_create(&thread, NULL, body, arg));
     return thread;
 }
 
-void *thread_join(pthread_t thread)
+void *join_thread(pthread_t thread)
 {
     void *result;
     REQUIRE_OK(pthread_join(thread, &result));

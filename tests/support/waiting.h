@@ -79,7 +79,7 @@ typedef struct {
 void crowd_enter(crowd *place);
 void crowd_leave(crowd *place);
 
-pthread_t thread_start(void *(*body)(void *), void *arg);
-void *thread_join(pthread_t thread);
+pthread_t spawn_thread(void *(*body)(void *), void *arg);
+void *join_thread(pthread_t thread);
 
 #endif

@@ -70,7 +70,7 @@ TEST_EACH(waiting_submitters_are_released, way, WAYS)
     int accepted = LIMIT;
     make_full_pool();
     for (size_t i = 0; i < COUNT_OF(submitters); i++)
-        submitters[i] = thread_start(submit_and_report, NULL);
+        submitters[i] = spawn_thread(submit_and_report, NULL);
     sleep_ns(20 * MILLISECOND);
     REQUIRE_EQ(submitters_through, 0);
 
@@ -79,7 +79,7 @@ TEST_EACH(waiting_submitters_are_released, way, WAYS)
     else
         REQUIRE_OK(filch_pool_shutdown(pool, way == BY_DRAIN ? FILCH_DRAIN : FILCH_DISCARD, HOUR));
     for (size_t i = 0; i < COUNT_OF(submitters); i++) {
-        int status = AS_INT(thread_join(submitters[i]));
+        int status = AS_INT(join_thread(submitters[i]));
         REQUIRE(status == 0 || (way != BY_RESUME && status == -ESHUTDOWN));
         accepted += status == 0;
     }
@@ -93,10 +93,10 @@ TEST(shutdown_releases_submitters_before_there_is_room)
     pool = POOL(.queue_limit = 1, .max_workers = 1);
     occupy(pool, &closed, 1);
     REQUIRE_OK(filch_submit(pool, do_nothing, NULL));
-    pthread_t submitter = thread_start(submit_and_report, NULL);
+    pthread_t submitter = spawn_thread(submit_and_report, NULL);
     sleep_ns(5 * MILLISECOND);
     REQUIRE_EQ(filch_pool_shutdown(pool, FILCH_DRAIN, 0), -ETIMEDOUT);
-    REQUIRE_EQ(AS_INT(thread_join(submitter)), -ESHUTDOWN);
+    REQUIRE_EQ(AS_INT(join_thread(submitter)), -ESHUTDOWN);
     gate_open(&closed);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
@@ -161,9 +161,9 @@ TEST(memory_stays_flat_under_a_flood)
     atomic_int runs = 0;
     pool = POOL(.queue_limit = FLOOD_LIMIT, .parallelism = 2, .max_workers = 2,
                 .allocator = heap_allocator(&heap));
-    pthread_t other = thread_start(flood, &runs);
+    pthread_t other = spawn_thread(flood, &runs);
     flood(&runs);
-    thread_join(other);
+    join_thread(other);
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(runs, 2 * FLOOD);
     REQUIRE_LE(heap.peak_bytes, 3 * 1024 * 1024);

@@ -51,12 +51,12 @@ TEST(every_kind_of_waiter_gets_the_result)
     filch_pool *pool = POOL(.parallelism = 2);
     for (int round = 0; round < 100; round++) {
         filch_future *future = async(pool, return_after_a_nap, AS_POINTER(3 * round));
-        pthread_t patient = thread_start(take_async, filch_future_retain(future));
-        pthread_t restless = thread_start(take_after_timeouts, filch_future_retain(future));
+        pthread_t patient = spawn_thread(take_async, filch_future_retain(future));
+        pthread_t restless = spawn_thread(take_after_timeouts, filch_future_retain(future));
         filch_future *first = async(pool, take_async, filch_future_retain(future));
         filch_future *second = async(pool, take_async, future);
         REQUIRE_EQ(take(first) + take(second), 6 * round);
-        REQUIRE_EQ(AS_INT(thread_join(patient)) + AS_INT(thread_join(restless)), 6 * round);
+        REQUIRE_EQ(AS_INT(join_thread(patient)) + AS_INT(join_thread(restless)), 6 * round);
     }
     REQUIRE_OK(filch_pool_destroy(pool));
 }

@@ -127,12 +127,12 @@ TEST(every_waiter_hears_of_a_failure)
     filch_group_fail(group, -EIO);
     REQUIRE_EQ(filch_group_wait(group, 0), -ETIMEDOUT);
     for (int i = 0; i < 4; i++)
-        waiters[i] = thread_start(require_failure, NULL);
+        waiters[i] = spawn_thread(require_failure, NULL);
     WAIT_UNTIL(list_threads("waiter", NULL) == 4);
     await_silence("waiter");
     gate_open(&closed);
     for (int i = 0; i < 4; i++)
-        thread_join(waiters[i]);
+        join_thread(waiters[i]);
     REQUIRE_OK(filch_group_status(group));
     tear_down();
 }
@@ -200,10 +200,10 @@ TEST(each_task_runs_or_is_cancelled_when_the_two_race)
 {
     set_up();
     for (int round = 1; round <= 200; round++) {
-        pthread_t canceller = thread_start(cancel_soon, AS_POINTER(round * 200));
+        pthread_t canceller = spawn_thread(cancel_soon, AS_POINTER(round * 200));
         for (int i = 0; i < 100; i++)
             REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group, .delay_ns = i % 10 == 0));
-        thread_join(canceller);
+        join_thread(canceller);
         REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
         REQUIRE_TALLY(counts, counts.runs, 100 * round - counts.runs);
     }

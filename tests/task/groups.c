@@ -25,10 +25,10 @@ TEST(reused_group_waits_for_tasks_submitted_from_anywhere)
     REQUIRE_OK(filch_group_wait(group, 0));
     for (int round = 0; round < 3; round++) {
         int *ledger = ledger_open(3 * TASKS_EACH);
-        pthread_t other = thread_start(add_tasks_from_a_thread, ledger);
+        pthread_t other = spawn_thread(add_tasks_from_a_thread, ledger);
         add_tasks(ledger + TASKS_EACH);
         REQUIRE_OK(filch_group_submit(group, add_tasks, ledger + TASKS_EACH + TASKS_EACH));
-        thread_join(other);
+        join_thread(other);
         REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
         ledger_close(ledger, 3 * TASKS_EACH);
     }

@@ -30,7 +30,7 @@ TEST_EACH(abandoned_or_cancelled_promise_fails_its_waiters, cancelled, 2)
 {
     filch_pool *pool = POOL(0);
     pledge lost = make_pledge(pool);
-    pthread_t thread = thread_start(take_error_async, filch_future_retain(lost.future));
+    pthread_t thread = spawn_thread(take_error_async, filch_future_retain(lost.future));
     filch_future *task = async(pool, take_error_async, filch_future_retain(lost.future));
     WAIT_UNTIL(stats_of(pool).workers_blocked == 1);
     if (cancelled) {
@@ -39,7 +39,7 @@ TEST_EACH(abandoned_or_cancelled_promise_fails_its_waiters, cancelled, 2)
     }
     filch_promise_release(lost.promise);
     filch_future_release(lost.future);
-    REQUIRE_EQ(AS_INT(thread_join(thread)), -ECANCELED);
+    REQUIRE_EQ(AS_INT(join_thread(thread)), -ECANCELED);
     REQUIRE_EQ(take(task), -ECANCELED);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
@@ -73,9 +73,9 @@ TEST(one_of_two_racing_fulfilments_wins)
     filch_pool *pool = POOL(0);
     for (int i = 0; i < RACES; i++)
         pledges[i] = make_pledge(pool);
-    pthread_t rival = thread_start(fulfil_all_as, AS_POINTER(1));
+    pthread_t rival = spawn_thread(fulfil_all_as, AS_POINTER(1));
     int wins = AS_INT(fulfil_all_as(AS_POINTER(0)));
-    REQUIRE_EQ(wins + AS_INT(thread_join(rival)), RACES);
+    REQUIRE_EQ(wins + AS_INT(join_thread(rival)), RACES);
     for (int i = 0; i < RACES; i++) {
         filch_future_release(pledges[i].future);
         filch_promise_release(pledges[i].promise);

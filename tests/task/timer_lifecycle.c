@@ -40,10 +40,10 @@ TEST(cancelling_the_last_timer_releases_a_waiter_for_the_pool)
     tally counts = {0};
     pool = POOL(0);
     filch_timer *timer = start_tallied(&counts, HOUR, 0);
-    pthread_t canceller = thread_start(cancel_shortly, timer);
+    pthread_t canceller = spawn_thread(cancel_shortly, timer);
     settle(pool);
     REQUIRE_TALLY(counts, 0, 1);
-    thread_join(canceller);
+    join_thread(canceller);
     filch_timer_release(timer);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

@@ -69,7 +69,7 @@ TEST_EACH(jobs_start_in_order_whoever_adds_them, extra_threads, 3)
     thpool_pause(pool);
     for (int number = 0; number < 600; number++) {
         if (number % 20 == 0)
-            thread_join(thread_start(add_turn, AS_POINTER(number)));
+            join_thread(spawn_thread(add_turn, AS_POINTER(number)));
         else
             add_turn(AS_POINTER(number));
     }
@@ -140,10 +140,10 @@ TEST_EACH(waits_run_no_job_publish_writes_and_repeat, other_waiters, 3)
     pthread_t others[2];
     start_pool(3);
     for (int i = 0; i < other_waiters; i++)
-        others[i] = thread_start(run_rounds, NULL);
+        others[i] = spawn_thread(run_rounds, NULL);
     run_rounds(NULL);
     for (int i = 0; i < other_waiters; i++)
-        thread_join(others[i]);
+        join_thread(others[i]);
     thpool_destroy(pool);
 }
 

@@ -1,0 +1,66 @@
+/* The deque alone. In a pool, thieves back off too soon to meet the owner this often. */
+#include "queue/deque.h"
+#include "support/records.h"
+#include "support/waiting.h"
+
+static struct reclaim reclaim;
+static struct deque deque;
+static atomic_bool stop;
+static atomic_long stolen;
+
+static void ignore_bell(struct reclaim *unused)
+{
+    (void)unused;
+}
+
+static void *steal_until_stopped(void *unused)
+{
+    while (!atomic_load_explicit(&stop, memory_order_relaxed)) {
+        struct task task;
+        unsigned section = reclaim_read_begin(&reclaim);
+        enum steal outcome = deque_steal(&deque, &task);
+        reclaim_read_end(&reclaim, section);
+        if (outcome == STEAL_TAKEN) {
+            ledger_mark(task.arg);
+            stolen++;
+        }
+    }
+    return unused;
+}
+
+enum { TASKS = 60000 };
+
+/* Returns how many tasks the owner got back. */
+static long push_and_pop_in_bursts(int *ledger, int burst)
+{
+    long popped = 0;
+    for (int next = 0; next < TASKS;) {
+        for (int i = 0; i < burst; i++)
+            REQUIRE(deque_push(&deque, &reclaim, task_of_call(ledger_mark, &ledger[next++])));
+        for (volatile int linger = next / burst % 64; linger > 0; linger--)
+            continue;
+        for (struct task task; deque_pop(&deque, &task); popped++)
+            ledger_mark(task.arg);
+        deque_shrink(&deque, &reclaim);
+    }
+    return popped;
+}
+
+TEST(each_task_goes_to_the_owner_or_to_one_thief)
+{
+    static const int bursts[] = {1, 2, 3, 5, TASKS / 10};
+    reclaim_init(&reclaim, &(filch_allocator){0}, false, ignore_bell);
+    pthread_t thief = spawn_thread(steal_until_stopped, NULL);
+    long popped = 0;
+    REPEAT_FOR (SECOND / 2, round) {
+        int *ledger = ledger_open(TASKS);
+        popped += push_and_pop_in_bursts(ledger, bursts[(size_t)round % COUNT_OF(bursts)]);
+        SPIN_UNTIL(popped + stolen >= (round + 1L) * TASKS);
+        ledger_close(ledger, TASKS);
+        reclaim_sweep(&reclaim);
+    }
+    stop = true;
+    join_thread(thief);
+    deque_destroy(&deque, &reclaim);
+    reclaim_destroy(&reclaim);
+}
