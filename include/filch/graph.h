@@ -43,8 +43,8 @@ FILCH_API int filch_graph_check(filch_graph *graph, filch_node *on_cycle);
 
 /** Runs each node once, after those it depends on. A node that fails makes the run skip all that
  * depend on it, directly or not; the others still run.
- * @return 0; the error of the lowest-numbered node that failed; `-ECANCELED`; an error of
- * filch_graph_check() or `-ESHUTDOWN`, and then no node has run. */
+ * @return 0; the error of the lowest-numbered node that failed; `-ECANCELED`; `-ENOMEM`;
+ * `-ELOOP`, `-EBUSY`, `-EINVAL` or `-ESHUTDOWN`, and then no node has run. */
 FILCH_API int filch_graph_run(filch_graph *graph);
 
 /** Like filch_graph_run(), with options.

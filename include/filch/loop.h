@@ -5,6 +5,7 @@
  * of another. The caller takes part as in filch_run(), and the call returns when no callback is
  * running. It stops early when the `group` in its options is cancelled or fails, and returns that
  * group's status; with no group, it stops when the calling task is cancelled (filch_cancelled()).
+ * On first use of the default pool it may also return an error of filch_pool_create().
  */
 #ifndef FILCH_LOOP_H
 #define FILCH_LOOP_H

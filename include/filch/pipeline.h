@@ -42,7 +42,7 @@ typedef struct {
  * NULL. Each item that was made either passes all stages or is dropped once.
  * @return 0; the first error of a stage; `-ECANCELED` or the group's error; `-EINVAL` for no
  * stages, a NULL `fn`, a parallel first stage, too high a `limit` or another pool's group;
- * `-ENOMEM` or `-ESHUTDOWN`, and then no stage has run. */
+ * `-ENOMEM`; `-ESHUTDOWN`. */
 FILCH_API int filch_pipeline(filch_pool *pool, const filch_stage *stages, size_t count,
                              const filch_pipeline_options *options);
 

@@ -2,9 +2,9 @@
 
 /* These decide the bits of floating-point results. */
 enum {
-    FEW_BLOCKS = 32, /* even a short range gets this many, in case its elements are slow */
+    FEW_BLOCKS = 16, /* even a short range gets this many, in case its elements are slow */
     MANY_BLOCKS = 4096,
-    CHEAP_BLOCK = 1024,        /* indices that hide a block's cost, however cheap they are */
+    CHEAP_BLOCK = 4096,        /* indices that hide a block's cost, however cheap they are */
     VALUE_BYTES = 1024 * 1024, /* large values get fewer blocks, to stay within this */
 };
 
@@ -29,6 +29,7 @@ int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, opera
     folds->op = op;
     folds->cut = blocks_of(begin, end, grain ? grain : usual_block_length(end - begin, op.size));
     folds->first = 0;
+    folds->reach = NULL;
     return scope_open(&folds->owner, pool, folds->options.group);
 }
 
@@ -46,7 +47,8 @@ int folder_reserve(folder *folds, size_t window)
         folds->values = pool_allocate(folds->owner.pool, folds->bytes, alignment_for(size));
     if (!folds->values)
         return -ENOMEM;
-    folds->reach = (size_t *)(void *)(folds->values + value_bytes);
+    if (folds->options.adaptive || folds->options.drop)
+        folds->reach = (size_t *)(void *)(folds->values + value_bytes);
     return 0;
 }
 
@@ -56,21 +58,39 @@ void folder_release(folder *folds)
         pool_free(folds->owner.pool, folds->values, folds->bytes);
 }
 
+/* Many blocks make a long stream, which memory serves faster in order. */
+int folder_split(folder *folds, size_t count, filch_range_fn body, void *ctx)
+{
+    return (count > 2 * (size_t)FEW_BLOCKS ? split_range_upwards : split_range)(&folds->owner, 0,
+                                                                                count, body, ctx);
+}
+
+void folder_clear(folder *folds, size_t window)
+{
+    if (folds->reach)
+        memset(folds->reach, 0, window * sizeof *folds->reach);
+}
+
 void fold_blocks(void *ctx, size_t lo, size_t hi)
 {
     const folder *folds = ctx;
+    _Alignas(CACHE_LINE) char nearby[CACHE_LINE];
+    bool works_nearby = values_are_small_bytes(folds);
     size_t step = folds->options.adaptive ? hi - lo : 1;
     for (size_t block = lo; block < hi; block += step) {
-        void *value = block_value(folds, block);
+        void *value = works_nearby ? nearby : block_value(folds, block);
         value_copy(folds, value, folds->op.result);
         fold_with(folds, folds->op.fold, value, block, block + step);
-        folds->reach[block] = block + step;
+        if (works_nearby)
+            value_copy(folds, block_value(folds, block), nearby);
+        if (folds->reach)
+            folds->reach[block] = block + step;
     }
 }
 
 void folder_abandon(folder *folds, size_t window)
 {
-    for (size_t block = 0; block < window; block++)
+    for (size_t block = 0; folds->reach && block < window; block++)
         if (folds->reach[block])
             value_drop(folds, block_value(folds, block));
 }

@@ -30,8 +30,10 @@ typedef struct {
 
     /* Room for a window of blocks, which are counted from `first`. */
     size_t first;
-    char *values;  /* the spare ones, then one per block */
-    size_t *reach; /* for a block with a live value, the first block past it; otherwise 0 */
+    char *values; /* the spare ones, then one per block */
+    /* For a block with a live value, the first block past those that it stands for; otherwise 0.
+     * NULL if each value stands for one block and needs no drop. */
+    size_t *reach;
     size_t bytes;
     _Alignas(CACHE_LINE) char inline_room[FOLD_INLINE_BYTES];
 } folder;
@@ -43,11 +45,22 @@ int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, opera
 int folder_reserve(folder *folds, size_t window);
 void folder_release(folder *folds);
 
+/* A loop over `count` blocks, or parts made of them. */
+int folder_split(folder *folds, size_t count, filch_range_fn body, void *ctx);
+
+/* Call this before each pass of fold_blocks. */
+void folder_clear(folder *folds, size_t window);
+
 /* A filch_range_fn that folds blocks of the window. */
 void fold_blocks(void *folds, size_t lo, size_t hi);
 
 /* Drops the live values among the first `window` blocks, after the scope has stopped. */
 void folder_abandon(folder *folds, size_t window);
+
+static inline size_t reach_of(const folder *folds, size_t block)
+{
+    return folds->reach ? folds->reach[block] : block + 1;
+}
 
 static inline void *spare_value(const folder *folds, size_t index)
 {
@@ -64,6 +77,12 @@ static inline void fold_with(const folder *folds, filch_fold_fn fn, void *value,
 {
     fn(folds->op.ctx, value, block_start(&folds->cut, folds->first + lo),
        block_start(&folds->cut, folds->first + hi));
+}
+
+/* Such values share cache lines, so threads work on them on their own stacks. */
+static inline bool values_are_small_bytes(const folder *folds)
+{
+    return folds->op.size <= CACHE_LINE && !folds->options.copy && !folds->options.drop;
 }
 
 static inline void value_copy(const folder *folds, void *to, const void *from)

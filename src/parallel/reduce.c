@@ -13,12 +13,12 @@ int filch_reduce_with_sized(filch_pool *pool, size_t begin, size_t end, void *re
         return error;
 
     size_t count = folds.cut.count;
-    memset(folds.reach, 0, count * sizeof *folds.reach);
-    error = split_range(&folds.owner, 0, count, fold_blocks, &folds);
+    folder_clear(&folds, count);
+    error = folder_split(&folds, count, fold_blocks, &folds);
     if (error)
         folder_abandon(&folds, count);
     else
-        for (size_t block = 0; block < count; block = folds.reach[block])
+        for (size_t block = 0; block < count; block = reach_of(&folds, block))
             value_absorb(&folds, result, block_value(&folds, block));
     folder_release(&folds);
     return error;

@@ -6,10 +6,11 @@
  */
 #include "parallel/fold.h"
 
-enum { WINDOW_INDICES_PER_THREAD = 128 * 1024, WINDOW_BLOCKS_PER_THREAD = 16 };
+enum { WINDOW_INDICES_PER_THREAD = 512 * 1024, WINDOW_BLOCKS_PER_THREAD = 64 };
 
 typedef struct {
     filch_fold_fn scan;
+    size_t window;
     void *sum;                /* of all before the frontier */
     _Atomic(size_t) frontier; /* the window's first block that is not yet in `sum` */
     folder folds;
@@ -42,7 +43,9 @@ static size_t add_up_totals(scanner *scans, size_t window)
     for (; block < window; parts++) {
         value_copy(folds, prefix_value(scans, parts), scans->sum);
         value_absorb(folds, scans->sum, block_value(folds, block));
-        block = folds->reach[parts] = folds->reach[block];
+        block = reach_of(folds, block);
+        if (folds->reach)
+            folds->reach[parts] = block;
     }
     return parts;
 }
@@ -50,31 +53,47 @@ static size_t add_up_totals(scanner *scans, size_t window)
 static void scan_parts(void *ctx, size_t lo, size_t hi)
 {
     scanner *scans = ctx;
-    const size_t *reach = scans->folds.reach;
+    const folder *folds = &scans->folds;
+    _Alignas(CACHE_LINE) char nearby[CACHE_LINE];
     for (size_t part = lo; part < hi; part++) {
-        size_t start =
-            part ? reach[part - 1] : atomic_load_explicit(&scans->frontier, memory_order_relaxed);
-        fold_with(&scans->folds, scans->scan, prefix_value(scans, part), start, reach[part]);
+        size_t start = part ? reach_of(folds, part - 1)
+                            : atomic_load_explicit(&scans->frontier, memory_order_relaxed);
+        void *value = prefix_value(scans, part);
+        if (values_are_small_bytes(folds)) {
+            value_copy(folds, nearby, value);
+            value = nearby;
+        }
+        fold_with(folds, scans->scan, value, start, reach_of(folds, part));
     }
 }
 
 static int scan_window(scanner *scans, size_t window)
 {
     folder *folds = &scans->folds;
-    memset(folds->reach, 0, window * sizeof *folds->reach);
+    folder_clear(folds, window);
     atomic_store_explicit(&scans->frontier, 0, memory_order_relaxed);
     int error = folds->options.adaptive
                     ? split_range_upwards(&folds->owner, 0, window, scan_or_fold, scans)
-                    : split_range(&folds->owner, 0, window, fold_blocks, folds);
+                    : folder_split(folds, window, fold_blocks, folds);
     if (error) {
         folder_abandon(folds, window);
         return error;
     }
     size_t parts = add_up_totals(scans, window);
-    error = split_range(&folds->owner, 0, parts, scan_parts, scans);
+    error = folder_split(folds, parts, scan_parts, scans);
     for (size_t part = 0; part < parts; part++)
         value_drop(folds, prefix_value(scans, part));
     return error;
+}
+
+static void scan_windows(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
+{
+    (void)stack, (void)head;
+    scanner *scans = payload;
+    folder *folds = &scans->folds;
+    while (folds->first < folds->cut.count &&
+           scan_window(scans, smaller(scans->window, folds->cut.count - folds->first)) == 0)
+        folds->first += scans->window;
 }
 
 int filch_scan_with_sized(filch_pool *pool, size_t begin, size_t end, void *result, size_t size,
@@ -92,18 +111,15 @@ int filch_scan_with_sized(filch_pool *pool, size_t begin, size_t end, void *resu
     size_t count = folds->cut.count;
     size_t per_thread =
         larger(WINDOW_BLOCKS_PER_THREAD, WINDOW_INDICES_PER_THREAD / folds->cut.length);
-    size_t window = smaller(count, per_thread * scope_parallelism(&folds->owner));
-    error = folder_reserve(folds, window);
+    scans.window = smaller(count, per_thread * scope_parallelism(&folds->owner));
+    error = folder_reserve(folds, scans.window);
     if (error)
         return error;
 
     scans.scan = scan;
     scans.sum = spare_value(folds, 0);
     value_copy(folds, scans.sum, result);
-    for (; !error && folds->first < count; folds->first += window) {
-        window = smaller(window, count - folds->first);
-        error = scan_window(&scans, window);
-    }
+    error = count ? scope_run(&folds->owner, scan_windows, &scans) : 0;
     if (!error)
         combine(ctx, result, scans.sum);
     value_drop(folds, scans.sum);

@@ -5,9 +5,11 @@
 enum {
     PIECE_NS = 2000,   /* long enough to hide a fork, a call and a look at the clock */
     PIECE_SHARE = 32,  /* of the time walked; keeps a body with a high cost per call efficient */
-    MAX_DOUBLINGS = 7, /* from one piece to the next */
-    PROBE_DOUBLINGS = 4,
-    VECTOR = 16 /* edges fall on multiples of this, so that pieces vectorise whole */
+    MAX_DOUBLINGS = 3, /* from one piece to the next: a cheap index says little about the others */
+    SAMPLE_SHARE = 8,
+    SAMPLE_NS = 280,        /* eight times this is about where a second thread starts to pay */
+    STOLEN_SAMPLE_NS = 560, /* more, since taking work back also moves its data between caches */
+    VECTOR = 16             /* edges fall on multiples of this, so that pieces vectorise whole */
 };
 
 typedef struct {
@@ -35,6 +37,8 @@ static inline void pace_start(pace *speed)
 /* To the nearest power of two, which spares a division. */
 static inline void pace_update(pace *speed)
 {
+    if (speed->untimed == 0)
+        return;
     uint64_t now = ticks_now();
     uint64_t least = ticks_per_microsecond() * PIECE_NS / 1000;
     uint64_t budget = (now - speed->started) / PIECE_SHARE | least;
@@ -46,7 +50,7 @@ static inline void pace_update(pace *speed)
         speed->piece = smaller(speed->untimed, SIZE_MAX >> doublings) << doublings;
     else
         speed->piece = larger(1, (size_t)((uint64_t)speed->untimed >> -doublings));
-    speed->probing &= doublings >= PROBE_DOUBLINGS;
+    speed->probing &= doublings >= MAX_DOUBLINGS;
     speed->looked = now;
     speed->untimed = 0;
 }
@@ -90,7 +94,7 @@ static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *hea
 {
     while (!scope_status(work->owner)) {
         size_t size = distance(from, to);
-        if (speed->untimed && size > 1)
+        if (size > 1)
             pace_update(speed);
         if (size <= speed->piece) {
             run_piece(work, from, to, speed);
@@ -110,32 +114,79 @@ static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *hea
     }
 }
 
-/* With `mirror`, the far half is walked back towards the near one. */
-static inline void walk_halves(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
-                               size_t from, size_t to, bool mirror)
+/* Walks the first eighth of a range whose far half is on offer, and moves `*from` past it.
+ * Returns whether that was so quick that the whole range is not worth a steal. */
+static inline bool seems_tiny(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
+                              size_t *from, size_t middle, uint64_t limit_ns, pace *speed)
 {
+    size_t start = *from, sample = distance(start, middle) / (SAMPLE_SHARE / 2);
+    if (sample == 0)
+        return false;
+    size_t edge = edge_after(start, middle, sample);
+    put_on_offer(work, stack, head, edge, middle);
+    walk(work, stack, head + 1, start, edge, speed);
+    *from = filch_impl_pop(stack, head) ? edge : middle;
+    pace_update(speed);
+    return *from == edge &&
+           speed->looked - speed->started < ticks_per_microsecond() * limit_ns / 1000;
+}
+
+/* Runs a downward range that seems tiny in one piece, unless its first index is slow. */
+static inline void finish_tiny(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
+                               size_t from, size_t to, pace *speed)
+{
+    if (scope_status(work->owner))
+        return;
+    put_on_offer(work, stack, head, from - 1, to);
+    speed->probing = true;
+    run_piece(work, from, from - 1, speed);
+    pace_update(speed);
+    if (speed->probing)
+        speed->piece = SIZE_MAX;
+    if (filch_impl_pop(stack, head))
+        walk(work, stack, head, from - 1, to, speed);
+}
+
+/* With `mirror`, the far half is walked back towards the near one. */
+FILCH_IMPL_INLINE void walk_halves(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
+                                   size_t from, size_t to, bool mirror)
+{
+    pace speed;
     if (distance(from, to) == 1) {
         if (!scope_status(work->owner))
-            work->body(work->ctx, smaller(from, to), larger(from, to));
+            run_piece(work, from, to, &speed);
         return;
     }
-    size_t edge = edge_after(from, to, distance(from, to) / 2);
-    size_t far_from = mirror ? to : edge, far_to = mirror ? edge : to;
-    put_on_offer(work, stack, head, far_from, far_to);
-    pace speed;
+    size_t middle = edge_after(from, to, distance(from, to) / 2);
+    put_on_offer(work, stack, head, mirror ? to : middle, mirror ? middle : to);
     pace_start(&speed);
-    walk(work, stack, head + 1, from, edge, &speed);
-    if (!filch_impl_pop(stack, head))
-        return;
-    if (mirror)
+    bool is_tiny = seems_tiny(work, stack, head + 1, &from, middle,
+                              mirror ? SAMPLE_NS : STOLEN_SAMPLE_NS, &speed);
+    if (!is_tiny && from != middle)
+        walk(work, stack, head + 1, from, middle, &speed);
+
+    if (!filch_impl_pop(stack, head)) {
+        if (is_tiny)
+            walk(work, stack, head, from, middle, &speed);
+    } else if (is_tiny && mirror) {
+        finish_tiny(work, stack, head, to, from, &speed);
+    } else if (is_tiny) {
+        if (!scope_status(work->owner))
+            run_piece(work, from, to, &speed);
+    } else if (mirror) {
         pace_start(&speed);
-    walk(work, stack, head, far_from, far_to, &speed);
+        walk(work, stack, head, to, middle, &speed);
+    } else {
+        walk(work, stack, head, middle, to, &speed);
+    }
 }
 
 static void walk_stolen(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
 {
     const offer *taken = payload;
-    walk_halves(taken->work, stack, head, taken->from, taken->to, false);
+    const loop work = *taken->work; /* its owner keeps writing beside it */
+    __builtin_prefetch(work.ctx);
+    walk_halves(&work, stack, head, taken->from, taken->to, false);
 }
 
 typedef struct {
@@ -147,7 +198,10 @@ typedef struct {
 static void walk_from_start(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
 {
     const start *whole = payload;
-    walk_halves(&whole->work, stack, head, whole->begin, whole->end, whole->mirror);
+    if (whole->mirror)
+        walk_halves(&whole->work, stack, head, whole->begin, whole->end, true);
+    else
+        walk_stolen(stack, head, &(offer){&whole->work, whole->begin, whole->end});
 }
 
 static int split(start *whole)

@@ -8,6 +8,8 @@
  * about two microseconds, or a small share of the time walked so far. So slow iterations are
  * offered one by one, and cheap ones cost a few dozen calls however many they are.
  *
+ * A range whose first eighth shows it to be shorter than a steal takes its forks back at once.
+ *
  * The upper half is walked downwards. Both ends are then tried with one index, so a costly corner
  * never hides in a piece that was sized on cheap work, and two threads meet at a single border.
  */

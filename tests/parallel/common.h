@@ -49,11 +49,4 @@ static inline filch_group *group_of(filch_pool *pool)
     return group;
 }
 
-/* Returns once `count` callers have arrived, so they must be running at the same time. */
-static inline void spin_until_all_arrive(atomic_int *arrived, int count)
-{
-    atomic_fetch_add(arrived, 1);
-    SPIN_UNTIL(atomic_load(arrived) >= count);
-}
-
 #endif

@@ -142,19 +142,39 @@ TEST_EACH(a_million_nodes_in_a_row_need_no_deep_stack, extra_width, 2)
 
 static int meet_others(void *arrived)
 {
-    spin_until_all_arrive(arrived, 3);
+    meet(arrived);
     return 0;
 }
 
 TEST_EACH(independent_nodes_run_at_once, behind_a_root, 2)
 {
     filch_pool *pool = fixed_pool(3);
-    atomic_int arrived = 0;
+    meeting arrived = {.expected = 3};
     filch_graph *graph = graph_of(pool, 3, meet_others, &arrived, 0);
     REQUIRE_OK(filch_graph_add_node(graph, NULL, NULL, NULL, NULL));
     for (size_t i = 0; behind_a_root && i < 3; i++)
         REQUIRE_OK(filch_graph_add_edge(graph, 3, i));
     REQUIRE_OK(filch_graph_run(graph));
+    filch_graph_destroy(graph);
+    filch_pool_destroy(pool);
+}
+
+TEST(slow_nodes_run_at_once_after_many_quick_ones)
+{
+    enum { QUICK = 1000 };
+    filch_pool *pool = fixed_pool(3);
+    atomic_int runs = 0;
+    meeting arrived = {.expected = 3};
+    filch_graph *graph = graph_of(pool, QUICK, count_run, &runs, 0);
+    for (size_t i = 1; i < QUICK + 3; i++) {
+        if (i >= QUICK)
+            REQUIRE_OK(filch_graph_add_node(graph, meet_others, &arrived, NULL, NULL));
+        REQUIRE_OK(filch_graph_add_edge(graph, i < QUICK ? i - 1 : QUICK - 1, i));
+    }
+    for (int round = 0; round < 20; round++) {
+        atomic_store(&arrived.arrived, 0);
+        REQUIRE_OK(filch_graph_run(graph));
+    }
     filch_graph_destroy(graph);
     filch_pool_destroy(pool);
 }

@@ -81,14 +81,14 @@ TEST(an_empty_loop_succeeds_and_a_bad_one_is_refused)
 static void meet_the_other(void *arrived, size_t lo, size_t hi)
 {
     REQUIRE_EQ(hi - lo, 1);
-    spin_until_all_arrive(arrived, 2);
+    meet(arrived);
 }
 
 TEST(two_slow_iterations_run_at_once)
 {
     filch_pool *pool = fixed_pool(2);
     for (int round = 0; round < 100; round++) {
-        atomic_int arrived = 0;
+        meeting arrived = {.expected = 2};
         REQUIRE_OK(filch_for(pool, 0, 2, meet_the_other, &arrived));
     }
     filch_pool_destroy(pool);

@@ -136,7 +136,7 @@ TEST_EACH(pipelines_nest, kind, POOL_KINDS)
 static int meet_at_the_end(void *arrived, void **item)
 {
     if (AS_INT(*item) <= 3)
-        spin_until_all_arrive(arrived, 3);
+        meet(arrived);
     return 0;
 }
 
@@ -145,7 +145,7 @@ TEST_EACH(a_parallel_stage_takes_items_at_once, after_quick_ones, 2)
     filch_pool *pool = fixed_pool(3);
     for (int round = 0; round < 10; round++) {
         int left = after_quick_ones ? SCALED(20000) : 3;
-        atomic_int arrived = 0;
+        meeting arrived = {.expected = 3};
         filch_stage stages[] = {{.fn = count_down, .ctx = &left},
                                 {.fn = meet_at_the_end, .ctx = &arrived, .parallel = true}};
         REQUIRE_OK(filch_pipeline(pool, stages, 2, NULL));

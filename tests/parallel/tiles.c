@@ -65,13 +65,13 @@ static void meet_others(void *arrived, size_t row_lo, size_t row_hi, size_t colu
                         size_t column_hi)
 {
     (void)row_lo, (void)row_hi, (void)column_lo, (void)column_hi;
-    spin_until_all_arrive(arrived, 4);
+    meet(arrived);
 }
 
 TEST(four_slow_cells_run_at_once)
 {
     filch_pool *pool = fixed_pool(4);
-    atomic_int arrived = 0;
+    meeting arrived = {.expected = 4};
     REQUIRE_OK(filch_for_2d(pool, 0, 2, 0, 2, meet_others, &arrived));
     filch_pool_destroy(pool);
 }
