@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/filch)
-set(generated ${PROJECT_BINARY_DIR}/package)
+set(generated ${PROJECT_BINARY_DIR}/to-install)
 
 install(TARGETS filch filch-static filch-thpool filch-thpool-static
     EXPORT filch-targets

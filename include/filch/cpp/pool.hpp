@@ -83,7 +83,7 @@ public:
     void post(F &&f, Args &&...args)
     {
         auto call = impl::bind(std::forward<F>(f), std::forward<Args>(args)...);
-        if constexpr (impl::fits_in_pointer<decltype(call)>)
+        if constexpr (impl::fits_in_pointer<decltype(call)>())
             impl::post_in_pointer(handle_, call);
         else
             impl::post(handle_, {}, &posted_, std::move(call));

@@ -89,9 +89,11 @@ void submit_record(filch_task_options options, Call &call, Submit submit, Seeds.
 
 /* Such a callable needs no record: it is the argument of a plain task. */
 template <class Call>
-constexpr bool
-    fits_in_pointer = sizeof(Call) <= sizeof(void *) &&
-                      std::is_trivially_copyable_v<Call> &&std::is_nothrow_invocable_v<Call>;
+constexpr bool fits_in_pointer()
+{
+    return sizeof(Call) <= sizeof(void *) && std::is_trivially_copyable_v<Call> &&
+           std::is_nothrow_invocable_v<Call>;
+}
 
 template <class Call>
 void post_in_pointer(filch_pool *pool, const Call &call)
