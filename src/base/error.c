@@ -33,13 +33,29 @@ const char *filch_strerror(int error)
     case -EDEADLK:
         return "the call would wait for the task that made it";
     case -EBUSY:
-        return "the work is running, or a scratch state is leased";
+        return "the work is running, a scratch state is leased, or a trace is being written";
     case -EALREADY:
-        return "the future or timer has already ended";
+        return "the future, timer or trace has already ended";
     case -ELOOP:
         return "the graph has a cycle; filch_graph_check names a node on it";
     case -E2BIG:
         return "the graph has as many nodes or edges as it can hold";
+    case -ENOENT:
+    case -ENOTDIR:
+    case -EISDIR:
+    case -ENAMETOOLONG:
+        return "no file can be made at that path";
+    case -EACCES:
+    case -EPERM:
+    case -EROFS:
+        return "the file may not be written";
+    case -ENOSPC:
+    case -EDQUOT:
+    case -EFBIG:
+        return "there is no room for the output";
+    case -EBADF:
+    case -EPIPE:
+    case -ENXIO:
     case -EIO:
         return "the output could not be written";
     default:

@@ -161,6 +161,11 @@ int64_t thread_cpu_time(uint64_t identity)
     return (int64_t)used.tv_sec * SECOND + used.tv_nsec;
 }
 
+unsigned thread_system_id(uint64_t identity)
+{
+    return (unsigned)identity;
+}
+
 enum thread_run_state thread_run_state(uint64_t identity)
 {
     char text[64];

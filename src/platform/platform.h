@@ -74,6 +74,8 @@ uint64_t thread_identity(void);
 /* Negative if it cannot be read. */
 int64_t thread_cpu_time(uint64_t identity);
 enum thread_run_state thread_run_state(uint64_t identity);
+/* The number by which debuggers know the thread; 0 if there is none. */
+unsigned thread_system_id(uint64_t identity);
 
 /* The CPUs that the calling thread may use, given its mask and the process's quota; at least 1. */
 unsigned cpus_usable(void);
