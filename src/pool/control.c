@@ -79,6 +79,7 @@ int filch_pool_resize(filch_pool *pool, unsigned min_workers, unsigned max_worke
     error = settings_bounds(&pool->settings, min_workers, max_workers, &bounds);
     if (!error) {
         pool_set_bounds(pool, bounds);
+        scheduler_review_spare(&pool->scheduler);
         scheduler_look_again(&pool->scheduler);
         scheduler_ring_manager(&pool->scheduler);
     }

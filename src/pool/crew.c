@@ -66,11 +66,18 @@ static struct member *add_member(filch_pool *pool)
     return NULL;
 }
 
+/* Whether the manager has borrowed the first member. */
+static bool is_standing_in(const struct crew *crew)
+{
+    return this_thread.chores == &crew->chores;
+}
+
 /* A member with a worker and no thread; NULL if there is no memory for one. */
 static struct member *free_member(filch_pool *pool)
 {
     struct member *member = NULL;
-    for (unsigned i = 0; i < roster_count(&pool->crew.members) && !member; i++)
+    unsigned first = is_standing_in(&pool->crew) ? 1 : 0;
+    for (unsigned i = first; i < roster_count(&pool->crew.members) && !member; i++)
         if (!member_at(&pool->crew, i)->has_thread)
             member = member_at(&pool->crew, i);
     if (!member && !(member = add_member(pool)))
@@ -144,7 +151,8 @@ static bool needs_worker(filch_pool *pool)
            (alive < load(&pool->min_workers) || idle_has_vacancy(&pool->scheduler.idle));
 }
 
-static int64_t grow(filch_pool *pool, int64_t now)
+/* False if a worker is still needed. */
+static bool start_needed_workers(filch_pool *pool, int64_t now)
 {
     struct crew *crew = &pool->crew;
     scheduler_fill_vacancies(&pool->scheduler);
@@ -158,14 +166,35 @@ static int64_t grow(filch_pool *pool, int64_t now)
             crew->failures++;
         }
     }
-    if (!needs_worker(pool))
+    bool is_short = needs_worker(pool);
+    scheduler_set_short_of_threads(&pool->scheduler, is_short);
+    return !is_short;
+}
+
+/* The manager's task may wait for a timer or another thread. The bell cannot reach that wait. */
+static int64_t manage_while_standing_in(struct chores *chores)
+{
+    filch_pool *pool = container_of(chores, filch_pool, crew.chores);
+    int64_t now = clock_now();
+    int64_t timer = timers_service(&pool->scheduler, now);
+    start_needed_workers(pool, now);
+    return time_min(timer, now + MILLISECOND);
+}
+
+static int64_t grow(filch_pool *pool, int64_t now)
+{
+    struct crew *crew = &pool->crew;
+    if (start_needed_workers(pool, now))
         return FILCH_FOREVER;
     if (crew->failures < FAILURES_BEFORE_STANDING_IN || load(&crew->alive) > 0 ||
         !idle_take_vacancy(&pool->scheduler.idle))
         return crew->retry_at;
     /* The system gives no thread and there is no worker, so the manager runs a task itself. */
     watch_decision(member_at(crew, 0)->worker, EVENT_STAND_IN, 0);
+    crew->chores.perform = manage_while_standing_in;
+    this_thread.chores = &crew->chores;
     serve_with_hooks(member_at(crew, 0), worker_serve_once);
+    this_thread.chores = NULL;
     return now;
 }
 

@@ -8,6 +8,7 @@
 #include "base/counter.h"
 #include "platform/platform.h"
 #include "queue/roster.h"
+#include "scheduler/thread.h"
 
 struct crew {
     struct roster members; /* those without a thread are reused */
@@ -18,6 +19,7 @@ struct crew {
     int64_t retire_at; /* when the next parked worker's time is up */
     int64_t retry_at;  /* after a thread was refused */
     unsigned failures; /* in a row */
+    struct chores chores;
 };
 
 /* Starts the first `min_workers`. On failure the rest must still be joined and freed. */

@@ -69,7 +69,7 @@ static void park(struct worker *worker, filch_impl_slot *slot, int64_t deadline)
     if (!is_done(slot) && atomic_load_explicit(&worker->awaited, memory_order_relaxed) &&
         (deadline != FILCH_FOREVER || !leapfrog_prospect(&scheduler->workers, slot))) {
         wait_yield_slots(thread, (struct cause){CAUSE_FORK, slot});
-        lot_sleep(slot, ticket, deadline);
+        wait_sleep(slot, ticket, deadline);
         wait_resume_slots(thread);
     }
     atomic_fetch_sub_explicit(&scheduler->parked_joiners, 1, memory_order_relaxed);

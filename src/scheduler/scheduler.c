@@ -2,6 +2,9 @@
 
 #include "scheduler/forks.h"
 #include "scheduler/job.h"
+#include "sleep/lot.h"
+
+const char broad_wait_key;
 
 static void ring_for_sweep(struct reclaim *reclaim)
 {
@@ -85,6 +88,7 @@ void scheduler_wake(struct scheduler *scheduler)
         break;
     case IDLE_SATURATED:
         atomic_fetch_add_explicit(&scheduler->saturations, 1, memory_order_relaxed);
+        scheduler_review_spare(scheduler);
         break;
     case IDLE_NOTHING:
         break;
@@ -142,10 +146,27 @@ void scheduler_look_again(struct scheduler *scheduler)
         scheduler_announce(scheduler);
 }
 
+void scheduler_review_spare(const struct scheduler *scheduler)
+{
+    if (!scheduler_has_thread_to_spare(scheduler))
+        lot_signal(&broad_wait_key);
+}
+
+void scheduler_set_short_of_threads(struct scheduler *scheduler, bool is_short)
+{
+    if (is_short == atomic_load_explicit(&scheduler->short_of_threads, memory_order_relaxed))
+        return;
+    atomic_store_explicit(&scheduler->short_of_threads, is_short, memory_order_relaxed);
+    /* Orders the flag before the signal; pairs with the fence in lot_prepare. */
+    fence_full();
+    scheduler_review_spare(scheduler);
+}
+
 void scheduler_give_slot(struct scheduler *scheduler)
 {
     bool look_again;
     idle_give_slot(&scheduler->idle, &look_again);
+    scheduler_review_spare(scheduler);
     if (look_again)
         scheduler_look_again(scheduler);
 }

@@ -57,6 +57,7 @@ struct scheduler {
     alignas(CACHE_LINE) _Atomic(unsigned) notices;
     _Atomic(unsigned) parked_joiners;
     _Atomic(bool) overflowed;        /* a job has gone to the mailbox for lack of memory */
+    _Atomic(bool) short_of_threads;  /* a worker is needed, and the system has refused it */
     _Atomic(bool) wants_park_notice; /* the manager wants to know when a worker parks */
 
     /* Jobs queued without a port, newest first. It needs no memory, so it never refuses. */
@@ -107,6 +108,20 @@ static inline void scheduler_ring_manager(struct scheduler *scheduler)
 {
     parker_release(&scheduler->bell);
 }
+
+/* Where waiters sleep who depend on several tasks. It is signalled for any future that one of them
+ * has visited, and when a pool is found to have no thread to spare. */
+extern const char broad_wait_key __attribute__((visibility("hidden")));
+
+static inline bool scheduler_has_thread_to_spare(const struct scheduler *scheduler)
+{
+    return idle_spare(idle_read(&scheduler->idle)) > 0 &&
+           !atomic_load_explicit(&scheduler->short_of_threads, memory_order_relaxed);
+}
+
+/* Call after a full fence, when that may have changed or a thread stops taking tasks. */
+void scheduler_review_spare(const struct scheduler *scheduler);
+void scheduler_set_short_of_threads(struct scheduler *scheduler, bool is_short);
 
 void scheduler_wake(struct scheduler *scheduler);
 

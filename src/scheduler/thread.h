@@ -15,6 +15,11 @@ struct visit {
     struct filch_impl_stack *outer_fork_stack;
 };
 
+struct chores {
+    /* Returns when to call again, at the latest. */
+    int64_t (*perform)(struct chores *chores);
+};
+
 struct thread {
     struct visit *visit; /* the innermost; NULL in an outside thread */
     struct known_port {
@@ -22,6 +27,8 @@ struct thread {
         struct port *port;
     } ports[KNOWN_PORTS];
     struct spin spin; /* for waits */
+    /* Set while a manager runs a task for lack of threads: what it must still do during waits. */
+    struct chores *chores;
 };
 
 extern _Thread_local struct thread this_thread __attribute__((visibility("hidden")));

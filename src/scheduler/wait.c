@@ -42,13 +42,20 @@ static bool spin_for(bool (*is_ready)(void *), void *context, int64_t until)
     return false;
 }
 
+bool wait_sleep(const void *key, uint32_t ticket, int64_t deadline)
+{
+    struct chores *chores = this_thread.chores;
+    int64_t until = chores ? time_min(deadline, chores->perform(chores)) : deadline;
+    return lot_sleep(key, ticket, until) || until < deadline;
+}
+
 static bool sleep_for(const void *key, bool (*is_ready)(void *), void *context, int64_t deadline)
 {
     for (;;) {
         uint32_t ticket = lot_prepare(key);
         if (is_ready(context))
             return true;
-        if (!lot_sleep(key, ticket, deadline))
+        if (!wait_sleep(key, ticket, deadline))
             return is_ready(context);
         /* Preparing again would cost the next signaller a system call. */
         if (is_ready(context))

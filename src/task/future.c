@@ -1,8 +1,6 @@
 /* Futures of tasks, and how any future ends. */
 #include "task/future.h"
 
-const char future_graph_key;
-
 static void invoke_async(struct call *call)
 {
     ((filch_future *)call)->result = ((void *(*)(void *))(void (*)(void))call->fn)(call->arg);
@@ -52,7 +50,7 @@ void future_offered(struct call *call)
 {
     lot_signal(call);
     if (atomic_load_explicit(&((filch_future *)call)->visit, memory_order_relaxed))
-        lot_signal(&future_graph_key);
+        lot_signal(&broad_wait_key);
 }
 
 /* Returns the listeners, newest first. */

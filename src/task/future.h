@@ -48,10 +48,6 @@ struct future_kind {
         .offered = future_offered                                                                  \
     }
 
-/* Where waiters for dependants sleep: it is signalled for any future that one of them has visited.
- */
-extern const char future_graph_key __attribute__((visibility("hidden")));
-
 void future_end(struct call *call, int status);
 void future_offered(struct call *call);
 

@@ -99,7 +99,7 @@ static bool wants_inputs(const struct step *step)
     return step->is_pinned && step->next_input < ((struct dependant *)step->future)->count &&
            job_state(&step->future->call.job) == JOB_DORMANT &&
            (future_kind(step->future)->needs_every_input ||
-            idle_spare(idle_read(&visit->scheduler->idle)) <= 0);
+            !scheduler_has_thread_to_spare(visit->scheduler));
 }
 
 static bool catch_tagged(struct walk *walk, struct worker *worker, void *tag)
@@ -175,7 +175,7 @@ static int help(filch_future *target)
     struct walk walk = {.target = target,
                         .capacity = sizeof walk.first_steps / sizeof(struct step)};
     walk.steps = walk.first_steps;
-    const void *key = depends_on_others(target) ? (const void *)&future_graph_key : target;
+    const void *key = depends_on_others(target) ? (const void *)&broad_wait_key : target;
     while (!is_orphaned(target)) {
         if (!can_go_on(&walk))
             wait_until(call_scheduler(&target->call), (struct cause){CAUSE_FUTURE, target}, key,

@@ -19,7 +19,7 @@ static void dispatch(filch_group *group, const struct caller *caller)
             continue;
         atomic_fetch_sub_explicit(&group->vacancies, 1, memory_order_relaxed);
         if (atomic_load_explicit(&group->line_is_watched, memory_order_relaxed))
-            lot_signal(&future_graph_key);
+            lot_signal(&broad_wait_key);
     }
 }
 

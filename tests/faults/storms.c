@@ -1,0 +1,72 @@
+/* Sleeps that end for no reason, and signals that land anywhere. Neither may cause an error. */
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "delays.h"
+#include "support/process.h"
+#include "tours.h"
+
+enum { ROUNDS = 25 };
+
+static struct plan plan_without_faults(uint64_t seed)
+{
+    struct plan plan = plan_from_seed(seed, 8);
+    for (enum fault fault = 0; fault < FAULTS; fault++)
+        plan.faults[fault] = (struct fault_plan){0};
+    plan.runs_short = false;
+    plan.flood_bits = 9;
+    plan.fuel = 64;
+    return plan;
+}
+
+TEST_EACH(spurious_wakeups_change_nothing, half_of_them, 2)
+{
+    long struck = 0;
+    for (int round = 0; round < POOL_SHAPES + ROUNDS; round++) {
+        struct plan plan =
+            round < POOL_SHAPES ? plan_tour(round) : plan_without_faults((uint64_t)round);
+        /* When every sleep ends at once, threads spin; a few must last for the others' sake. */
+        plan.faults[FAULT_WAKEUP] = half_of_them ? (struct fault_plan){0, LONG_MAX, 2}
+                                                 : (struct fault_plan){round, 2000, 1};
+        play(&plan);
+        struck += faults_struck(FAULT_WAKEUP);
+    }
+    REQUIRE_GE(struck, ROUNDS);
+}
+
+static tally signals_handled, storm_is_over;
+
+static void count_signal(int number)
+{
+    (void)number;
+    tally_add(&signals_handled, 1);
+}
+
+/* Pool threads block asynchronous signals, but not those that faults raise: such as this one. */
+static void *signal_every_thread(void *unused)
+{
+    while (!tally_get(&storm_is_over)) {
+        pid_t threads[MAX_LISTED_THREADS];
+        for (int i = list_threads("", threads); i-- > 0;)
+            if (threads[i] != gettid())
+                tgkill(getpid(), threads[i], SIGTRAP);
+        sleep_ns(INT64_C(50) * MICROSECONDS);
+    }
+    return unused;
+}
+
+TEST_EACH(signals_change_nothing, restarts, 2)
+{
+    struct sigaction action = {.sa_handler = count_signal, .sa_flags = restarts ? SA_RESTART : 0};
+    REQUIRE_OK(sigaction(SIGTRAP, &action, NULL));
+    pthread_t storm = start_own_thread(signal_every_thread, NULL);
+    for (int round = 0; round < POOL_SHAPES + ROUNDS || tally_get(&signals_handled) < 1000;
+         round++) {
+        struct plan plan =
+            round < POOL_SHAPES ? plan_tour(round) : plan_without_faults((uint64_t)round);
+        play(&plan);
+    }
+    tally_set(&storm_is_over, true);
+    pthread_join(storm, NULL);
+}
