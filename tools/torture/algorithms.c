@@ -66,7 +66,7 @@ void act_loop(struct scope *scope)
                     : filch_for_with(pool, 0, rows * sweep.columns, visit_range, &sweep,
                                      &(filch_for_options){grain, sweep.group});
     if (sweep.group && sweep.visits[0])
-        CHECK(error == STOPPED);
+        CHECK(error == STOPPED || (error == -ECANCELED && scope->may_be_cancelled));
     else if (completed(scope, error))
         for (size_t i = 0; i < MOST_INDICES; i++)
             CHECK(sweep.visits[i] == (i < rows * sweep.columns));
