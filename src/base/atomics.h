@@ -14,6 +14,7 @@
 
 enum { CACHE_LINE = 64 };
 
+#define FORCE_INLINE __attribute__((always_inline)) static inline
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -125,8 +125,6 @@ void help_drop_stale_slowly(struct worker *worker)
 
 int64_t help_shared_end(struct scheduler *scheduler)
 {
-    if (!scheduler->shared_lane)
-        return 0;
     unsigned section = reclaim_read_begin(&scheduler->reclaim);
     int64_t end = lane_end(scheduler->shared_lane);
     reclaim_read_end(&scheduler->reclaim, section);

@@ -49,7 +49,7 @@ static inline bool help_run_newest(struct worker *worker, void *tag, const struc
     return true;
 }
 
-/* Where the next task of a fifo pool will be, at the earliest; 0 in other pools. */
+/* Where the next task of a fifo pool will be, at the earliest. */
 int64_t help_shared_end(struct scheduler *scheduler);
 
 #endif

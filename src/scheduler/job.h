@@ -22,7 +22,7 @@
 struct job_kind {
     /* Runs or cancels a job that the worker has claimed, and counts it. */
     void (*run)(struct job *job, struct worker *worker);
-    /* Lets go of what the job owns, when its last reference is gone. */
+    /* Lets go of what a job with traits owns, when its last reference is gone. */
     void (*destroy)(struct job *job, struct worker *worker);
     /* For timers: when it is due, whether to end the wait early, and the end of the wait, which
      * takes over the timer's reference. The manager calls these. */
@@ -84,7 +84,8 @@ static inline void job_release(struct job *job, struct worker *worker, uint32_t 
     if (!record_unref(&job->record, refs))
         return;
     annotate_acquire(job);
-    job->kind->destroy(job, worker);
+    if (job->traits)
+        job->kind->destroy(job, worker);
     record_free(worker ? &worker->port->records : NULL, &job->record);
 }
 

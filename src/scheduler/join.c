@@ -18,6 +18,14 @@
  */
 enum { UNFORCEABLE_POLL = 1 * MILLISECOND };
 
+/* An announcement wakes one joiner, so whoever ends up with its slot must look for the next. */
+static void pass_slot_on(struct scheduler *scheduler)
+{
+    bool look_again;
+    idle_give_slot(&scheduler->idle, &look_again);
+    scheduler_look_again(scheduler);
+}
+
 /* The joiner is given a slot with its wake-up, so that no stand-in is woken in its place. */
 static void wake_joiner(struct scheduler *scheduler)
 {
@@ -35,9 +43,9 @@ static void wake_joiner(struct scheduler *scheduler)
                                                     memory_order_release, memory_order_relaxed)) {
             fence_after_rmw();
             lot_signal(awaited);
-        } else {
-            scheduler_give_slot(scheduler);
+            return;
         }
+        pass_slot_on(scheduler);
         return;
     }
 }
@@ -74,7 +82,7 @@ static void park(struct worker *worker, filch_impl_slot *slot, int64_t deadline)
     }
     atomic_fetch_sub_explicit(&scheduler->parked_joiners, 1, memory_order_relaxed);
     if (!atomic_exchange_explicit(&worker->awaited, NULL, memory_order_acquire))
-        scheduler_give_slot(scheduler);
+        pass_slot_on(scheduler);
 }
 
 static bool leapfrog(struct worker *worker, const filch_impl_slot *awaited,

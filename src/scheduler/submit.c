@@ -3,15 +3,14 @@
 #include "scheduler/quiescence.h"
 #include "scheduler/wait.h"
 
-void caller_uncount(const struct caller *caller)
+void submission_uncount(struct scheduler *scheduler, struct port *port)
 {
-    if (caller->port)
-        counter_add(&caller->port->submitted, -1);
+    if (port)
+        counter_add(&port->submitted, -1);
     else
-        atomic_fetch_sub_explicit(&caller->scheduler->submitted_without_port, 1,
-                                  memory_order_relaxed);
+        atomic_fetch_sub_explicit(&scheduler->submitted_without_port, 1, memory_order_relaxed);
     fence_full();
-    quiescence_check(caller->scheduler);
+    quiescence_check(scheduler);
 }
 
 void notice_post(struct scheduler *scheduler, unsigned notice)

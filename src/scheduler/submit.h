@@ -26,8 +26,8 @@ static inline struct caller caller_unchecked(struct scheduler *scheduler, struct
 }
 
 /* On success caller_leave must follow. */
-static inline int caller_enter(struct caller *caller, struct thread *thread,
-                               struct scheduler *scheduler)
+FORCE_INLINE int caller_enter(struct caller *caller, struct thread *thread,
+                              struct scheduler *scheduler)
 {
     struct worker *worker = worker_of_thread(thread, scheduler);
     if (worker) {
@@ -70,11 +70,17 @@ static inline void caller_count(const struct caller *caller)
                                   memory_order_relaxed);
 }
 
-/* Takes back the count of a task that was not queued after all. */
-void caller_uncount(const struct caller *caller);
+void submission_uncount(struct scheduler *scheduler, struct port *port);
+
+/* Takes back the count of a task that was not queued after all. Like all that the fast paths use,
+ * it does not let the caller's address escape, so that the struct stays in registers. */
+static inline void caller_uncount(const struct caller *caller)
+{
+    submission_uncount(caller->scheduler, caller->port);
+}
 
 /* False if there is no memory. caller_announce must follow. */
-static inline bool caller_push(const struct caller *caller, enum rank rank, struct task task)
+FORCE_INLINE bool caller_push(const struct caller *caller, enum rank rank, struct task task)
 {
     struct reclaim *reclaim = &caller->scheduler->reclaim;
     return caller_uses_deque(caller, rank) ? deque_push(&caller->worker->deque, reclaim, task)
@@ -89,7 +95,7 @@ static inline void caller_announce(const struct caller *caller)
 }
 
 /* Counts and queues a plain task. caller_announce must follow. */
-static inline int caller_push_plain(const struct caller *caller, filch_fn fn, void *arg)
+FORCE_INLINE int caller_push_plain(const struct caller *caller, filch_fn fn, void *arg)
 {
     struct task task = task_of_call(fn, arg);
     caller_count(caller);
@@ -108,7 +114,7 @@ void mailbox_post(struct scheduler *scheduler, struct job *job);
 bool mailbox_sort(struct worker *worker, const void *tag, struct task *taken);
 
 /* Queues and announces a job that is counted and whose state is `tag`. It cannot fail. */
-static inline void caller_queue_job(const struct caller *caller, struct job *job, void *tag)
+FORCE_INLINE void caller_queue_job(const struct caller *caller, struct job *job, void *tag)
 {
     enum rank rank = (enum rank)job->rank;
     if (unlikely(!caller->port || !caller_push(caller, rank, task_of_job(job, tag)))) {

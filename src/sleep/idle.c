@@ -26,11 +26,22 @@ static uint64_t clear(struct idle *idle, uint64_t flags)
     return before;
 }
 
+/* What the word should become, given that work is queued. */
+static uint64_t with_work(uint64_t word)
+{
+    if (idle_searching(word))
+        return word;
+    bool hushed = (word & IDLE_NAPPING) && idle_running(word) > 0;
+    if (idle_running(word) < idle_limit(word) && idle_spare(word) > 0 && !hushed)
+        return (word + IDLE_RUNNING + IDLE_SEARCHING - IDLE_SPARE) & ~IDLE_BACKLOG;
+    return word | IDLE_BACKLOG | (idle_is_worth_watching(word) ? IDLE_WATCHED : 0);
+}
+
 enum idle_duty idle_announce(struct idle *idle)
 {
     uint64_t seen = idle_read(idle), next;
     do {
-        next = idle_with_work(seen);
+        next = with_work(seen);
         if (next == seen)
             return IDLE_NOTHING;
     } while (!change(idle, &seen, next));
@@ -78,7 +89,7 @@ void idle_park(struct idle *idle, bool *napping, bool *look_again)
 
 bool idle_end_nap(struct idle *idle)
 {
-    return (clear(idle, IDLE_NAPPING) & IDLE_BACKLOG) != 0;
+    return (clear(idle, IDLE_NAPPING | IDLE_BACKLOG) & IDLE_BACKLOG) != 0;
 }
 
 bool idle_try_take_slot(struct idle *idle)
@@ -108,11 +119,12 @@ void idle_give_slot(struct idle *idle, bool *look_again)
 void idle_resize(struct idle *idle, int more_slots, int more_workers)
 {
     add(idle, (uint64_t)more_slots * IDLE_LIMIT + (uint64_t)more_workers * IDLE_SPARE);
+    clear(idle, IDLE_BACKLOG);
 }
 
 void idle_end_watch(struct idle *idle)
 {
-    clear(idle, IDLE_WATCHED);
+    clear(idle, IDLE_WATCHED | IDLE_BACKLOG);
 }
 
 void idle_list(struct idle *idle, unsigned worker)

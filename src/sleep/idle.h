@@ -89,20 +89,10 @@ static inline bool idle_is_worth_watching(uint64_t word)
     return idle_running(word) >= idle_limit(word) && idle_limit(word) > 0 && idle_spare(word) > 0;
 }
 
-/* What the word should become, given that work is queued. */
-static inline uint64_t idle_with_work(uint64_t word)
-{
-    if (idle_searching(word))
-        return word;
-    bool hushed = (word & IDLE_NAPPING) && idle_running(word) > 0;
-    if (idle_running(word) < idle_limit(word) && idle_spare(word) > 0 && !hushed)
-        return (word + IDLE_RUNNING + IDLE_SEARCHING - IDLE_SPARE) & ~IDLE_BACKLOG;
-    return word | IDLE_BACKLOG | (idle_is_worth_watching(word) ? IDLE_WATCHED : 0);
-}
-
+/* False if a searcher will find new work, or a running thread will see BACKLOG in due course. */
 static inline bool idle_needs_announcing(uint64_t word)
 {
-    return idle_with_work(word) != word;
+    return !idle_searching(word) && !((word & IDLE_BACKLOG) && idle_running(word));
 }
 
 enum idle_duty {

@@ -158,9 +158,8 @@ static inline struct call *call_allocate(const struct caller *caller, const stru
 
 /* Enters the pool and makes a call, with no group yet. `options` are checked, or NULL. On success
  * call_launch or caller_leave must follow. */
-__attribute__((always_inline)) static inline int
-call_prepare(struct launch *launch, filch_pool *pool, const struct call_kind *kind, filch_fn fn,
-             void *arg, const filch_task_options *options)
+FORCE_INLINE int call_prepare(struct launch *launch, filch_pool *pool, const struct call_kind *kind,
+                              filch_fn fn, void *arg, const filch_task_options *options)
 {
     struct thread *thread = thread_self();
     int error = pool_resolve(thread, &pool);
@@ -194,8 +193,7 @@ static inline void call_note_queue(const struct caller *caller, const struct cal
 }
 
 /* Accepts the call as a task of `group`, which may be NULL, and leaves the pool. */
-__attribute__((always_inline)) static inline void call_launch(const struct launch *launch,
-                                                              filch_group *group)
+FORCE_INLINE void call_launch(const struct launch *launch, filch_group *group)
 {
     const struct caller *caller = &launch->caller;
     struct call *call = launch->call;

@@ -113,8 +113,6 @@ void call_drop_arg(struct call *call)
 void call_destroy(struct job *job, struct worker *worker)
 {
     struct call *call = (struct call *)job;
-    if (likely(!job->traits))
-        return;
     call_drop_arg(call);
     if (job->traits & CALL_HAS_BIG_ARG)
         release_big_arg(call_scheduler(call), call->arg);

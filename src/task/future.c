@@ -9,9 +9,8 @@ static void invoke_async(struct call *call)
 static const struct future_kind async_kind = {
     .call = FUTURE_CALL_KIND(filch_future, call_run, invoke_async, future_end, false)};
 
-__attribute__((always_inline)) static inline int async(filch_pool *pool, filch_future **future,
-                                                       void *(*fn)(void *), void *arg,
-                                                       const filch_task_options *options)
+FORCE_INLINE int async(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg,
+                       const filch_task_options *options)
 {
     struct launch launch;
     int error =

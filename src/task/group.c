@@ -7,8 +7,8 @@
 /* Starts above the 0 of a group that has never looked. */
 _Atomic(uint64_t) group_cancel_epoch = 1;
 
-static void init(filch_group *group, struct scheduler *scheduler, filch_group *parent,
-                 unsigned limit)
+static inline void init(filch_group *group, struct scheduler *scheduler, filch_group *parent,
+                        unsigned limit)
 {
     atomic_store_explicit(&group->record.claim, NULL, memory_order_relaxed);
     atomic_init(&group->record.refs, 1);
@@ -20,7 +20,7 @@ static void init(filch_group *group, struct scheduler *scheduler, filch_group *p
     atomic_init(&group->born_at, atomic_load_explicit(&group_cancel_epoch, memory_order_relaxed));
     atomic_init(&group->clean_epoch,
                 parent ? atomic_load_explicit(&parent->clean_epoch, memory_order_relaxed) : 0);
-    atomic_init(&group->shared_from, help_shared_end(scheduler));
+    atomic_init(&group->shared_from, scheduler->shared_lane ? help_shared_end(scheduler) : 0);
     atomic_init(&group->pending, 0);
     atomic_init(&group->waiters, 0);
     atomic_init(&group->vacancies, limit);

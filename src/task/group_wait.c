@@ -45,7 +45,7 @@ static bool has_emptied_or_caught(void *context)
     return is_empty(group) || hunt_next(hunt);
 }
 
-static void run_newest(struct worker *worker, filch_group *group)
+FORCE_INLINE void run_newest(struct worker *worker, filch_group *group)
 {
     while (help_run_newest(worker, group, NULL))
         continue;
@@ -82,7 +82,7 @@ static void help(struct worker *worker, filch_group *group)
 }
 
 /* The last waiter to learn of a cancellation or failure makes the group forget it. */
-static int take_status(filch_group *group, bool registered)
+static inline int take_status(filch_group *group, bool registered)
 {
     int status = group_status(group);
     /* Every waiter has read the status before the last one clears it. */
@@ -95,7 +95,8 @@ static int take_status(filch_group *group, bool registered)
     return status;
 }
 
-static int wait_slowly(filch_group *group, struct worker *worker, int64_t timeout)
+__attribute__((noinline)) static int wait_slowly(filch_group *group, struct worker *worker,
+                                                 int64_t timeout)
 {
     if (group_encloses(group, worker))
         return -EDEADLK;
@@ -112,18 +113,16 @@ static int wait_slowly(filch_group *group, struct worker *worker, int64_t timeou
     return emptied ? -ESHUTDOWN : -ETIMEDOUT;
 }
 
-static int wait_for(filch_group *group, struct worker *worker, int64_t timeout)
+int filch_group_wait(filch_group *group, int64_t timeout)
 {
+    if (!group)
+        return -EINVAL;
+    struct worker *worker = worker_here(scheduler_of(&group->record));
     if (group_of_running_task(worker) == group)
         return -EDEADLK;
     if (worker && timeout == FILCH_FOREVER)
         run_newest(worker, group);
     return is_empty(group) ? take_status(group, false) : wait_slowly(group, worker, timeout);
-}
-
-int filch_group_wait(filch_group *group, int64_t timeout)
-{
-    return group ? wait_for(group, worker_here(scheduler_of(&group->record)), timeout) : -EINVAL;
 }
 
 void filch_group_destroy(filch_group *group)
@@ -136,7 +135,7 @@ void filch_group_destroy(filch_group *group)
             atomic_fetch_add_explicit(&group->pending, GROUP_DETACHED, memory_order_relaxed);
             return;
         }
-        wait_for(group, worker, FILCH_FOREVER);
+        filch_group_wait(group, FILCH_FOREVER);
     }
     group_release(group, worker);
 }

@@ -1,7 +1,8 @@
 /* Submitting tasks that nobody holds a handle to. */
 #include "task/call.h"
 
-static int submit_call(filch_pool *pool, filch_fn fn, void *arg, const filch_task_options *options)
+__attribute__((noinline)) static int submit_call(filch_pool *pool, filch_fn fn, void *arg,
+                                                 const filch_task_options *options)
 {
     struct launch launch;
     int error = call_prepare(&launch, pool, &plain_call, fn, arg, options);
