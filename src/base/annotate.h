@@ -2,6 +2,8 @@
 #ifndef FILCH_BASE_ANNOTATE_H
 #define FILCH_BASE_ANNOTATE_H
 
+#include <stdbool.h>
+
 #include "base/atomics.h"
 
 #if defined(__SANITIZE_THREAD__)
@@ -27,6 +29,12 @@ static inline void annotate_foreign_acquire(const void *key)
 {
     if (unlikely(__tsan_acquire))
         __tsan_acquire((void *)key);
+}
+
+/* Whether the program has the sanitizer and filch does not. */
+static inline bool annotations_are_needed(void)
+{
+    return !LIBRARY_IS_INSTRUMENTED && __tsan_release;
 }
 
 /* For ordering that comes from filch's own atomics. An instrumented filch says nothing, so that the

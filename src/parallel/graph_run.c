@@ -19,10 +19,12 @@ static inline bool release(graph_vertex *vertex)
 {
     if (vertex->predecessors == 1)
         return true;
+    annotate_release(&vertex->waiting);
     /* Each publishes its node's work to the last, which sees a count of 1 one way or the other. */
     if (atomic_load_explicit(&vertex->waiting, memory_order_acquire) != 1 &&
         atomic_fetch_sub_explicit(&vertex->waiting, 1, memory_order_acq_rel) != 1)
         return false;
+    annotate_acquire(&vertex->waiting);
     atomic_store_explicit(&vertex->waiting, vertex->predecessors, memory_order_relaxed);
     return true;
 }
@@ -123,9 +125,11 @@ int filch_graph_run_with_sized(filch_graph *graph, const filch_graph_options *op
     /* Sees the last run, whichever thread made it; pairs with the release below. */
     if (atomic_exchange_explicit(&graph->running, true, memory_order_acquire))
         return -EBUSY;
+    annotate_acquire(&graph->running);
     error = graph_make_plan(graph, NULL);
     if (!error)
         error = run_plan(graph, &owner);
+    annotate_release(&graph->running);
     atomic_store_explicit(&graph->running, false, memory_order_release);
     return error;
 }

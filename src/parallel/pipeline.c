@@ -34,10 +34,12 @@ typedef struct pipeline {
 static inline bool arrive(carrier *at, size_t stage)
 {
     _Atomic(bool) *gate = &at->gates[stage];
+    annotate_release(gate);
     /* The first publishes the item, or the stage's state, to the second. */
     if (!atomic_load_explicit(gate, memory_order_acquire) &&
         !atomic_exchange_explicit(gate, true, memory_order_acq_rel))
         return false;
+    annotate_acquire(gate);
     atomic_store_explicit(gate, false, memory_order_relaxed);
     return true;
 }

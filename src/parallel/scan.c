@@ -24,7 +24,9 @@ static void scan_or_fold(void *ctx, size_t lo, size_t hi)
         fold_blocks(&scans->folds, lo, hi);
         return;
     }
+    annotate_acquire(&scans->frontier);
     fold_with(&scans->folds, scans->scan, scans->sum, lo, hi);
+    annotate_release(&scans->frontier);
     atomic_store_explicit(&scans->frontier, hi, memory_order_release);
 }
 

@@ -69,8 +69,11 @@ static lease *newest_lease(filch_scratch *scratch)
 static bool try_take(lease *held)
 {
     /* Sees what the last holder wrote; pairs with the release in filch_scratch_release. */
-    return !atomic_load_explicit(&held->taken, memory_order_relaxed) &&
-           !atomic_exchange_explicit(&held->taken, true, memory_order_acquire);
+    if (atomic_load_explicit(&held->taken, memory_order_relaxed) ||
+        atomic_exchange_explicit(&held->taken, true, memory_order_acquire))
+        return false;
+    annotate_acquire(held + 1);
+    return true;
 }
 
 static void free_state(const filch_scratch *scratch, void *state)
@@ -125,9 +128,11 @@ int filch_scratch_acquire(filch_scratch *scratch, void **state)
 
 void filch_scratch_release(filch_scratch *scratch, void *state)
 {
+    if (!scratch || !state)
+        return;
+    annotate_release(state);
     /* Publishes the state; pairs with the acquire in try_take. */
-    if (scratch && state)
-        atomic_store_explicit(&((lease *)state - 1)->taken, false, memory_order_release);
+    atomic_store_explicit(&((lease *)state - 1)->taken, false, memory_order_release);
 }
 
 int filch_scratch_visit(filch_scratch *scratch, void (*visit)(void *ctx, void *state), void *ctx)

@@ -36,7 +36,7 @@ void futex_wake(_Atomic(uint32_t) *word)
 void thread_set_punctual(bool punctual)
 {
     /* A slack of 0 restores what the thread was born with. */
-    prctl(PR_SET_TIMERSLACK, punctual ? 1UL : 0UL);
+    prctl(PR_SET_TIMERSLACK, punctual ? 1UL : 0UL, 0UL, 0UL, 0UL);
 }
 
 static bool membarrier(int command)
@@ -78,7 +78,7 @@ bool barrier_was_revoked(void)
 
 void thread_set_name(const char *name)
 {
-    prctl(PR_SET_NAME, name);
+    prctl(PR_SET_NAME, name, 0UL, 0UL, 0UL);
 }
 
 /* The most that a kernel can be built for. */

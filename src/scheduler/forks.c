@@ -99,8 +99,7 @@ filch_impl_slot *forks_steal(struct worker *thief, struct worker *victim)
 
 void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot)
 {
-    /* The program's own, instrumented, store to the head is the matching release. */
-    annotate_acquire(&victim->forks.fast.head);
+    annotate_acquire(slot);
     counter_add(&thief->steals, 1);
     struct frame frame;
     frame_push(thief, &frame, frame_job_of_fork(victim, slot));

@@ -17,8 +17,10 @@ struct worker *worker_create(struct scheduler *scheduler, struct port *port, boo
     worker->is_guest = is_guest;
 
     pthread_mutex_lock(&scheduler->roster_lock);
+    /* A sanitizer cannot see a fork in code that it did not compile, such as filch's algorithms.
+     * Exposing each one takes it through the slow path, which announces it. */
     fork_stack_init(&worker->forks, roster_count(&scheduler->workers) + 1,
-                    scheduler_mode(scheduler) & MODE_NO_BARRIER);
+                    (scheduler_mode(scheduler) & MODE_NO_BARRIER) || annotations_are_needed());
     bool listed = (!is_guest || scheduler->guests < IDLE_MAX_THREADS - FILCH_MAX_WORKERS) &&
                   roster_append(&scheduler->workers, allocator, worker);
     scheduler->guests += listed && is_guest;
@@ -85,6 +87,8 @@ struct worker *guest_arrive(struct scheduler *scheduler, struct port *port)
     if (!idle_try_take_slot(&scheduler->idle))
         return NULL;
     struct worker *guest = port->guest;
+    /* The port, and with it the fork stack, may have been another thread's. */
+    annotate_acquire(&port->guest);
     victim_note_cache(guest);
     atomic_store_explicit(&guest->identity, port->identity, memory_order_relaxed);
     atomic_store_explicit(&guest->slot, SLOT_HELD, memory_order_relaxed);
@@ -102,6 +106,7 @@ void guest_depart(struct worker *guest)
     port_enter(scheduler, guest->port);
     watch_end(guest);
     forks_trim(&guest->forks);
+    annotate_release(&guest->port->guest);
     worker_disown_slot(guest);
     counter_add(&guest->finished, 1);
     worker_end_stint(guest);

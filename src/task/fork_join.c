@@ -13,6 +13,7 @@ void filch_impl_v1_forked(filch_impl_stack *fast)
     if (fork_stack_depth(stack) >= stack->capacity)
         fatal("the fork stack is full: this thread has more than %u forks not yet joined",
               stack->capacity - 1);
+    annotate_release(fork_stack_head(stack) - 1);
     forks_settled((struct worker *)stack, fork_stack_settle_fork(stack));
 }
 
