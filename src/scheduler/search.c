@@ -7,6 +7,7 @@
 
 enum {
     CRUMB_TIME = 1 * MICROSECOND, /* a stint shorter than this was not worth the steal */
+    STEALS_WORTH = 3, /* nor was one under this many steals long: cache misses can fill that */
     CRUMBS_BEFORE_NAP = 8,
     PATIENCE_PER_CRUMB = 250,
     SHORTEST_NAP = 50 * MICROSECOND,
@@ -71,7 +72,8 @@ static int64_t judge_stint(struct worker *worker, int64_t now)
     struct searcher *searcher = &worker->searcher;
     int64_t length = now - searcher->stint_began_at;
     int64_t tasks = (int64_t)(counter_read(&worker->started) - searcher->started_before_stint);
-    if ((length < CRUMB_TIME || length < searcher->taking_time) && !has_more_of_the_same(worker))
+    if ((length < CRUMB_TIME || length < STEALS_WORTH * searcher->taking_time) &&
+        !has_more_of_the_same(worker))
         note_crumb(searcher);
     else
         searcher->crumbs = searcher->naps = 0;
