@@ -1,9 +1,9 @@
-/* Prints the CRC-32 of each regular file under a directory, sorted by name, and then one of them all.
+/* Prints the CRC-32 of each regular file under a directory, by name, and then one of them all.
  *
  *     checksum DIRECTORY
  *
- * A loop goes over the files and, inside it, a reduce goes over each file's chunks, so one huge file
- * keeps all CPUs as busy as many small ones do. Links inside the directory are not followed.
+ * A loop goes over the files and, inside it, a reduce goes over each file's chunks, so one huge
+ * file keeps all CPUs as busy as many small ones do. Links inside the directory are not followed.
  */
 #include <filch.h>
 
@@ -168,7 +168,8 @@ static int digest_tree(tree *all)
         error = filch_sort(NULL, all->files, all->count, sizeof *all->files, by_path, NULL);
     if (error)
         return complain("starting", -error);
-    return filch_for_with(NULL, 0, all->count, digest_files, all, &(filch_for_options){.group = all->group});
+    return filch_for_with(NULL, 0, all->count, digest_files, all,
+                          &(filch_for_options){.group = all->group});
 }
 
 int main(int argc, char **argv)

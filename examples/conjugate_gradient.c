@@ -62,7 +62,8 @@ static void apply_laplacian(void *ctx, size_t top, size_t bottom, size_t left, s
     const double *in = cg->direction;
     for (size_t row = top; row < bottom; row++)
         for (size_t i = row * cg->width + left; i < row * cg->width + right; i++)
-            cg->product[i] = 4 * in[i] - in[i - 1] - in[i + 1] - in[i - cg->width] - in[i + cg->width];
+            cg->product[i] =
+                4 * in[i] - in[i - 1] - in[i + 1] - in[i - cg->width] - in[i + cg->width];
 }
 
 static void advance(void *ctx, size_t lo, size_t hi)
@@ -109,7 +110,8 @@ int main(int argc, char **argv)
     size_t width = side + 2, cells = width * width;
     double *memory = calloc(4 * cells, sizeof *memory);
     check(memory ? 0 : -ENOMEM);
-    solver cg = {width, cells, memory, memory + cells, memory + 2 * cells, memory + 3 * cells, 0, 0};
+    solver cg = {width, cells, memory, memory + cells, memory + 2 * cells, memory + 3 * cells,
+                 0,     0};
 
     /* A unit square under an even load. */
     for (size_t row = 1; row <= side; row++)

@@ -50,7 +50,8 @@ static int read_block(void *ctx, void **item)
 
 static int open_stream(void *level, void *stream)
 {
-    int status = deflateInit2(stream, *(int *)level, Z_DEFLATED, -WINDOW_BITS, 8, Z_DEFAULT_STRATEGY);
+    int status =
+        deflateInit2(stream, *(int *)level, Z_DEFLATED, -WINDOW_BITS, 8, Z_DEFAULT_STRATEGY);
     return status == Z_OK ? 0 : -ENOMEM;
 }
 
@@ -136,7 +137,8 @@ int main(int argc, char **argv)
     int level = digit[0] - '0';
 
     filch_scratch *streams;
-    int error = filch_scratch_create(NULL, &streams, sizeof(z_stream), open_stream, close_stream, &level);
+    int error =
+        filch_scratch_create(NULL, &streams, sizeof(z_stream), open_stream, close_stream, &level);
     reader in = {.ring_size = 4 * (size_t)filch_pool_parallelism(NULL)};
     in.ring = calloc(in.ring_size, sizeof *in.ring);
     if (!error)

@@ -23,11 +23,13 @@ typedef struct {
     size_t grain;
     /** Stop when this group does. With a NULL pool, the work runs in the group's pool. */
     filch_group *group;
-    /** Let one fold span as many blocks as timing suggests. That saves calls, and changes nothing for
-     * exact operations, such as those on integers; floating-point results vary from run to run. */
+    /** Let one fold span as many blocks as timing suggests. That saves calls, and changes nothing
+     * for exact operations, such as those on integers; floating-point results vary from run to run.
+     */
     bool adaptive;
     /** Makes a value in the raw memory at `to`, in place of memcpy. Several threads may copy one
-     * value at once. Such values are never moved. All values are aligned for any type of their size. */
+     * value at once. Such values are never moved. All values are aligned for any type of their
+     * size. */
     void (*copy)(void *ctx, void *to, const void *from);
     /** Ends the life of each value that was copied, even when the call stops early. */
     void (*drop)(void *ctx, void *value);

@@ -51,8 +51,8 @@ int folder_split(folder *folds, size_t count, filch_range_fn body, void *ctx);
 /* Call this before each pass of fold_blocks. */
 void folder_clear(folder *folds, size_t window);
 
-/* A filch_range_fn that folds blocks of the window. */
-void fold_blocks(void *folds, size_t lo, size_t hi);
+/* A filch_range_fn, on a folder, that folds blocks of the window. */
+void fold_blocks(void *ctx, size_t lo, size_t hi);
 
 /* Drops the live values among the first `window` blocks, after the scope has stopped. */
 void folder_abandon(folder *folds, size_t window);

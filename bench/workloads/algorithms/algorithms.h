@@ -77,7 +77,7 @@ typedef struct {
     void *graph;
 } graph_job;
 
-int cell_evaluate(void *cell);
+int cell_evaluate(void *arg);
 
 typedef struct {
     team members;
@@ -87,10 +87,10 @@ typedef struct {
     __attribute__((aligned(64))) uint64_t digest;
 } pipeline_job;
 
-/* The three stages. The first returns nonzero at the end. */
-int item_make(void *job, void **item);
-int item_transform(void *job, void **item);
-int item_consume(void *job, void **item);
+/* The three stages, on a pipeline_job. The first returns nonzero at the end. */
+int item_make(void *arg, void **item);
+int item_transform(void *arg, void **item);
+int item_consume(void *arg, void **item);
 
 void loop_openmp_static(void *loop);
 void loop_openmp_dynamic(void *loop);

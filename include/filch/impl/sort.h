@@ -105,9 +105,11 @@ FILCH_IMPL_INLINE void filch_impl_merge(const char *a, size_t a_count, const cha
     const char *a_end = a + a_count * size, *b_end = b + b_count * size;
     char *out_end = out + (a_count + b_count) * size;
     /* From both ends at once, since each step waits for the one before, while they cannot meet. */
-    for (size_t steps; (steps = (size_t)(a_end - a < b_end - b ? a_end - a : b_end - b) / size / 2) > 0;) {
+    for (size_t steps;
+         (steps = (size_t)(a_end - a < b_end - b ? a_end - a : b_end - b) / size / 2) > 0;) {
         for (; steps > 0; steps--, out += size) {
-            size_t from_b = less(b, a, &order), last_from_a = less(b_end - size, a_end - size, &order);
+            size_t from_b = less(b, a, &order),
+                   last_from_a = less(b_end - size, a_end - size, &order);
             out_end -= size;
             __builtin_memcpy(out, from_b ? b : a, size);
             __builtin_memcpy(out_end, (last_from_a ? a_end : b_end) - size, size);
