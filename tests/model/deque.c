@@ -1,0 +1,58 @@
+/* The deque hands each task to one taker. Its ring starts with two cells. */
+#include "queues.h"
+
+CHECK(deque_pop_against_steal, 5, 2000)
+{
+    open_reclaim(false);
+    push_items(0, 2);
+    int thief = model_start(steal_twice, NULL);
+    model_explore();
+    pop_all();
+    model_join(thief);
+    require_items_ran(2);
+}
+
+CHECK(deque_reuses_cells_under_two_thieves, 2, 5000)
+{
+    open_reclaim(false);
+    int thieves[] = {model_start(steal_twice, NULL), model_start(steal_twice, NULL)};
+    model_explore();
+    push_items(0, 2);
+    struct task task;
+    if (deque_pop(&deque, &task))
+        run_task(task);
+    push_items(2, 4);
+    pop_all();
+    model_join(thieves[0]);
+    model_join(thieves[1]);
+    require_items_ran(4);
+}
+
+static void grow_and_shrink(bool counts_readers)
+{
+    open_reclaim(counts_readers);
+    push_items(0, 2);
+    int thief = model_start(steal_twice, NULL), sweeper = model_start(sweep, NULL);
+    model_explore();
+    push_items(2, 3);
+    pop_all();
+    deque_shrink(&deque, &reclaim);
+    push_items(3, 4);
+    pop_all();
+    model_join(thief);
+    model_join(sweeper);
+    require_items_ran(4);
+    deque_destroy(&deque, &reclaim);
+    reclaim_destroy(&reclaim);
+    REQUIRE(model_bytes_in_use() == 0);
+}
+
+CHECK(deque_grows_and_shrinks_while_rings_are_freed, 2, 5000)
+{
+    grow_and_shrink(false);
+}
+
+CHECK(deque_grows_and_shrinks_with_counted_readers, 2, 10000)
+{
+    grow_and_shrink(true);
+}

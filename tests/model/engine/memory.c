@@ -1,0 +1,182 @@
+/* The heap, and a record of who has touched each word of it and of static storage. */
+#include <errno.h>
+#include <stdalign.h>
+#include <string.h>
+
+#include "engine.h"
+#include "system.h"
+
+enum {
+    HEAP_SIZE = 1 << 20,
+    WATCHED_SIZE = 16 << 20,
+    MAX_WORDS = 1 << 15,
+    MAX_TOUCHES = 1 << 16,
+    LINE = 64
+};
+
+/* The last access of one kind, by one thread, to some bytes of a word. */
+struct touch {
+    struct touch *next;
+    const void *code;
+    uint32_t time;
+    uint8_t thread, bytes, access;
+};
+
+struct word {
+    uint64_t *place;
+    uint64_t original;
+    struct touch *touches;
+    uint16_t variables[8];
+};
+
+extern char __data_start[], _end[]; /* from the linker */
+
+static alignas(4096) char heap[HEAP_SIZE];
+static size_t heap_used, bytes_in_use;
+static uint32_t block_sizes[HEAP_SIZE / LINE];
+static bool is_freed[HEAP_SIZE / LINE];
+
+static uint16_t word_numbers[WATCHED_SIZE / 8];
+static struct word words[MAX_WORDS];
+static struct touch touches[MAX_TOUCHES];
+static unsigned word_count, touch_count;
+static struct clock clocks[MAX_THREADS];
+
+void memory_acquire_from(const struct clock *clock)
+{
+    for (int i = 0; i < MAX_THREADS; i++)
+        if (clocks[running].of[i] < clock->of[i])
+            clocks[running].of[i] = clock->of[i];
+}
+
+void memory_release_to(struct clock *clock)
+{
+    clocks[running].of[running]++;
+    for (int i = 0; i < MAX_THREADS; i++)
+        if (clock->of[i] < clocks[running].of[i])
+            clock->of[i] = clocks[running].of[i];
+}
+
+bool memory_is_watched(const volatile void *place)
+{
+    return (uintptr_t)place >= (uintptr_t)__data_start && (uintptr_t)place < (uintptr_t)_end;
+}
+
+static uint16_t *word_number(uintptr_t address)
+{
+    return &word_numbers[address / 8 - (uintptr_t)__data_start / 8];
+}
+
+static struct word *word_at(uintptr_t address)
+{
+    uint16_t *number = word_number(address);
+    if (!*number) {
+        if (++word_count == MAX_WORDS)
+            model_fail("the check touches more than %d words", MAX_WORDS);
+        *number = (uint16_t)word_count;
+        uint64_t *place = (uint64_t *)(address & ~(uintptr_t)7);
+        words[word_count] = (struct word){.place = place, .original = *place};
+    }
+    return &words[*number];
+}
+
+uint16_t *memory_variable(const volatile void *place)
+{
+    return &word_at((uintptr_t)place)->variables[(uintptr_t)place % 8];
+}
+
+static void touch_word(struct word *word, unsigned bytes, unsigned access, const void *code)
+{
+    static const char *const names[] = {"read", "write", "atomic read", "atomic write"};
+    struct touch *own = NULL;
+    for (struct touch *old = word->touches; old; old = old->next) {
+        if (old->thread == running) {
+            own = old->bytes == bytes && old->access == access ? old : own;
+        } else if ((old->bytes & bytes) && ((old->access | access) & ACCESS_WRITE) &&
+                   !(old->access & access & ACCESS_ATOMIC) &&
+                   old->time >= clocks[running].of[old->thread]) {
+            model_fail("data race on %p: %s by thread %d at code %p, %s by thread %d at code %p",
+                       (void *)word->place, names[old->access], old->thread, old->code,
+                       names[access], running, code);
+        }
+    }
+    if (!own) {
+        if (touch_count == MAX_TOUCHES)
+            model_fail("the check makes more than %d distinct accesses", MAX_TOUCHES);
+        own = &touches[touch_count++];
+        *own = (struct touch){word->touches,    NULL,           0,
+                              (uint8_t)running, (uint8_t)bytes, (uint8_t)access};
+        word->touches = own;
+    }
+    own->code = code;
+    own->time = clocks[running].of[running];
+    for (; access == ACCESS_WRITE && bytes; bytes &= bytes - 1)
+        word->variables[__builtin_ctz(bytes)] = 0;
+}
+
+void memory_access(const volatile void *place, size_t size, unsigned access, const void *code)
+{
+    if (!memory_is_watched(place))
+        return;
+    uintptr_t at = (uintptr_t)place, offset = at - (uintptr_t)heap;
+    if (offset < HEAP_SIZE && is_freed[offset / LINE])
+        model_fail("use after free of %p by thread %d at code %p", place, running, code);
+    for (size_t count; size; at += count, size -= count) {
+        count = size < 8 - at % 8 ? size : 8 - at % 8;
+        touch_word(word_at(at), ((1U << count) - 1) << at % 8, access, code);
+    }
+}
+
+void memory_reset(void)
+{
+    for (; word_count; word_count--) {
+        *words[word_count].place = words[word_count].original;
+        *word_number((uintptr_t)words[word_count].place) = 0;
+    }
+    memset(is_freed, 0, heap_used / LINE);
+    memset(clocks, 0, sizeof clocks);
+    heap_used = bytes_in_use = touch_count = 0;
+}
+
+/* Blocks are zeroed, and no address is used twice in one execution. */
+int model_memalign(void **block, size_t alignment, size_t size)
+{
+    size_t start = (heap_used + alignment - 1) / alignment * alignment;
+    if (size > HEAP_SIZE - start)
+        return ENOMEM;
+    heap_used = start + (size + LINE - 1) / LINE * LINE;
+    bytes_in_use += size;
+    block_sizes[start / LINE] = (uint32_t)size;
+    *block = heap + start;
+    return 0;
+}
+
+void model_free(void *block)
+{
+    if (!block)
+        return;
+    size_t line = (size_t)((char *)block - heap) / LINE, size = block_sizes[line];
+    for (char *at = block; at < (char *)block + size; at += 8)
+        if (at == block || *word_number((uintptr_t)at))
+            memory_access(at, 8, ACCESS_WRITE, __builtin_return_address(0));
+    memset(&is_freed[line], true, (size + LINE - 1) / LINE);
+    bytes_in_use -= size;
+}
+
+size_t model_bytes_in_use(void)
+{
+    return bytes_in_use;
+}
+
+void *model_memset(void *to, int byte, size_t size)
+{
+    memory_access(to, size, ACCESS_WRITE, __builtin_return_address(0));
+    return memset(to, byte, size);
+}
+
+void *model_memcpy(void *to, const void *from, size_t size)
+{
+    memory_access(from, size, ACCESS_READ, __builtin_return_address(0));
+    memory_access(to, size, ACCESS_WRITE, __builtin_return_address(0));
+    return memcpy(to, from, size);
+}

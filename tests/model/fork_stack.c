@@ -1,0 +1,121 @@
+/* Each fork runs once, a silent owner strands none, and a joiner takes only descendants. */
+#include "stacks.h"
+
+static void ask_and_steal(void *thief)
+{
+    fork_stack_request(&stacks[0]);
+    filch_impl_slot *slot = try_steal(&stacks[0]);
+    if (slot)
+        run_stolen(thief, slot);
+}
+
+/* Leaves the first fork stolen and finished, and the second private. */
+static void hide_a_fork(void)
+{
+    open_stacks(true);
+    fork_item(&stacks[0], 0);
+    fork_item(&stacks[0], 1);
+    run_stolen(&stacks[1], try_steal(&stacks[0]));
+}
+
+static void join_fork_and_join(void)
+{
+    join_item(&stacks[0]);
+    fork_item(&stacks[0], 2);
+    fork_item(&stacks[0], 3);
+    for (int i = 0; i < 3; i++)
+        join_item(&stacks[0]);
+}
+
+CHECK(join_against_forced_exposure, 4, 5000)
+{
+    hide_a_fork();
+    int thief = model_start(force_and_steal, &stacks[1]);
+    model_explore();
+    join_fork_and_join();
+    model_join(thief);
+    require_items_ran(4);
+}
+
+static void race_two_thieves(void (*second)(void *))
+{
+    hide_a_fork();
+    int thieves[] = {model_start(force_and_steal, &stacks[1]), model_start(second, &stacks[2])};
+    model_explore();
+    join_fork_and_join();
+    model_join(thieves[0]);
+    model_join(thieves[1]);
+    require_items_ran(4);
+}
+
+CHECK(join_against_two_forcers, 2, 5000)
+{
+    race_two_thieves(force_and_steal);
+}
+
+CHECK(join_against_a_forcer_and_a_request, 2, 5000)
+{
+    race_two_thieves(ask_and_steal);
+}
+
+/* Workers sleep when a stack is quiet, so a quiet one must hold nothing. */
+CHECK(quiet_stack_hides_no_fork, 5, 2000)
+{
+    hide_a_fork();
+    int thief = model_start(force_and_steal, &stacks[1]);
+    model_explore();
+    fork_item(&stacks[0], 2);
+    fork_item(&stacks[0], 3);
+    model_join(thief);
+    while (!fork_state_is_quiet(fork_stack_state(&stacks[0])))
+        force_and_steal(&stacks[1]);
+    require_items_ran(4);
+}
+
+CHECK(stack_without_a_barrier_exposes_everything, 2, 2000)
+{
+    model_refuse_barrier();
+    open_stacks(false);
+    int thieves[] = {model_start(ask_and_steal, &stacks[1]),
+                     model_start(ask_and_steal, &stacks[2])};
+    model_explore();
+    fork_item(&stacks[0], 0);
+    fork_item(&stacks[0], 1);
+    REQUIRE(fork_stack_state(&stacks[0]).split == 2);
+    join_fork_and_join();
+    model_join(thieves[0]);
+    model_join(thieves[1]);
+    require_items_ran(4);
+}
+
+enum { AWAITED, DESCENDANT, UNRELATED };
+
+/* The unrelated fork takes the same slot, behind the same word, as the descendant did. */
+static void finish_then_fork_unrelated(void *awaited)
+{
+    join_item(&stacks[1]);
+    item_run(item_in(awaited));
+    fork_slot_finish(awaited);
+    fork_item(&stacks[1], UNRELATED);
+    join_item(&stacks[1]);
+}
+
+CHECK(leapfrog_takes_only_descendants, 3, 5000)
+{
+    open_stacks(true);
+    fork_item(&stacks[0], AWAITED);
+    filch_impl_slot *awaited = try_steal(&stacks[0]);
+    fork_slot_begin(awaited, &stacks[1]);
+    fork_item(&stacks[1], DESCENDANT);
+    int thief = model_start(finish_then_fork_unrelated, awaited);
+    model_explore();
+    struct fork_stack *victim = leapfrog_prospect(&roster, awaited);
+    filch_impl_slot *slot = victim ? leapfrog_steal(&roster, awaited, victim, stacks[0].id) : NULL;
+    if (slot) {
+        REQUIRE(item_in(slot) == &items[DESCENDANT]);
+        run_stolen(&stacks[0], slot);
+    }
+    join_item(&stacks[0]);
+    model_join(thief);
+    require_items_ran(3);
+}

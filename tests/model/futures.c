@@ -1,0 +1,136 @@
+/* Futures: completion against cancellation, continuations, and helping. */
+#include "pools.h"
+
+static filch_future *future, *next;
+static filch_promise *promise;
+static int cancelled, ending = 1;
+
+static void note_ending(void *item, int status)
+{
+    (void)item;
+    REQUIRE(ending == 1);
+    ending = status;
+}
+
+static void cancel_and_release(void *target)
+{
+    cancelled = filch_future_cancel(target);
+    filch_future_release(target);
+}
+
+CHECK(future_completion_against_cancel, 1, 4000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    filch_task_options options = {.done = note_ending, .delay_ns = 1000 * (int64_t)model_any(2)};
+    REQUIRE(filch_async_with(pool, &future, item_result, item_prepare(0), &options) == 0);
+    int canceller = model_start(cancel_and_release, filch_future_retain(future));
+    void *result;
+    int status = filch_future_get(future, &result, FILCH_FOREVER);
+    REQUIRE(status == ending && status == (items[0].runs ? 0 : -ECANCELED));
+    REQUIRE(result == (status ? NULL : &items[0]));
+    filch_future_release(future);
+    model_join(canceller);
+    REQUIRE((cancelled == 0) == (status == -ECANCELED));
+    close_pool();
+}
+
+CHECK(pool_wait_against_cancel, 1, 3000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_pool_pause(pool) == 0);
+    filch_task_options options = {.done = note_ending};
+    REQUIRE(filch_async_with(pool, &future, item_result, item_prepare(0), &options) == 0);
+    model_explore();
+    model_start(cancel_and_release, future);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+    REQUIRE(ending == -ECANCELED);
+}
+
+static void *run_result(void *unused, void *item, int status)
+{
+    (void)unused;
+    REQUIRE(status == 0);
+    return item_result(item);
+}
+
+static void fulfil(void *item)
+{
+    REQUIRE(filch_promise_fulfil(promise, item_prepare((int)(intptr_t)item)) == 0);
+    filch_promise_release(promise);
+}
+
+CHECK(continuation_against_completion, 1, 4000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
+    model_explore();
+    model_start(fulfil, (void *)0);
+    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    filch_future_release(future);
+    REQUIRE(filch_future_get(next, NULL, FILCH_FOREVER) == 0);
+    require_items_ran(1);
+}
+
+CHECK(promise_is_kept_while_the_pool_is_destroyed, 1, 4000)
+{
+    if (model_any(2))
+        model_refuse_barrier();
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    filch_future_release(future);
+    model_explore();
+    int keeper = model_start(fulfil, (void *)0);
+    REQUIRE(filch_pool_destroy(pool) == 0);
+    int status = filch_future_get(next, NULL, FILCH_FOREVER);
+    REQUIRE(status == (items[0].runs ? 0 : -ECANCELED));
+    filch_future_release(next);
+    model_join(keeper);
+    REQUIRE(model_bytes_in_use() == 0);
+}
+
+static void get_in_task(void *awaited)
+{
+    REQUIRE(filch_future_get(awaited, NULL, FILCH_FOREVER) == 0);
+    model_post(&items_run);
+}
+
+CHECK(only_worker_waits_for_a_continuation, 1, 4000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    filch_future_release(future);
+    model_explore();
+    REQUIRE(filch_submit(pool, get_in_task, next) == 0);
+    fulfil((void *)0);
+    model_await(&items_run, 2);
+}
+
+static void compose_and_get(void *wants_all)
+{
+    filch_future *inputs[2];
+    for (int i = 0; i < 2; i++)
+        REQUIRE(filch_async(pool, &inputs[i], item_result, item_prepare(i)) == 0);
+    REQUIRE((wants_all ? filch_future_all : filch_future_any)(pool, &next, inputs, 2) == 0);
+    for (int i = 0; i < 2; i++)
+        filch_future_release(inputs[i]);
+    void *winner;
+    REQUIRE(filch_future_get(next, &winner, FILCH_FOREVER) == 0);
+    REQUIRE(wants_all ? items[0].runs && items[1].runs : items[(uintptr_t)winner].runs);
+    filch_future_release(next);
+}
+
+CHECK(all_and_any_against_their_inputs, 1, 5000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    void *wants_all = (void *)(uintptr_t)model_any(2);
+    if (model_any(2))
+        compose_and_get(wants_all);
+    else
+        REQUIRE(filch_submit(pool, compose_and_get, wants_all) == 0);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+    close_pool();
+}

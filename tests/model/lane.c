@@ -1,0 +1,82 @@
+/* Lanes hand each task to one taker, in order. A segment has two cells. */
+#include "queues.h"
+
+static void close_lane(void)
+{
+    lane_destroy(&lane, &reclaim);
+    reclaim_destroy(&reclaim);
+    REQUIRE(model_bytes_in_use() == 0);
+}
+
+static void drain_and_sweep(void *unused)
+{
+    drain_lane(unused);
+    sweep(unused);
+}
+
+CHECK(lane_crosses_segments_while_they_are_freed, 2, 5000)
+{
+    open_reclaim(false);
+    struct lane_writer writer = {.lane = &lane};
+    int consumers[] = {model_start(drain_lane, NULL), model_start(drain_and_sweep, NULL)};
+    model_explore();
+    write_items(&writer, 0, 4);
+    model_join(consumers[0]);
+    model_join(consumers[1]);
+    drain_lane(NULL);
+    require_items_ran(4);
+    close_lane();
+}
+
+static void write_second_pair(void *unused)
+{
+    (void)unused;
+    struct lane_writer writer = {.lane = &lane};
+    write_items(&writer, 4, 6);
+    lane_writer_close(&writer, &reclaim);
+}
+
+CHECK(fifo_lane_takes_two_producers, 2, 10000)
+{
+    open_reclaim(false);
+    REQUIRE(lane_init_shared(&lane, &reclaim));
+    struct lane_writer writer = {.lane = &lane};
+    int others[] = {model_start(write_second_pair, NULL), model_start(drain_lane, NULL),
+                    model_start(drain_and_sweep, NULL)};
+    model_explore();
+    write_items(&writer, 0, 2);
+    lane_writer_close(&writer, &reclaim);
+    for (int i = 0; i < 3; i++)
+        model_join(others[i]);
+    drain_lane(NULL);
+    require_items_ran(2);
+    REQUIRE(items[4].runs && items[5].runs);
+    close_lane();
+}
+
+static _Atomic(bool) first_is_queued;
+
+static void write_after_the_first(void *unused)
+{
+    (void)unused;
+    struct lane_writer writer = {.lane = &lane};
+    if (atomic_load_explicit(&first_is_queued, memory_order_acquire))
+        write_items(&writer, 2, 4);
+}
+
+/* drain_lane holds all four items to one order. */
+CHECK(fifo_lane_orders_one_producer_after_another, 3, 2000)
+{
+    open_reclaim(false);
+    REQUIRE(lane_init_shared(&lane, &reclaim));
+    struct lane_writer writer = {.lane = &lane};
+    int producer = model_start(write_after_the_first, NULL);
+    int consumer = model_start(drain_lane, NULL);
+    model_explore();
+    write_items(&writer, 0, 2);
+    atomic_store_explicit(&first_is_queued, true, memory_order_release);
+    model_join(producer);
+    model_join(consumer);
+    drain_lane(NULL);
+    require_items_ran(items[2].is_prepared ? 4 : 2);
+}

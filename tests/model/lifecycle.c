@@ -1,0 +1,109 @@
+/* Quiescence, shutdown, and the hand-over of ports. */
+#include "pools.h"
+
+static void run_and_submit_another(void *item)
+{
+    submit_item(1);
+    item_run(item);
+}
+
+CHECK(pool_wait_covers_tasks_of_tasks, 1, 4000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    REQUIRE(filch_submit(pool, run_and_submit_another, item_prepare(0)) == 0);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+    require_items_ran(2);
+}
+
+static void run_as_guest(void *item)
+{
+    filch_run(pool, item_run, item);
+}
+
+CHECK(pool_wait_against_a_departing_guest, 1, 2000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    model_start(run_as_guest, item_prepare(0));
+    model_await(&items_run, 1);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+}
+
+CHECK(destroy_against_starting_workers, 1, 2000)
+{
+    OPEN_POOL(.min_workers = 2 * model_any(2), .max_workers = 2);
+    model_explore();
+    submit_item(0);
+    close_pool();
+    require_items_ran(1);
+}
+
+static int outcome;
+
+static void try_to_submit(void *unused)
+{
+    (void)unused;
+    outcome = filch_submit(pool, item_run, item_prepare(1));
+}
+
+/* What is accepted has run by the time that the shutdown returns. */
+CHECK(shutdown_against_submit, 1, 5000)
+{
+    if (model_any(2))
+        model_refuse_barrier();
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = model_any(2));
+    submit_item(0);
+    model_explore();
+    int submitter = model_start(try_to_submit, NULL);
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
+    unsigned runs = items[1].runs;
+    model_join(submitter);
+    REQUIRE(outcome == (runs ? 0 : -ESHUTDOWN));
+    close_pool();
+}
+
+CHECK(shutdown_turns_away_a_waiting_submitter, 1, 2000)
+{
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);
+    REQUIRE(filch_submit(pool, await_items, (void *)1) == 0);
+    submit_item(0);
+    model_explore();
+    int submitter = model_start(try_to_submit, NULL);
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, 0) == -ETIMEDOUT);
+    model_join(submitter);
+    REQUIRE(outcome == -ESHUTDOWN);
+}
+
+CHECK(destroy_against_a_submitter_that_is_leaving, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    int submitter = model_start(submit_item_in_thread, (void *)0);
+    model_await(&items_run, 1);
+    close_pool();
+    model_join(submitter);
+}
+
+CHECK(lane_passes_from_an_ending_thread_to_a_new_one, 1, 3000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    model_start(submit_item_in_thread, (void *)0);
+    model_start(submit_item_in_thread, (void *)1);
+    model_await(&items_run, 2);
+}
+
+static void use_the_default_pool(void *unused)
+{
+    (void)unused;
+    REQUIRE(filch_pool_parallelism(NULL) > 0);
+}
+
+CHECK(default_pool_is_made_once, 2, 500)
+{
+    model_explore();
+    int other = model_start(use_the_default_pool, NULL);
+    use_the_default_pool(NULL);
+    model_join(other);
+}

@@ -1,0 +1,97 @@
+/* One deque, one lane and their memory, without a pool around them. */
+#ifndef FILCH_TESTS_MODEL_QUEUES_H
+#define FILCH_TESTS_MODEL_QUEUES_H
+
+#include "ledger.h"
+#include "queue/deque.h"
+#include "queue/lane.h"
+
+static struct reclaim reclaim;
+static struct deque deque;
+static struct lane lane;
+
+static inline void ignore_bell(struct reclaim *ringing)
+{
+    (void)ringing;
+}
+
+static inline void open_reclaim(bool counts_readers)
+{
+    reclaim_init(&reclaim, &(filch_allocator){0}, counts_readers, ignore_bell);
+}
+
+static inline void sweep(void *unused)
+{
+    (void)unused;
+    reclaim_sweep(&reclaim);
+}
+
+static inline struct task item_task(int number)
+{
+    return task_of_call(item_run, item_prepare(number));
+}
+
+/* Returns the item's number. */
+static inline int run_task(struct task task)
+{
+    REQUIRE(task.code == (uintptr_t)item_run && task.arg);
+    item_run(task.arg);
+    return (int)((struct item *)task.arg - items);
+}
+
+static inline void push_items(int first, int end)
+{
+    for (int number = first; number < end; number++)
+        REQUIRE(deque_push(&deque, &reclaim, item_task(number)));
+}
+
+static inline void pop_all(void)
+{
+    for (struct task task; deque_pop(&deque, &task);)
+        run_task(task);
+}
+
+static inline enum steal steal_once(void)
+{
+    struct task task;
+    unsigned section = reclaim_read_begin(&reclaim);
+    enum steal outcome = deque_steal(&deque, &task);
+    reclaim_read_end(&reclaim, section);
+    if (outcome == STEAL_TAKEN)
+        run_task(task);
+    return outcome;
+}
+
+static inline void steal_twice(void *unused)
+{
+    (void)unused;
+    steal_once();
+    steal_once();
+}
+
+static inline void write_items(struct lane_writer *writer, int first, int end)
+{
+    for (int number = first; number < end; number++)
+        REQUIRE(lane_push(writer, &reclaim, item_task(number)));
+}
+
+/* Takes what there is, the way a worker does. Items 0 to 3 come from one producer and the rest
+ * from another; each producer's must come oldest first. */
+static inline void drain_lane(void *unused)
+{
+    (void)unused;
+    struct lane_reader reader = {0};
+    int newest[2] = {-1, -1};
+    struct task tasks[2];
+    for (unsigned count; (count = lane_take_next(&reader, tasks)) ||
+                         (count = lane_take(&reader, &lane, &reclaim, tasks, 2));) {
+        for (unsigned i = 0; i < count; i++) {
+            int number = run_task(tasks[i]);
+            REQUIRE(number > newest[number / 4]);
+            newest[number / 4] = number;
+        }
+    }
+    lane_reader_close(&reader, &reclaim);
+}
+
+#endif

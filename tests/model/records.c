@@ -1,0 +1,65 @@
+/* A record goes from one user to the next without a race, and an empty slab is given up. */
+#include "queue/records.h"
+
+#include "queues.h"
+
+struct payload {
+    struct record record;
+    int value;
+};
+
+static struct record_heap heap;
+static struct record_cache caches[2];
+static struct payload *payloads[2];
+
+static struct payload *use_a_record(struct record_cache *cache)
+{
+    struct payload *payload = (struct payload *)record_allocate(cache, &heap, RECORD_MAX_SIZE);
+    payload->value++;
+    return payload;
+}
+
+static void use_and_free(void *record)
+{
+    struct payload *payload = record;
+    payload->value++;
+    record_free(NULL, &payload->record);
+}
+
+static void free_heap(struct record_heap *emptied)
+{
+    reclaim_destroy(emptied->reclaim);
+}
+
+static void open_heap(void)
+{
+    open_reclaim(false);
+    record_heap_init(&heap, &reclaim);
+    payloads[0] = use_a_record(&caches[0]);
+    payloads[1] = use_a_record(&caches[0]);
+    record_cache_empty(&caches[0]);
+}
+
+CHECK(record_is_reused_while_others_are_freed, 2, 2000)
+{
+    open_heap();
+    int users[] = {model_start(use_and_free, payloads[0]), model_start(use_and_free, payloads[1])};
+    model_explore();
+    record_free(&caches[1], &use_a_record(&caches[1])->record);
+    record_cache_empty(&caches[1]);
+    model_join(users[0]);
+    model_join(users[1]);
+    record_heap_close(&heap, free_heap);
+    REQUIRE(model_bytes_in_use() == 0);
+}
+
+CHECK(last_record_frees_a_closed_heap, 3, 2000)
+{
+    open_heap();
+    int users[] = {model_start(use_and_free, payloads[0]), model_start(use_and_free, payloads[1])};
+    model_explore();
+    record_heap_close(&heap, free_heap);
+    model_join(users[0]);
+    model_join(users[1]);
+    REQUIRE(model_bytes_in_use() == 0);
+}

@@ -1,0 +1,78 @@
+/* Timers against the manager's sleep, cancellation and shutdown. */
+#include "pools.h"
+
+static filch_timer *timer;
+static unsigned endings;
+
+static void note_ending(void *arg, int status)
+{
+    (void)arg;
+    REQUIRE(status == -ECANCELED);
+    endings++;
+}
+
+CHECK(timer_against_the_managers_sleep, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    for (int i = 0; i < 2; i++) {
+        REQUIRE(filch_timer_start(pool, NULL, item_run, item_prepare(i), MICROSECOND, 0) == 0);
+        model_await(&items_run, (unsigned)i + 1);
+    }
+}
+
+static void cancel_group(void *group)
+{
+    filch_group_cancel(group);
+}
+
+/* The task is never due, so only a sweep can end the wait. */
+CHECK(delayed_task_against_its_groups_cancellation, 1, 4000)
+{
+    OPEN_FIXED_POOL(1);
+    filch_group *group;
+    REQUIRE(filch_group_create(pool, &group) == 0);
+    model_explore();
+    model_start(cancel_group, group);
+    filch_task_options options = {.group = group, .delay_ns = FILCH_FOREVER, .done = note_ending};
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
+    REQUIRE(filch_group_wait(group, FILCH_FOREVER) == -ECANCELED);
+    REQUIRE(endings == 1);
+}
+
+static void tick(void *unused)
+{
+    (void)unused;
+    items[0].runs++;
+    model_post(&items_run);
+}
+
+/* The second run is never due. */
+static void start_periodic(void)
+{
+    filch_task_options options = {.done = note_ending};
+    REQUIRE(filch_timer_start_with(pool, &timer, tick, NULL, 0, FILCH_FOREVER, &options) == 0);
+}
+
+CHECK(periodic_timer_against_cancel, 1, 4000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    start_periodic();
+    model_await(&items_run, model_any(2));
+    filch_timer_cancel(timer);
+    REQUIRE(filch_timer_wait(timer, FILCH_FOREVER) == -ECANCELED);
+    REQUIRE(endings == 1);
+    filch_timer_release(timer);
+    close_pool();
+}
+
+CHECK(periodic_timer_against_shutdown, 1, 4000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    start_periodic();
+    model_await(&items_run, model_any(2));
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
+    REQUIRE(endings == 1);
+}

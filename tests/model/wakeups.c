@@ -1,0 +1,158 @@
+/* No wake-up is lost. A task that is left in a queue shows as a deadlock. */
+#include "pools.h"
+
+static void submit_two_in_turn(void)
+{
+    model_explore();
+    submit_item(0);
+    model_await(&items_run, 1);
+    submit_item(1);
+    model_await(&items_run, 2);
+}
+
+CHECK(submit_against_park, 1, 3000)
+{
+    OPEN_FIXED_POOL(2);
+    submit_two_in_turn();
+}
+
+CHECK(submit_against_park_of_the_only_worker, 2, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    submit_two_in_turn();
+}
+
+CHECK(submit_against_retirement, 1, 4000)
+{
+    OPEN_POOL(.max_workers = 1 + model_any(2), .idle_timeout_ms = 1);
+    submit_two_in_turn();
+}
+
+static unsigned exits;
+
+static void note_exit(void *context, unsigned index)
+{
+    (void)context;
+    (void)index;
+    model_post(&exits);
+}
+
+CHECK(idle_worker_retires_and_is_replaced, 1, 3000)
+{
+    OPEN_POOL(.max_workers = 1, .idle_timeout_ms = 1, .on_worker_exit = note_exit);
+    model_explore();
+    for (int i = 0; i < 2; i++) {
+        submit_item(i);
+        model_await(&exits, (unsigned)i + 1);
+    }
+}
+
+CHECK(second_task_wakes_a_second_worker, 1, 3000)
+{
+    OPEN_POOL(.min_workers = 2 * model_any(2), .max_workers = 2);
+    model_explore();
+    REQUIRE(filch_submit(pool, await_items, (void *)1) == 0);
+    submit_item(0);
+    model_await(&items_run, 1);
+}
+
+static void submit_and_stay(void *count)
+{
+    for (int i = 0; i < (int)(intptr_t)count; i++)
+        submit_item(i);
+    await_items(count);
+}
+
+CHECK(task_of_a_silent_worker_is_stolen, 1, 3000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    REQUIRE(filch_submit(pool, submit_and_stay, (void *)2) == 0);
+    model_await(&items_run, 2);
+}
+
+static unsigned meeting;
+
+static void meet(void *unused)
+{
+    (void)unused;
+    model_post(&meeting);
+    model_await(&meeting, 3);
+}
+
+static void submit_many_and_meet(void *unused)
+{
+    void *nothing[4] = {0};
+    size_t accepted;
+    REQUIRE(filch_submit_batch(pool, meet, nothing, 4, &accepted) == 0);
+    meet(unused);
+}
+
+/* A thief takes several at once, and they must not vanish from the third worker's sight. */
+CHECK(stolen_batch_stays_visible, 1, 2000)
+{
+    OPEN_FIXED_POOL(3);
+    model_explore();
+    REQUIRE(filch_submit(pool, submit_many_and_meet, NULL) == 0);
+    model_await(&meeting, 3);
+}
+
+static void block_until_an_item_runs(void *is_declared)
+{
+    if (is_declared)
+        filch_blocking_begin();
+    model_await(&items_run, 1);
+    if (is_declared)
+        filch_blocking_end();
+}
+
+CHECK(blocked_task_gets_a_stand_in, 1, 3000)
+{
+    OPEN_POOL(.min_workers = 2, .max_workers = 2, .parallelism = 1);
+    model_explore();
+    REQUIRE(filch_submit(pool, block_until_an_item_runs, (void *)(uintptr_t)model_any(2)) == 0);
+    submit_item(0);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+    require_items_ran(1);
+}
+
+CHECK(every_priority_is_taken, 1, 2000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    for (int i = 0; i < 3; i++) {
+        filch_task_options options = {.priority = i ? FILCH_PRIORITY_HIGH : FILCH_PRIORITY_LOW};
+        REQUIRE(filch_submit_with(pool, item_run, item_prepare(i), &options) == 0);
+    }
+    model_await(&items_run, 3);
+}
+
+CHECK(submitter_wakes_when_there_is_room, 1, 2000)
+{
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);
+    model_explore();
+    submit_item(0);
+    submit_item(1);
+    model_await(&items_run, 2);
+}
+
+CHECK(resume_against_submit_and_pause, 1, 3000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    submit_item(0);
+    REQUIRE(filch_pool_pause(pool) == 0);
+    model_start(submit_item_in_thread, (void *)1);
+    REQUIRE(filch_pool_resume(pool) == 0);
+    model_await(&items_run, 2);
+}
+
+CHECK(resize_against_submit, 1, 3000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    model_start(submit_item_in_thread, (void *)0);
+    REQUIRE(filch_pool_resize(pool, 0, 1) == 0);
+    submit_item(1);
+    model_await(&items_run, 2);
+}
