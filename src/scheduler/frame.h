@@ -22,7 +22,9 @@ static inline void frame_push(struct worker *worker, struct frame *frame, struct
     /* It is published with the job's first fork. */
     atomic_store_explicit(frame->published, job, memory_order_relaxed);
     if (base != worker->forks.slots && base != frame->outer_fork_frame) {
-        FILCH_IMPL_STORE(&base->outer_frame, frame->outer_fork_frame, RELAXED);
+        /* A thief may have come here through an earlier frame at this slot, so the link itself
+         * publishes those below it; pairs with the acquire in frame_job_of_fork. */
+        FILCH_IMPL_STORE(&base->outer_frame, frame->outer_fork_frame, RELEASE);
         /* Publishes the link; pairs with the acquire in frame_job_of_fork. */
         atomic_store_explicit(&worker->fork_frame, base, memory_order_release);
     }
@@ -42,7 +44,7 @@ static inline struct job *frame_job_of_fork(const struct worker *victim,
 {
     filch_impl_slot *base = atomic_load_explicit(&victim->fork_frame, memory_order_acquire);
     while (base && base > stolen)
-        base = FILCH_IMPL_LOAD(&base->outer_frame, RELAXED);
+        base = FILCH_IMPL_LOAD(&base->outer_frame, ACQUIRE);
     return base ? FILCH_IMPL_LOAD(&base->frame_context, RELAXED)
                 : atomic_load_explicit(&victim->root_context, memory_order_relaxed);
 }
