@@ -133,7 +133,7 @@ int group_inherit_status(filch_group *group, uint64_t epoch)
     for (const filch_group *outer = group->parent; outer; outer = outer->parent) {
         /* Pairs with the releases in mark and group_forget. */
         if (atomic_load_explicit(&outer->status, memory_order_acquire) ||
-            atomic_load_explicit(&outer->born_at, memory_order_relaxed) > born_at) {
+            atomic_load_explicit(&outer->born_at, memory_order_acquire) > born_at) {
             annotate_acquire(&outer->status);
             mark(group, -ECANCELED);
             return -ECANCELED;
@@ -148,7 +148,8 @@ int group_inherit_status(filch_group *group, uint64_t epoch)
 void group_forget(filch_group *group, int status)
 {
     uint64_t epoch = atomic_fetch_add_explicit(&group_cancel_epoch, 1, memory_order_release) + 1;
-    atomic_store_explicit(&group->born_at, epoch, memory_order_relaxed);
+    /* Passes on what the canceller wrote; pairs with the acquire in group_inherit_status. */
+    atomic_store_explicit(&group->born_at, epoch, memory_order_release);
     /* Publishes the new life; pairs with the acquire in group_inherit_status. */
     atomic_compare_exchange_strong_explicit(&group->status, &status, 0, memory_order_release,
                                             memory_order_relaxed);
