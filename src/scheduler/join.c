@@ -26,9 +26,16 @@ static void pass_slot_on(struct scheduler *scheduler)
     scheduler_look_again(scheduler);
 }
 
-/* The joiner is given a slot with its wake-up, so that no stand-in is woken in its place. */
-static void wake_joiner(struct scheduler *scheduler)
+/* The joiner is given a slot with its wake-up, so that no stand-in is woken in its place.
+ * False if there is no slot to give. */
+static bool wake_joiner(struct scheduler *scheduler)
 {
+    if (!atomic_load_explicit(&scheduler->parked_joiners, memory_order_relaxed))
+        return true;
+    uint64_t word = idle_read(&scheduler->idle);
+    if (idle_searching(word) || idle_running(word) >= idle_limit(word))
+        return false;
+
     for (unsigned i = 0; i < roster_count(&scheduler->workers); i++) {
         struct worker *joiner = worker_at(scheduler, i);
         /* Pairs with the release in park. */
@@ -36,28 +43,28 @@ static void wake_joiner(struct scheduler *scheduler)
         if (!awaited || !leapfrog_prospect(&scheduler->workers, awaited))
             continue;
         if (!idle_try_take_slot(&scheduler->idle))
-            return;
+            return false;
         filch_impl_slot *expected = awaited;
         /* The slot is counted before the joiner gives it back; pairs with the acquire in park. */
         if (atomic_compare_exchange_strong_explicit(&joiner->awaited, &expected, NULL,
                                                     memory_order_release, memory_order_relaxed)) {
             fence_after_rmw();
             lot_signal(awaited);
-            return;
+        } else {
+            pass_slot_on(scheduler);
         }
-        pass_slot_on(scheduler);
-        return;
+        break;
     }
+    return true;
 }
 
 void forks_announce(struct scheduler *scheduler)
 {
-    if (atomic_load_explicit(&scheduler->parked_joiners, memory_order_relaxed)) {
-        uint64_t word = idle_read(&scheduler->idle);
-        if (!idle_searching(word) && idle_running(word) < idle_limit(word))
-            wake_joiner(scheduler);
-    }
+    bool had_slot = wake_joiner(scheduler);
     scheduler_announce(scheduler);
+    /* Whoever freed a slot between those two saw no BACKLOG, and did not look for a joiner. */
+    if (!had_slot)
+        wake_joiner(scheduler);
 }
 
 static bool is_done(const filch_impl_slot *slot)

@@ -117,6 +117,42 @@ CHECK(two_parked_joiners_wake_for_two_forks, 1, 3000)
     require_items_ran(2);
 }
 
+static unsigned cue;
+
+static void await_cue(void *unused)
+{
+    (void)unused;
+    model_await(&cue, 1);
+}
+
+static void hold_a_slot_as_guest(void *unused)
+{
+    filch_run(pool, await_cue, unused);
+}
+
+static void fork_as_a_guest_departs(void *unused)
+{
+    model_post(&thefts);
+    model_settle();
+    model_start(hold_a_slot_as_guest, NULL);
+    model_settle();
+    model_explore();
+    model_post(&cue);
+    fork_one_and_stay(unused);
+}
+
+static void join_while_a_guest_has_the_slot(void *unused)
+{
+    filch_join(await_theft, unused, fork_as_a_guest_departs, unused);
+}
+
+CHECK(parked_joiner_wakes_when_a_slot_comes_free, 1, 2000)
+{
+    OPEN_FIXED_POOL(2);
+    REQUIRE(filch_submit(pool, join_while_a_guest_has_the_slot, NULL) == 0);
+    model_await(&items_run, 1);
+}
+
 static void fork_pair(void *first)
 {
     int number = (int)(intptr_t)first;
