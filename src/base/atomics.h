@@ -1,5 +1,5 @@
 /* The atomics seam: every protocol gets its atomics and fences here, so that a model checker can
- * supply its own. Protocol files use `_Atomic(T)` and the `_explicit` calls, and compile as C++.
+ * supply its own. Protocol files use `_Atomic(T)` and the `_explicit` calls.
  *
  * Data is published by release and acquire operations, which ThreadSanitizer understands. Fences
  * only order a store before a later load, where two threads must not miss each other.
