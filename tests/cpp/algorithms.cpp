@@ -166,7 +166,9 @@ TEST_EACH(a_comparison_that_throws_loses_no_element, round, 12)
     int last_comparison = round / 2 * 45000;
     std::vector<int> numbers = random_numbers(20000, 1000000), expected = numbers;
     std::atomic<int> comparisons{0};
-    auto less = [&](int a, int b) { return ++comparisons > last_comparison ? throw fault{9} : a < b; };
+    auto less = [&](int a, int b) {
+        return ++comparisons > last_comparison ? throw fault{9} : a < b;
+    };
     auto sort = [&] {
         if (stable)
             filch::parallel_stable_sort(numbers.begin(), numbers.end(), less);
