@@ -94,8 +94,17 @@ static void tick_until_seen_on_the_grid(void *unused)
 TEST(periodic_runs_skip_what_they_missed_and_stay_on_their_grid)
 {
     pool = POOL(.min_workers = 1);
-    first_due = now_ns();
-    REQUIRE_OK(filch_timer_start(pool, &timer, tick_until_seen_on_the_grid, NULL, 0, 10L * PERIOD));
+    REQUIRE_OK(filch_pool_pause(pool));
+    /* The grid is known only as exactly as the moment of the start. */
+    do {
+        if (timer)
+            REQUIRE_OK(filch_timer_cancel(timer));
+        filch_timer_release(timer);
+        first_due = now_ns();
+        REQUIRE_OK(
+            filch_timer_start(pool, &timer, tick_until_seen_on_the_grid, NULL, 0, 10L * PERIOD));
+    } while (now_ns() - first_due > 2L * PERIOD);
+    REQUIRE_OK(filch_pool_resume(pool));
     REQUIRE_EQ(filch_timer_wait(timer, 20 * SECOND), -ECANCELED);
     filch_timer_release(timer);
     REQUIRE_OK(filch_pool_destroy(pool));
