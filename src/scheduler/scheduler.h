@@ -123,6 +123,12 @@ static inline bool scheduler_has_thread_to_spare(const struct scheduler *schedul
 void scheduler_review_spare(const struct scheduler *scheduler);
 void scheduler_set_short_of_threads(struct scheduler *scheduler, bool is_short);
 
+/* If so, a thread that spins may be sitting on the CPU of the very thread that it waits for. */
+static inline bool scheduler_fills_cpus(const struct scheduler *scheduler)
+{
+    return idle_running(idle_read(&scheduler->idle)) >= (int)scheduler->options.cpus;
+}
+
 void scheduler_wake(struct scheduler *scheduler);
 
 /* Call after queueing work, and a full fence. */

@@ -12,6 +12,7 @@ enum {
     PATIENCE_PER_CRUMB = 250,
     SHORTEST_NAP = 50 * MICROSECOND,
     NAP_DOUBLINGS = 3,
+    YIELD_AFTER = 1 * MICROSECOND,
     QUICK_FIND_TIME = 300,
     QUICK_FINDS_BEFORE_GATHERING = 64
 };
@@ -163,7 +164,10 @@ bool search_and_run(struct worker *worker)
                 return false;
             forced = true;
         }
-        cpu_relax();
+        if (now - began > YIELD_AFTER && scheduler_fills_cpus(scheduler))
+            thread_yield();
+        else
+            cpu_relax();
     }
     return false;
 }

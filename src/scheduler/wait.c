@@ -32,10 +32,14 @@ void wait_resume_slots(const struct thread *thread)
     }
 }
 
-static bool spin_for(bool (*is_ready)(void *), void *context, int64_t until)
+static bool spin_for(const struct scheduler *scheduler, bool (*is_ready)(void *), void *context,
+                     int64_t until)
 {
     while (clock_now() < until) {
-        cpu_relax();
+        if (!this_thread.visit && scheduler_fills_cpus(scheduler))
+            thread_yield();
+        else
+            cpu_relax();
         if (is_ready(context))
             return true;
     }
@@ -72,7 +76,7 @@ bool wait_until(const struct scheduler *scheduler, struct cause cause, const voi
     int64_t now = clock_now();
     int64_t deadline = time_add(now, timeout);
     int64_t spun = time_min(deadline, now + spin_budget(&thread->spin, scheduler->options.spin_ns));
-    if (spin_for(is_ready, context, spun)) {
+    if (spin_for(scheduler, is_ready, context, spun)) {
         thread->spin.paid = true;
         return true;
     }
