@@ -48,7 +48,7 @@ struct filch_graph {
     size_t node_count, node_capacity;
     size_t edge_count, edge_capacity;
     graph_plan plan;
-    bool was_quick; /* when the last run ended */
+    int quickness; /* when the last run ended */
     _Atomic(bool) running;
     struct graph_run *current;
 };

@@ -103,13 +103,13 @@ static int run_plan(filch_graph *graph, scope *owner)
     plan->run++;
 
     struct graph_run run = {
-        .tasks = {.task = run_from, .quick_ns = QUICK_NODE_NS, .is_quick = graph->was_quick}};
+        .tasks = {.task = run_from, .quick_ns = QUICK_NODE_NS, .quickness = graph->quickness}};
     graph->current = &run;
     int error = task_set_run(&run.tasks, owner, start_roots, graph);
     if (atomic_load_explicit(&run.failed, memory_order_relaxed))
         error = first_failure(graph);
     plan->unfinished = error != 0;
-    graph->was_quick = task_set_is_quick(&run.tasks);
+    graph->quickness = atomic_load_explicit(&run.tasks.quickness, memory_order_relaxed);
     return error;
 }
 

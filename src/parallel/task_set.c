@@ -15,6 +15,21 @@ void task_set_submit(const task_set *tasks, filch_fn fn, void *arg)
         task_set_fail(tasks, error == -ESHUTDOWN ? -ECANCELED : error);
 }
 
+/* Steps that are shared between CPUs miss the cache, and look slower than they are. So a few quick
+ * ones outweigh many that are a little slow. An update that is lost does no harm. */
+void task_set_note_time(task_set *tasks, uint64_t ticks)
+{
+    enum { FOR_QUICK = 3, FOR_SLOW = -1, FOR_VERY_SLOW = -9, VERY = 8 };
+    uint64_t limit = ticks_per_microsecond() * tasks->quick_ns / 1000;
+    int before = atomic_load_explicit(&tasks->quickness, memory_order_relaxed);
+    int after = before + (ticks < limit          ? FOR_QUICK
+                          : ticks < VERY * limit ? FOR_SLOW
+                                                 : FOR_VERY_SLOW);
+    after = after < 0 ? 0 : after > QUICKNESS_MOST ? QUICKNESS_MOST : after;
+    if (after != before)
+        atomic_store_explicit(&tasks->quickness, after, memory_order_relaxed);
+}
+
 /* Runs in the pool, so that the wait takes part in the work. */
 static void launch_and_wait(filch_impl_stack *stack, filch_impl_slot *head, void *arg)
 {

@@ -9,14 +9,14 @@
 #include "parallel/scope.h"
 #include "platform/ticks.h"
 
-enum { STEPS_PER_TIMING = 32 };
+enum { STEPS_PER_TIMING = 32, QUICKNESS_NEEDED = 6, QUICKNESS_MOST = 18 };
 
 typedef struct {
     filch_pool *pool;
     filch_group *group;
     filch_fn task;          /* takes a step, and calls hand_work */
     unsigned quick_ns;      /* a step shorter than this is not worth moving to another CPU */
-    _Atomic(bool) is_quick; /* the last step that was timed was that short */
+    _Atomic(int) quickness; /* a score from the steps that were timed of late */
 } task_set;
 
 /* Runs `first(arg)`, and returns when all the tasks that it led to have ended. The result is the
@@ -39,14 +39,9 @@ static inline void task_set_fail(const task_set *tasks, int error)
 
 static inline bool task_set_is_quick(const task_set *tasks)
 {
-    return atomic_load_explicit(&tasks->is_quick, memory_order_relaxed);
+    return atomic_load_explicit(&tasks->quickness, memory_order_relaxed) >= QUICKNESS_NEEDED;
 }
 
-static inline void task_set_note_time(task_set *tasks, uint64_t ticks)
-{
-    bool quick = ticks < ticks_per_microsecond() * tasks->quick_ns / 1000;
-    if (quick != task_set_is_quick(tasks))
-        atomic_store_explicit(&tasks->is_quick, quick, memory_order_relaxed);
-}
+void task_set_note_time(task_set *tasks, uint64_t ticks);
 
 #endif

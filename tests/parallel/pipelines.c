@@ -132,6 +132,32 @@ TEST_EACH(pipelines_nest, kind, POOL_KINDS)
     filch_pool_destroy(pool);
 }
 
+static int take_a_moment(void *ctx, void **item)
+{
+    (void)ctx;
+    compute_ns(MICROSECOND + (int64_t)(scramble((uintptr_t)*item) % 1000));
+    return 0;
+}
+
+static int expect_next(void *expected, void **item)
+{
+    REQUIRE_EQ(AS_INT(*item), (*(int *)expected)--);
+    return 0;
+}
+
+/* Items that are just too slow to stay on one thread reach the gates at nearly the same time. */
+TEST(no_item_is_lost_when_threads_race_at_a_gate)
+{
+    filch_pool *pool = fixed_pool(2);
+    int left = SCALED(100000), expected = left;
+    filch_stage stages[] = {{.fn = count_down, .ctx = &left},
+                            {.fn = take_a_moment, .parallel = true},
+                            {.fn = expect_next, .ctx = &expected}};
+    REQUIRE_OK(filch_pipeline(pool, stages, 3, &(filch_pipeline_options){.limit = 3}));
+    REQUIRE_EQ(expected, 0);
+    filch_pool_destroy(pool);
+}
+
 /* The last three items turn slow after many that were not. */
 static int meet_at_the_end(void *arrived, void **item)
 {

@@ -68,7 +68,11 @@ static void hold_across_a_loop(void *scratch, size_t lo, size_t hi)
 
 static void add_bucket(void *total, void *state)
 {
-    *(size_t *)total += ((bucket *)state)->sum;
+    volatile bucket *own = state;
+    REQUIRE(!own->held);
+    own->held = true;
+    *(size_t *)total += own->sum;
+    own->held = false;
 }
 
 TEST_EACH(a_state_has_one_holder_and_keeps_its_contents, kind, POOL_KINDS)
