@@ -33,8 +33,8 @@ typedef struct {
 /* One block of memory, made by the check and dropped by any change. */
 typedef struct {
     graph_vertex *vertices; /* and one more, to end the last one's successors; NULL for no plan */
-    uint32_t *successors;
-    uint32_t *roots; /* nodes without predecessors */
+    uint32_t *successors;   /* the roots follow, so one past the end is a node too */
+    uint32_t *roots;        /* nodes without predecessors */
     size_t root_count;
     size_t bytes;
     uint32_t run;    /* the number of the last run */

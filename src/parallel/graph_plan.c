@@ -96,8 +96,10 @@ int graph_make_plan(filch_graph *graph, filch_node *on_cycle)
     if (!vertices)
         return -ENOMEM;
     uint32_t *lists = (uint32_t *)(void *)(vertices + nodes + 1);
-    *plan = (graph_plan){
-        .vertices = vertices, .roots = lists, .successors = lists + nodes, .bytes = (size_t)bytes};
+    *plan = (graph_plan){.vertices = vertices,
+                         .successors = lists,
+                         .roots = lists + graph->edge_count,
+                         .bytes = (size_t)bytes};
 
     link_vertices(graph);
     graph_rewind(graph);

@@ -47,6 +47,10 @@ FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
     step *chosen = NULL;
     filch_graph *graph = vertex->graph;
     const graph_plan *plan = &graph->plan;
+    uint32_t first = vertex[0].successors, last = vertex[1].successors;
+    /* In an irregular graph, waiting for these takes longer than a tiny node does. */
+    __builtin_prefetch(&plan->vertices[plan->successors[first]].waiting);
+    __builtin_prefetch(&plan->vertices[plan->successors[first + (first < last)]].waiting);
     hand_lend(own);
     int error = call_node(own->tasks, vertex);
     hand_reclaim(own);
@@ -56,10 +60,12 @@ FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
         atomic_store_explicit(&graph->current->failed, true, memory_order_relaxed);
         return NULL;
     }
-    for (uint32_t i = vertex[0].successors, last = vertex[1].successors; i < last; i++) {
+    for (uint32_t i = first; i < last; i++) {
         graph_vertex *next = &plan->vertices[plan->successors[i]];
         if (!release(next))
             continue;
+        __builtin_prefetch(next->arg);
+        __builtin_prefetch(&plan->successors[next->successors]);
         if (chosen)
             hand_offer(own, &next->link);
         else
