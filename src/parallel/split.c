@@ -7,6 +7,7 @@ enum {
     PIECE_SHARE = 32,  /* of the time walked; keeps a body with a high cost per call efficient */
     MAX_DOUBLINGS = 3, /* from one piece to the next: a cheap index says little about the others */
     SAMPLE_SHARE = 8,
+    LAST_PROBE = 32,
     SAMPLE_NS = 280,        /* eight times this is about where a second thread starts to pay */
     STOLEN_SAMPLE_NS = 560, /* more, since taking work back also moves its data between caches */
     VECTOR = 16             /* edges fall on multiples of this, so that pieces vectorise whole */
@@ -131,20 +132,26 @@ static inline bool seems_tiny(const loop *work, filch_impl_stack *stack, filch_i
            speed->looked - speed->started < ticks_per_microsecond() * limit_ns / 1000;
 }
 
-/* Runs a downward range that seems tiny in one piece, unless its first index is slow. */
+/* Runs a downward range that seems tiny in one piece, unless its first indices are slow. */
 static inline void finish_tiny(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
                                size_t from, size_t to, pace *speed)
 {
-    if (scope_status(work->owner))
-        return;
-    put_on_offer(work, stack, head, from - 1, to);
     speed->probing = true;
-    run_piece(work, from, from - 1, speed);
-    pace_update(speed);
+    for (size_t probe = 1; speed->probing && probe <= LAST_PROBE && from - to > 2 * probe;
+         probe *= LAST_PROBE) {
+        if (scope_status(work->owner))
+            return;
+        size_t edge = edge_after(from, to, probe);
+        put_on_offer(work, stack, head, edge, to);
+        run_piece(work, from, edge, speed);
+        pace_update(speed);
+        if (!filch_impl_pop(stack, head))
+            return;
+        from = edge;
+    }
     if (speed->probing)
         speed->piece = SIZE_MAX;
-    if (filch_impl_pop(stack, head))
-        walk(work, stack, head, from - 1, to, speed);
+    walk(work, stack, head, from, to, speed);
 }
 
 /* With `mirror`, the far half is walked back towards the near one. */
