@@ -6,13 +6,14 @@
  * - A zeroed struct, or NULL in its place, means the defaults.
  * - A NULL pool means the pool of the calling task, or else the process's default pool.
  * - A timeout is in nanoseconds from now. Zero or less only polls; #FILCH_FOREVER never expires.
- * - Any thread may call it at any time, unless its description says otherwise. None is
+ * - Any thread may call it at any time, unless its description says otherwise. Only the dump is
  *   async-signal-safe, and no callback may be left by longjmp, pthread_exit or an exception.
  */
 #ifndef FILCH_H
 #define FILCH_H
 
 #include <filch/base.h>
+#include <filch/dump.h>
 #include <filch/fork.h>
 #include <filch/future.h>
 #include <filch/graph.h>
@@ -26,6 +27,7 @@
 #include <filch/stats.h>
 #include <filch/task.h>
 #include <filch/timer.h>
+#include <filch/trace.h>
 #include <filch/typed.h>
 
 #endif

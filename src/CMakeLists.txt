@@ -4,6 +4,8 @@ add_library(filch-objects OBJECT
     base/memory.c
 
     platform/cgroup.c
+    platform/code.c
+    platform/files.c
     platform/posix.c
     platform/topology.c
 
@@ -36,7 +38,16 @@ add_library(filch-objects OBJECT
     scheduler/watch.c
     scheduler/worker.c
 
+    trace/census.c
+    trace/chrome.c
+    trace/delays.c
+    trace/environment.c
+    trace/gauge.c
+    trace/output.c
+    trace/reel.c
+    trace/timeline.c
     trace/trace.c
+    trace/track.c
 
     pool/config.c
     pool/control.c
@@ -61,6 +72,10 @@ add_library(filch-objects OBJECT
     task/submit.c
     task/timer.c
 
+    report/dump.c
+    report/dump_queues.c
+    report/dump_worker.c
+    report/likeness.c
     report/stats.c)
 add_subdirectory(parallel)
 

@@ -33,6 +33,8 @@ bool event_log_grow(struct event_log *log)
     unsigned trace = atomic_load_explicit(&trace_number, memory_order_acquire);
     struct event_chunk *chunk = log->refused_in == trace ? NULL : allocate_chunk();
     if (!chunk) {
+        if (log->refused_in != trace)
+            atomic_store_explicit(&log->refused_at, ticks_now(), memory_order_relaxed);
         log->refused_in = trace;
         log->room = 0;
         counter_add(&log->dropped, 1);

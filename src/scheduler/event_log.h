@@ -63,7 +63,8 @@ struct event_log {
     /* The writer's. */
     struct event_chunk *last;
     size_t room;
-    unsigned refused_in; /* the number of a trace */
+    unsigned refused_in;          /* the number of a trace */
+    _Atomic(uint64_t) refused_at; /* in ticks */
     struct counter dropped;
 
     /* The collector's, once the writer has set `first`. */

@@ -2,19 +2,9 @@
 #ifndef FILCH_TRACE_TRACE_H
 #define FILCH_TRACE_TRACE_H
 
-#include "scheduler/scheduler.h"
+#include "trace/census.h"
 
-/* A pool, as the trace knows it. */
-struct traced_pool {
-    struct scheduler *scheduler;
-    const char *name;
-    unsigned parallelism; /* at creation */
-    int64_t covered_from; /* in ticks since the trace began */
-    struct traced_pool *next;
-};
-
-/* Before the pool has threads. The process's first pool starts the trace that FILCH_TRACE asks for.
- */
+/* Before the pool has threads. The first pool starts the trace that FILCH_TRACE asks for. */
 void trace_attach(struct traced_pool *pool, struct scheduler *scheduler, const char *name,
                   unsigned parallelism);
 /* Once no thread is in the pool: writes its events, and frees its logs. */
