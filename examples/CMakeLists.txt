@@ -9,7 +9,7 @@ filch_warnings(example-event-loop)
 add_test(NAME example-event-loop COMMAND example-event-loop)
 
 find_package(ZLIB REQUIRED)
-foreach(example checksum conjugate_gradient parallel_gzip)
+foreach(example checksum conjugate_gradient imbalance parallel_gzip)
     add_executable(${example} ${example}.c)
     target_compile_definitions(${example} PRIVATE _DEFAULT_SOURCE)
     target_link_libraries(${example} PRIVATE filch::filch ZLIB::ZLIB m)
