@@ -55,6 +55,8 @@ endforeach()
 
 bench_objects(bench-harness ${harness})
 bench_objects(bench-workloads ${workloads})
+target_compile_definitions(bench-workloads PRIVATE
+    BENCH_TRACE_TOOL="${PROJECT_SOURCE_DIR}/tools/filch-trace")
 if(TARGET parallel_gzip)
     target_compile_definitions(bench-workloads PRIVATE
         BENCH_GZIP_EXAMPLE="$<TARGET_FILE:parallel_gzip>")
