@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "engine.h"
 
@@ -30,7 +31,7 @@ static struct {
 __attribute__((noreturn)) static void refuse(const char *complaint, const char *word)
 {
     fprintf(stderr, "test-model: %s '%s'\n%s", complaint, word, usage);
-    exit(2);
+    _exit(2);
 }
 
 static long number(const char *text)
@@ -157,5 +158,7 @@ int main(int argc, char **argv)
         run_selected(argv[i]);
     if (options.names_mutants)
         name_mutants();
-    return 0;
+    /* The library's destructors cannot run outside an execution. */
+    fflush(stdout);
+    _exit(0);
 }
