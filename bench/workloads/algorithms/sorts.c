@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { USUAL_COUNT = 10000000, DISTINCT_KEYS = 16 };
-enum { RANDOM, SORTED, FEW_DISTINCT };
+enum { RANDOM, SORTED, FEW_DISTINCT, NEARLY_SORTED };
 
 static int compare(const void *left, const void *right, void *ctx)
 {
@@ -51,7 +51,9 @@ static double sort_once(bench_sample *sample, sort_job *job, size_t count)
     uint64_t digest = 0;
     job->count = count;
     for (size_t i = 0; i < count; i++) {
-        uint64_t key = sample->variant == SORTED ? i : bench_hash(i);
+        bool in_place = sample->variant == SORTED ||
+                        (sample->variant == NEARLY_SORTED && bench_hash(~i) % 100 > 0);
+        uint64_t key = in_place ? i * (UINT64_MAX / count) : bench_hash(i);
         job->keys[i] = sample->variant == FEW_DISTINCT ? bench_hash(key % DISTINCT_KEYS) : key;
         digest += bench_hash(job->keys[i]);
     }
@@ -79,7 +81,7 @@ static void run(bench_sample *sample)
 /* clang-format off */
 #define SORT_ROW                                                                                   \
     .family = "algorithms",                                                                        \
-    .variants = {"random", "sorted", "few-distinct"},                                              \
+    .variants = {"random", "sorted", "few-distinct", "nearly-sorted"},                             \
     .threads = {2},                                                                                \
     .metrics = {{"time", "ms"}}
 
