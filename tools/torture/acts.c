@@ -27,6 +27,8 @@ static const struct {
     {act_pause, 8},
     {act_resize, 6},
     {act_observe, 4},
+    {act_dump, 8},
+    {act_trace, 1},
 };
 
 /* A round leaves out some of the acts, so that the rest meet more often, and so that one act's
@@ -118,20 +120,4 @@ void act_resize(struct scope *scope)
     /* A rendezvous counts on two workers in a pool that was planned with more than three. */
     most += planned > 3 && most == 1;
     GRANTED(filch_pool_resize(scope_name_pool(scope, pool), below(&scope->dice, most + 1), most));
-}
-
-void act_observe(struct scope *scope)
-{
-    unsigned index = scope_pick_pool(scope);
-    filch_pool *pool = this_round.pools[index];
-    filch_stats stats;
-    CHECK(filch_pool_stats(pool, &stats) == 0);
-    CHECK(stats.workers_alive <= this_round.plan.configs[index].max_workers);
-    CHECK(stats.tasks_queued < UINT32_MAX);
-
-    int error = filch_pool_wait(pool, brief_timeout(&scope->dice));
-    if (scope->is_in_task && index == scope->pool)
-        CHECK(error == -EDEADLK);
-    else
-        CHECK(error == 0 || error == -ETIMEDOUT || (error == -EDEADLK && index == scope->pool));
 }

@@ -36,6 +36,8 @@ void act_block(struct scope *scope);
 void act_pause(struct scope *scope);
 void act_resize(struct scope *scope);
 void act_observe(struct scope *scope);
+void act_dump(struct scope *scope);
+void act_trace(struct scope *scope);
 
 /* Like GRANTED, for an algorithm, which may also stop with the calling task. */
 bool completed(const struct scope *scope, int error);

@@ -60,7 +60,7 @@ void act_flood(struct scope *scope)
     filch_pool *pool = scope_name_pool(scope, index);
     /* Under a queue limit each task may cost a sleep. */
     unsigned bits = this_round.plan.configs[index].queue_limit ? 6 : this_round.plan.flood_bits;
-    size_t count = magnitude(d, bits);
+    size_t count = bits == MOST_FLOOD_BITS ? 1 + below(d, 1U << bits) : magnitude(d, bits);
     unsigned manner = below(d, 3);
     size_t start = (size_t)tally_add(&cells_taken, (long)count);
     if (start + count > CELLS)

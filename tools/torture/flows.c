@@ -136,6 +136,8 @@ void act_pipeline(struct scope *scope)
     line.limit = magnitude(d, 3);
     line.wanted = magnitude(d, 6);
     line.failing_item = below(d, UINT64_C(6) * line.wanted);
+    /* A stage's failure cancels the work of the others. */
+    line.scope.may_be_cancelled |= line.failing_item < line.wanted;
     struct station stations[MOST_STAGES];
     filch_stage stages[MOST_STAGES];
     for (unsigned i = 0; i < line.stage_count; i++) {

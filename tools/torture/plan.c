@@ -44,7 +44,7 @@ struct plan plan_from_seed(uint64_t seed, unsigned most_workers)
     plan.flood_bits = 9;
     plan.ending = one_in(&d, 2) ? ENDS_QUIETLY : one_in(&d, 2) ? ENDS_DRAINING : ENDS_DISCARDING;
 
-    if (one_in(&d, 8))
+    if (one_in(&d, 16))
         plan.flood_bits = MOST_FLOOD_BITS;
     if (one_in(&d, 4))
         plan.faults[FAULT_WAKEUP] = (struct fault_plan){0, LONG_MAX, 1 + magnitude(&d, 3)};

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "round.h"
 
@@ -39,6 +40,7 @@ static void print_pool(unsigned index)
             index, filch_pool_parallelism(pools[index]), stats.workers_alive, stats.workers_busy,
             stats.workers_parked, stats.workers_blocked, stats.tasks_queued, stats.tasks_run,
             stats.tasks_cancelled);
+    filch_pool_dump(pools[index], STDERR_FILENO);
 }
 
 void fail(const char *format, ...)

@@ -1,0 +1,51 @@
+/* Acts that look at pools while they work. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "acts.h"
+
+void act_observe(struct scope *scope)
+{
+    unsigned index = scope_pick_pool(scope);
+    filch_pool *pool = this_round.pools[index];
+    filch_stats stats;
+    CHECK(filch_pool_stats(pool, &stats) == 0);
+    CHECK(stats.workers_alive <= this_round.plan.configs[index].max_workers);
+    CHECK(stats.tasks_queued < UINT32_MAX);
+
+    int error = filch_pool_wait(pool, brief_timeout(&scope->dice));
+    if (scope->is_in_task && index == scope->pool)
+        CHECK(error == -EDEADLK);
+    else
+        CHECK(error == 0 || error == -ETIMEDOUT || (error == -EDEADLK && index == scope->pool));
+}
+
+void act_dump(struct scope *scope)
+{
+    int sink = open("/dev/null", O_WRONLY);
+    CHECK(filch_pool_dump(scope_name_pool(scope, scope_pick_pool(scope)), sink) == 0);
+    close(sink);
+}
+
+/* There is one trace at a time, so only the first client makes any. */
+void act_trace(struct scope *scope)
+{
+    if (!scope->is_first_client)
+        return;
+    char path[] = P_tmpdir "/filch-torture-XXXXXX";
+    int file = mkstemp(path);
+    CHECK(file >= 0);
+    filch_trace_options options = {.buffer_size = (size_t)magnitude(&scope->dice, 6) << 16};
+    bool is_on = GRANTED(filch_trace_start(path, &options));
+    unlink(path);
+    close(file);
+    if (!is_on)
+        return;
+    struct scope traced = scope_split(scope, scope->pool);
+    traced.is_in_task = false;
+    traced.fuel += MOST_CHILDREN;
+    scope->fuel -= MOST_CHILDREN;
+    perform_acts(&traced);
+    GRANTED(filch_trace_stop());
+}
