@@ -18,7 +18,7 @@ struct settings {
 };
 
 /* Both return 0 or -EINVAL. */
-int settings_read(struct settings *settings, const filch_config *config, size_t size);
+int settings_read(struct settings *settings, const filch_config *given, size_t size);
 int settings_bounds(const struct settings *settings, unsigned min_workers, unsigned max_workers,
                     struct bounds *bounds);
 

@@ -51,6 +51,6 @@ bool process_was_forked(void);
 /* With the control lock, or before the pool is shared. */
 void pool_set_bounds(filch_pool *pool, struct bounds bounds);
 
-void *manager_run(void *pool);
+void *manager_run(void *arg);
 
 #endif

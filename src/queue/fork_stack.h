@@ -55,7 +55,7 @@ enum { FORK_INDEX_BITS = 23, FORK_INDEX_MASK = (1 << FORK_INDEX_BITS) - 1 };
 static inline uint64_t fork_pack(struct fork_state state)
 {
     return state.top | (uint64_t)state.split << FORK_INDEX_BITS |
-           (uint64_t)state.armed << 2 * FORK_INDEX_BITS |
+           (state.armed ? UINT64_C(1) << 2 * FORK_INDEX_BITS : 0) |
            (uint64_t)state.mark << (2 * FORK_INDEX_BITS + 1);
 }
 

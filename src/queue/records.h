@@ -114,7 +114,7 @@ static inline struct record *record_allocate(struct record_cache *cache, struct 
     prefetch_to_write(record, RECORD_WRITE_AHEAD);
     if (size > CACHE_LINE)
         prefetch_to_write(record, RECORD_WRITE_AHEAD + CACHE_LINE);
-    if (size > 2 * CACHE_LINE)
+    if (size / 2 > CACHE_LINE)
         prefetch_to_write(record, RECORD_WRITE_AHEAD + 2 * CACHE_LINE);
     record->offset = (uint16_t)offset;
     record->index = (uint16_t)index;

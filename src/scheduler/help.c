@@ -92,7 +92,15 @@ void hunt_run_caught(struct hunt *hunt)
     /* With only the claimer's reference, the job's entry is still queued somewhere. */
     hunt->worker->stale += hunt->refs == 1;
     help_drop_stale(hunt->worker);
+    /* The waiter may be a guest of some other pool by now, and the job belongs in its own. */
+    struct thread *thread = thread_self();
+    struct visit visit;
+    bool is_away = !worker_is_innermost(thread, hunt->worker);
+    if (is_away)
+        visit_begin(thread, &visit, hunt->worker);
     job_run(hunt->caught, hunt->tag, hunt->worker, hunt->refs);
+    if (is_away)
+        visit_end(thread, &visit);
     hunt->caught = NULL;
 }
 

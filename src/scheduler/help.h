@@ -36,7 +36,8 @@ static inline void help_drop_stale(struct worker *worker)
         help_drop_stale_slowly(worker);
 }
 
-/* Runs the newest entry of the worker's deque if it has `tag` and, unless that is NULL, is `only`.
+/* For a thread's innermost worker. Runs the newest entry of its deque if it has `tag` and, unless
+ * that is NULL, is `only`.
  */
 static inline bool help_run_newest(struct worker *worker, void *tag, const struct job *only)
 {

@@ -188,7 +188,7 @@ static void keep_distance(struct worker *worker)
         !lane_is_near_end(reader, DISTANCE))
         return;
     int64_t now = clock_now();
-    if (now - picker->near_end_at < PICKS_PER_TURN * FLOOD_TASK_TIME) {
+    if (now - picker->near_end_at < (int64_t)PICKS_PER_TURN * FLOOD_TASK_TIME) {
         spin_until(now + FLOOD_CHECK_TIME);
         if (!lane_is_near_end(reader, DISTANCE))
             spin_until(now + FLOOD_GATHER_TIME);

@@ -51,6 +51,12 @@ static inline struct worker *worker_of_thread(const struct thread *thread,
     return NULL;
 }
 
+/* Whether the thread is in that worker's pool, and in no other since. False for NULL. */
+static inline bool worker_is_innermost(const struct thread *thread, const struct worker *worker)
+{
+    return worker && worker == thread->visit->worker;
+}
+
 static inline struct worker *worker_here(const struct scheduler *scheduler)
 {
     return worker_of_thread(&this_thread, scheduler);

@@ -183,13 +183,15 @@ void call_fall_due(struct job *job)
     }
 }
 
+/* A fork-join that a task brought to another pool answers for that task. */
 bool filch_cancelled(void)
 {
     for (const struct visit *visit = this_thread.visit; visit; visit = visit->outer) {
         const struct call *running = (const struct call *)frame_job(visit->worker);
-        if (running ? is_unwanted(running, visit->scheduler) ||
-                          atomic_load_explicit(&running->job.stop, memory_order_relaxed)
-                    : scheduler_mode(visit->scheduler) & MODE_DISCARDING)
+        if (running)
+            return is_unwanted(running, visit->scheduler) ||
+                   atomic_load_explicit(&running->job.stop, memory_order_relaxed);
+        if (scheduler_mode(visit->scheduler) & MODE_DISCARDING)
             return true;
     }
     return false;

@@ -94,6 +94,12 @@ static inline filch_group *group_of_running_task(const struct worker *worker)
     return running ? running->group : NULL;
 }
 
+/* A loop that merely answers to a group has a frame too, whose job has no kind. */
+static inline bool group_counts_running_task(const filch_group *group, const struct worker *worker)
+{
+    return group_of_running_task(worker) == group && frame_job(worker)->kind;
+}
+
 /* Whether the worker is in a task of the group, at any depth. */
 static inline bool group_encloses(const filch_group *group, const struct worker *worker)
 {
@@ -200,7 +206,7 @@ FORCE_INLINE void call_launch(const struct launch *launch, filch_group *group)
     call->group = group;
     caller_count(caller);
     if (group)
-        group_enter(group, caller->worker, group_of_running_task(caller->worker) == group);
+        group_enter(group, caller->worker, group_counts_running_task(group, caller->worker));
 
     if (unlikely(group && ((call->job.traits & CALL_IS_TIMED) ||
                            (group->limit && call_kind(call)->holds)))) {

@@ -68,7 +68,7 @@ static bool run_in_pool(filch_pool *pool, struct root *root)
         return false;
     struct worker *worker = worker_of_thread(thread, &pool->scheduler);
     if (worker) {
-        if (worker == thread->visit->worker)
+        if (worker_is_innermost(thread, worker))
             forks_call(worker, root->thunk, root->payload);
         else
             run_as(thread, worker, root);

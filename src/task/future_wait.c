@@ -204,7 +204,8 @@ static int await(filch_future *future, int64_t timeout)
     if (is_orphaned(future))
         return -ESHUTDOWN;
     if (thread->visit && timeout == FILCH_FOREVER) {
-        if (worker && help_run_newest(worker, call_tag(&future->call), &future->call.job))
+        if (worker_is_innermost(thread, worker) &&
+            help_run_newest(worker, call_tag(&future->call), &future->call.job))
             worker_repay(worker);
         return future_has_ended(future) ? 0 : help(future);
     }

@@ -68,8 +68,8 @@ static inline int group_status(filch_group *group)
 /* Clears the group's status, if it is still `status`. */
 void group_forget(filch_group *group, int status);
 
-/* Takes tasks off the count. The group may be gone once this returns. */
-void group_leave(void *group, size_t count, struct worker *worker);
+/* Takes tasks off the count of the group `tag`. The group may be gone once this returns. */
+void group_leave(void *tag, size_t count, struct worker *worker);
 void group_release(filch_group *group, struct worker *worker);
 
 static inline void group_owe(filch_group *group, struct worker *worker, size_t count)

@@ -45,9 +45,9 @@ static bool has_emptied_or_caught(void *context)
     return is_empty(group) || hunt_next(hunt);
 }
 
-FORCE_INLINE void run_newest(struct worker *worker, filch_group *group)
+FORCE_INLINE void run_newest(const struct thread *thread, struct worker *worker, filch_group *group)
 {
-    while (help_run_newest(worker, group, NULL))
+    while (worker_is_innermost(thread, worker) && help_run_newest(worker, group, NULL))
         continue;
     worker_repay(worker);
 }
@@ -75,7 +75,7 @@ static void help(struct worker *worker, filch_group *group)
         if (!hunt.caught)
             break;
         hunt_run_caught(&hunt);
-        run_newest(worker, group);
+        run_newest(&this_thread, worker, group);
     }
     if (worker->scheduler->shared_lane)
         skip_shared_past(group, worker->scheduler);
@@ -117,11 +117,12 @@ int filch_group_wait(filch_group *group, int64_t timeout)
 {
     if (!group)
         return -EINVAL;
-    struct worker *worker = worker_here(scheduler_of(&group->record));
+    const struct thread *thread = thread_self();
+    struct worker *worker = worker_of_thread(thread, scheduler_of(&group->record));
     if (group_of_running_task(worker) == group)
         return -EDEADLK;
     if (worker && timeout == FILCH_FOREVER)
-        run_newest(worker, group);
+        run_newest(thread, worker, group);
     return is_empty(group) ? take_status(group, false) : wait_slowly(group, worker, timeout);
 }
 

@@ -149,3 +149,22 @@ TEST(tasks_held_by_a_group_count_for_the_queue_limit)
     tear_down();
     REQUIRE_TALLY(counts, 2, 0);
 }
+
+static void wait_for_the_next_in_line(void *unused)
+{
+    filch_future *next;
+    filch_task_options options = {.group = group};
+    REQUIRE_OK(filch_async_with(pool, &next, identity, unused, &options));
+    REQUIRE_EQ(filch_future_get(next, NULL, FILCH_FOREVER), -EDEADLK);
+    filch_future_release(next);
+}
+
+TEST(task_of_a_serial_queue_cannot_wait_for_a_later_one)
+{
+    pool = POOL(0);
+    make_group(1);
+    REQUIRE_OK(filch_group_submit(group, wait_for_the_next_in_line, NULL));
+    REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
+    REQUIRE_EQ(stats_of(pool).tasks_run, 2);
+    tear_down();
+}

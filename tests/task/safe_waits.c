@@ -197,3 +197,46 @@ TEST(task_cannot_wait_for_a_future_that_needs_it)
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(take(future), 1);
 }
+
+static filch_pool *home, *away;
+
+static void *report_parallelism(void *unused)
+{
+    (void)unused;
+    return AS_POINTER(filch_pool_parallelism(NULL));
+}
+
+static void require_being_at_home(void *unused)
+{
+    REQUIRE_EQ(AS_INT(report_parallelism(unused)), 1);
+}
+
+static void wait_for_work_at_home(void *unused)
+{
+    filch_future *future;
+    void *parallelism;
+    REQUIRE_EQ(filch_pool_parallelism(NULL), 3);
+    REQUIRE_OK(filch_async(home, &future, report_parallelism, unused));
+    REQUIRE_OK(filch_future_get(future, &parallelism, FILCH_FOREVER));
+    REQUIRE_EQ(AS_INT(parallelism), 1);
+    filch_future_release(future);
+    REQUIRE_OK(filch_group_create(home, &group));
+    REQUIRE_OK(filch_group_submit(group, require_being_at_home, unused));
+    filch_group_destroy(group);
+    REQUIRE_EQ(filch_pool_parallelism(NULL), 3);
+}
+
+static void go_away_and_wait(void *unused)
+{
+    filch_run(away, wait_for_work_at_home, unused);
+}
+
+TEST(awaited_task_runs_in_its_own_pool_though_the_waiter_is_a_guest_elsewhere)
+{
+    home = POOL(.max_workers = 2);
+    away = POOL(.parallelism = 3);
+    REQUIRE_OK(filch_pool_resize(home, 0, 1));
+    run_on_worker(home, go_away_and_wait, NULL);
+    REQUIRE_OK(filch_pool_destroy(home));
+    REQUIRE_OK(filch_pool_destroy(away));
+}

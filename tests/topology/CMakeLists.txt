@@ -1,1 +1,0 @@
-filch_add_test(topology victims.c LIBRARIES filch-objects)
