@@ -12,7 +12,17 @@ add_library(test-support STATIC
 target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
 target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads ${CMAKE_DL_LIBS})
+if(FILCH_PORTABLE)
+    target_compile_definitions(test-support PUBLIC PLAIN_POSIX)
+endif()
 filch_warnings(test-support)
+
+# The tests of the runtime itself, which the other platforms run too.
+add_custom_target(runtime-tests)
+function(filch_label_runtime_test test program)
+    add_dependencies(runtime-tests ${program})
+    set_property(TEST ${test} APPEND PROPERTY LABELS runtime)
+endfunction()
 
 # filch_add_test(name source... [LIBRARIES library...])
 #
@@ -29,6 +39,9 @@ function(filch_add_test name)
     add_test(NAME ${name} COMMAND test-${name})
     # Races show only while a test's threads really run side by side.
     set_tests_properties(${name} PROPERTIES PROCESSORS 2)
+    if(NOT TEST_UNPARSED_ARGUMENTS MATCHES "\\.cpp")
+        filch_label_runtime_test(${name} test-${name})
+    endif()
 endfunction()
 
 # Each folder lists its own tests.

@@ -32,7 +32,7 @@ TEST_EACH(every_thread_start_may_fail, variant, 2 * POOL_SHAPES)
     sweep(FAULT_THREAD, variant);
 }
 
-#ifndef WITHOUT_BARRIER
+#ifndef PLAIN_POSIX /* it has no barrier */
 TEST_EACH(every_barrier_may_fail, variant, 2 * POOL_SHAPES)
 {
     sweep(FAULT_BARRIER, variant);

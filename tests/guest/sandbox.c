@@ -40,7 +40,11 @@ static void exercise(filch_pool *pool)
 }
 
 /* Refusing openat takes /proc and the cgroup files away. */
+#ifdef PLAIN_POSIX /* it does not know that liburcu uses membarrier */
+static const unsigned calls[] = {SYS_openat};
+#else
 static const unsigned calls[] = {SYS_membarrier, SYS_openat};
+#endif
 
 TEST_EACH(pool_works_where_a_call_is_refused, variant, 2 * COUNT_OF(calls))
 {

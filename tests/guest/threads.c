@@ -38,6 +38,7 @@ TEST_EACH(workers_get_the_stack_size_asked_for, i, 3)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
+#ifndef PLAIN_POSIX /* it cannot pin */
 static meeting pinned_workers;
 
 static void note_pinned_cpu(void *unused)
@@ -60,6 +61,7 @@ TEST(pinned_workers_take_the_cpus_in_turn)
         on_first_cpu += journal_at(i) == journal_at(0);
     REQUIRE_EQ(on_first_cpu, 4 / usable_cpus());
 }
+#endif
 
 static void read_niceness(void *niceness)
 {

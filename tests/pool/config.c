@@ -86,11 +86,13 @@ static unsigned parallelism_of(filch_pool *pool)
     return parallelism;
 }
 
+#ifndef PLAIN_POSIX /* it knows no mask */
 TEST(default_parallelism_follows_the_affinity_mask)
 {
     confine_to_cpus(1);
     REQUIRE_EQ(parallelism_of(POOL(0)), 1);
 }
+#endif
 
 TEST(parallelism_is_clamped_to_the_worker_bounds)
 {

@@ -73,7 +73,11 @@ __attribute__((noreturn)) void test_fail_comparing(const char *file, int line, c
 #define UNDER_SANITIZER 0
 #endif
 
-/* A count of repetitions: a tenth of it under a sanitizer. */
-#define SCALED(count) (UNDER_SANITIZER ? (count) / 10 : (count))
+#ifndef RUNS_SLOWLY
+#define RUNS_SLOWLY UNDER_SANITIZER
+#endif
+
+/* A count of repetitions: a tenth of it under a sanitizer, an emulator or line counters. */
+#define SCALED(count) (RUNS_SLOWLY ? (count) / 10 : (count))
 
 #endif
