@@ -80,7 +80,11 @@ bool barrier_was_revoked(void)
 
 void thread_set_name(const char *name)
 {
-    (void)name;
+#ifdef __linux__
+    pthread_setname_np(pthread_self(), name);
+#else
+    (void)name; /* POSIX has no call for it, and systems differ */
+#endif
 }
 
 void thread_pin(unsigned index)

@@ -1,4 +1,5 @@
 /* The primitives that need only POSIX. */
+#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -27,7 +28,9 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
     int error = pthread_attr_init(&attributes);
     if (error)
         return -error;
-    error = pthread_attr_setstacksize(&attributes, stack_size);
+    /* It is 128 KiB on 64-bit Arm. */
+    size_t least = (size_t)PTHREAD_STACK_MIN;
+    error = pthread_attr_setstacksize(&attributes, stack_size > least ? stack_size : least);
     if (!error) {
         /* A task's own faults must still reach the program's handlers. */
         static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
