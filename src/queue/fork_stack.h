@@ -32,10 +32,12 @@
 
 struct fork_stack {
     alignas(CACHE_LINE) filch_impl_stack fast;
-    filch_impl_slot *slots; /* NULL until attached */
-    uint32_t capacity;
     uint32_t touched; /* the open `limit`: no slot above it has been used since the last trim */
-    uint32_t id;      /* unique in the pool, and not 0 */
+
+    /* Thieves read these, so they keep off the line that each fork writes. */
+    alignas(CACHE_LINE) filch_impl_slot *slots; /* NULL until attached */
+    uint32_t capacity;
+    uint32_t id; /* unique in the pool, and not 0 */
     bool exposes_all;
 
     alignas(CACHE_LINE) _Atomic(uint64_t) word;

@@ -12,6 +12,16 @@ void forks_call(struct worker *worker, filch_impl_thunk thunk, void *payload);
 void forks_trim(struct fork_stack *stack);
 void forks_release(struct fork_stack *stack);
 
+/* A steal is a handful of cache misses. This lets them overlap. */
+static inline void forks_prefetch(const struct worker *thief, const struct worker *victim)
+{
+    uint32_t top = fork_stack_state(&victim->forks).top;
+    prefetch_to_write(&thief->scheduler->idle.word, 0);
+    prefetch_to_write(&victim->forks.word, 0);
+    prefetch_to_write(victim->forks.slots, top * sizeof(filch_impl_slot));
+    prefetch_to_read(&victim->root_context, 0);
+}
+
 /* NULL if another thread was first. forks_run_stolen must follow. */
 filch_impl_slot *forks_steal(struct worker *thief, struct worker *victim);
 void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot);

@@ -100,6 +100,8 @@ static enum attempt attempt(struct worker *worker, enum lead lead, int64_t now)
     searcher->stole = lead != LEAD_QUEUED;
     if (lead == LEAD_FORK && !fork_lasts(searcher, victim))
         return ATTEMPT_TOO_LATE;
+    if (lead == LEAD_FORK)
+        forks_prefetch(worker, victim);
 
     bool look_again;
     if (!idle_end_search(&scheduler->idle, &look_again))
