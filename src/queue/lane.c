@@ -133,7 +133,9 @@ static bool push_shared(struct lane_writer *writer, struct reclaim *reclaim, str
         if (!writer->segment)
             writer->segment = pin(&writer->lane->last, reclaim);
         struct segment *segment = writer->segment;
-        uint32_t ticket = atomic_fetch_add_explicit(&segment->tail, 1, memory_order_relaxed);
+        /* Publishes what this and earlier producers counted before they drew, also through the
+         * link to the next segment; pairs with the acquires in lane_end. */
+        uint32_t ticket = atomic_fetch_add_explicit(&segment->tail, 1, memory_order_acq_rel);
         if (ticket < segment->capacity) {
             struct task_cell *cell = &segment_cells(segment)[ticket];
             prefetch_to_write(cell, LANE_WRITE_AHEAD);
@@ -246,7 +248,8 @@ bool lane_has_work(const struct lane *lane)
 int64_t lane_end(const struct lane *lane)
 {
     struct segment *last = follow(&lane->last);
-    uint32_t tail = atomic_load_explicit(&last->tail, memory_order_relaxed);
+    /* Pairs with the release in push_shared. */
+    uint32_t tail = atomic_load_explicit(&last->tail, memory_order_acquire);
     return last->start + (tail < last->capacity ? tail : last->capacity);
 }
 

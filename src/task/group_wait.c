@@ -57,7 +57,6 @@ static void skip_shared_past(filch_group *group, struct scheduler *scheduler)
 {
     int64_t end = help_shared_end(scheduler);
     /* A task is counted before it is queued, so one that is not counted yet will lie later. */
-    fence_full();
     if (is_empty(group))
         atomic_store_explicit(&group->shared_from, end, memory_order_relaxed);
 }
