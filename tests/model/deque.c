@@ -56,3 +56,40 @@ CHECK(deque_grows_and_shrinks_with_counted_readers, 2, 10000)
 {
     grow_and_shrink(true);
 }
+
+static bool expect_a_task(struct task task, void *unused)
+{
+    (void)unused;
+    REQUIRE(task.code);
+    return false;
+}
+
+static void look_through(void *unused)
+{
+    int64_t position = INT64_MAX;
+    unsigned section = reclaim_read_begin(&reclaim);
+    deque_find(&deque, &position, expect_a_task, unused);
+    reclaim_read_end(&reclaim, section);
+}
+
+CHECK(hunter_looks_through_a_growing_deque, 3, 0)
+{
+    open_reclaim(false);
+    int hunter = model_start(look_through, NULL);
+    model_explore();
+    push_items(0, 3);
+    model_join(hunter);
+}
+
+/* Otherwise the bell would not ring for it. */
+CHECK(retired_ring_is_swept_or_counted, 4, 0)
+{
+    open_reclaim(false);
+    push_items(0, 2);
+    int sweeper = model_start(sweep, NULL);
+    model_explore();
+    push_items(2, 3);
+    model_join(sweeper);
+    REQUIRE(!atomic_load_explicit(&reclaim.retired, memory_order_relaxed) ||
+            atomic_load_explicit(&reclaim.retired_bytes, memory_order_relaxed));
+}

@@ -119,3 +119,22 @@ CHECK(leapfrog_takes_only_descendants, 3, 5000)
     model_join(thief);
     require_items_ran(3);
 }
+
+static void arrive_and_steal(void *unused)
+{
+    (void)unused;
+    static struct fork_stack newcomer;
+    fork_stack_init(&newcomer, STACKS + 1, false);
+    REQUIRE(roster_append(&roster, &(filch_allocator){0}, &newcomer));
+    run_stolen(&newcomer, try_steal(&stacks[0]));
+}
+
+CHECK(joiner_follows_a_thief_that_is_new, 3, 0)
+{
+    open_stacks(true);
+    fork_item(&stacks[0], AWAITED);
+    int thief = model_start(arrive_and_steal, NULL);
+    model_explore();
+    REQUIRE(!leapfrog_prospect(&roster, &slots[0][0]));
+    model_join(thief);
+}

@@ -104,8 +104,55 @@ CHECK(only_worker_waits_for_a_continuation, 1, 4000)
     filch_future_release(future);
     model_explore();
     REQUIRE(filch_submit(pool, get_in_task, next) == 0);
+    /* With a backlog, queueing the continuation signals nobody by itself. */
+    submit_item(1);
     fulfil((void *)0);
+    model_await(&items_run, 3);
+}
+
+static void *meet(void *item, void *result, int status)
+{
+    (void)status;
+    item_run(item);
     model_await(&items_run, 2);
+    return result;
+}
+
+/* An outsider's continuations pass through the mailbox, and are then in no queue for a moment. */
+CHECK(two_continuations_find_two_workers, 1, 3000)
+{
+    OPEN_FIXED_POOL(2);
+    REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
+    for (int i = 0; i < 2; i++)
+        REQUIRE(filch_future_then(future, NULL, meet, item_prepare(i)) == 0);
+    model_explore();
+    REQUIRE(filch_promise_fulfil(promise, NULL) == 0);
+    model_await(&items_run, 2);
+}
+
+static void get_cancelled(void *awaited)
+{
+    REQUIRE(filch_future_get(awaited, NULL, FILCH_FOREVER) == -ECANCELED);
+}
+
+static void cancel_and_reuse_the_source(void *unused)
+{
+    REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, unused) == 0);
+    filch_future_release(future);
+    REQUIRE(filch_submit(pool, get_cancelled, next) == 0);
+    model_settle();
+    model_explore();
+    REQUIRE(filch_future_cancel(next) == 0);
+    filch_promise_release(promise);
+    REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
+}
+
+CHECK(source_is_reused_after_a_waiter_visited_it, 1, 500)
+{
+    OPEN_FIXED_POOL(2);
+    REQUIRE(filch_submit(pool, cancel_and_reuse_the_source, NULL) == 0);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
 
 static void compose_and_get(void *wants_all)
@@ -133,4 +180,13 @@ CHECK(all_and_any_against_their_inputs, 1, 5000)
         REQUIRE(filch_submit(pool, compose_and_get, wants_all) == 0);
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
     close_pool();
+}
+
+CHECK(waiter_for_any_learns_that_no_thread_will_come, 1, 2000)
+{
+    OPEN_POOL(.min_workers = 1, .max_workers = 2);
+    model_refuse_threads();
+    model_explore();
+    REQUIRE(filch_submit(pool, compose_and_get, NULL) == 0);
+    model_await(&items_run, 1);
 }

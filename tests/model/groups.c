@@ -117,6 +117,36 @@ CHECK(only_worker_waits_while_outsiders_submit, 1, 4000)
     require_items_ran(2);
 }
 
+static unsigned cue;
+
+static void give_cue(void *unused)
+{
+    (void)unused;
+    model_post(&cue);
+    model_explore();
+}
+
+static void wait_and_wait_again_on_cue(void *unused)
+{
+    REQUIRE(filch_group_submit(group, give_cue, unused) == 0);
+    wait_for_group(unused);
+    model_await(&cue, 2);
+    wait_for_group(unused);
+}
+
+/* A wait notes how far the shared lane holds nothing of the group, and the next starts there. */
+CHECK(second_wait_finds_a_task_queued_during_the_first, 1, 3000)
+{
+    OPEN_FIXED_POOL(1);
+    open_group(0);
+    submit_item(1); /* so that the last task needs no new segment, which would order it */
+    REQUIRE(filch_submit(pool, wait_and_wait_again_on_cue, NULL) == 0);
+    model_await(&cue, 1);
+    REQUIRE(filch_group_submit(group, item_run, item_prepare(0)) == 0);
+    model_post(&cue);
+    model_await(&items_run, 2);
+}
+
 static void run_after_the_previous(void *item)
 {
     REQUIRE(item == items || ((struct item *)item)[-1].runs);
@@ -169,6 +199,41 @@ CHECK(last_task_frees_a_detached_group, 1, 2000)
     REQUIRE(filch_group_submit(group, run_and_destroy_group, item_prepare(0)) == 0);
     close_pool();
     require_items_ran(2);
+}
+
+static void destroy_on_cue(void *unused)
+{
+    (void)unused;
+    model_await(&cue, 1);
+    filch_group_destroy(group);
+}
+
+static void *give_cue_and_outlast(void *unused)
+{
+    model_post(&cue);
+    model_settle();
+    model_explore();
+    return unused;
+}
+
+static void end_last_and_reuse_the_record(void *unused)
+{
+    open_group(0);
+    REQUIRE(filch_group_submit(group, destroy_on_cue, unused) == 0);
+    model_settle();
+    filch_future *last;
+    filch_task_options options = {.group = group};
+    REQUIRE(filch_async_with(pool, &last, give_cue_and_outlast, unused, &options) == 0);
+    REQUIRE(filch_future_get(last, NULL, FILCH_FOREVER) == 0);
+    filch_group *successor;
+    REQUIRE(filch_group_create(pool, &successor) == 0);
+}
+
+CHECK(detached_groups_record_is_reused, 1, 0)
+{
+    OPEN_FIXED_POOL(2);
+    REQUIRE(filch_submit(pool, end_last_and_reuse_the_record, NULL) == 0);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
 
 CHECK(discard_accounts_for_every_task, 1, 2000)

@@ -80,3 +80,33 @@ CHECK(fifo_lane_orders_one_producer_after_another, 3, 2000)
     drain_lane(NULL);
     require_items_ran(items[2].is_prepared ? 4 : 2);
 }
+
+static _Atomic(bool) is_counted;
+
+static void count_and_write(void *unused)
+{
+    (void)unused;
+    struct lane_writer writer = {.lane = &lane};
+    atomic_store_explicit(&is_counted, true, memory_order_relaxed);
+    write_items(&writer, 0, 1);
+}
+
+static bool is_first_item(struct task task, void *unused)
+{
+    (void)unused;
+    return task.arg == &items[0];
+}
+
+/* A group relies on this to skip the part of the lane that holds none of its tasks. */
+CHECK(task_not_yet_counted_lies_past_the_lanes_end, 3, 2000)
+{
+    open_reclaim(false);
+    REQUIRE(lane_init_shared(&lane, &reclaim));
+    int producers[] = {model_start(count_and_write, NULL), model_start(write_second_pair, NULL)};
+    model_explore();
+    int64_t end = lane_end(&lane);
+    bool was_counted = atomic_load_explicit(&is_counted, memory_order_relaxed);
+    model_join(producers[0]);
+    model_join(producers[1]);
+    REQUIRE(was_counted || lane_find(&lane, &end, is_first_item, NULL));
+}

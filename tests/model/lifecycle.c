@@ -63,6 +63,31 @@ CHECK(shutdown_against_submit, 1, 5000)
     close_pool();
 }
 
+static unsigned cue;
+
+static void submit_again_on_cue(void *unused)
+{
+    submit_item(0);
+    model_await(&cue, 1);
+    try_to_submit(unused);
+}
+
+/* A thread that already has a port takes no lock, so only the gate orders it. */
+CHECK(shutdown_against_a_second_submit, 2, 1000)
+{
+    if (model_any(2))
+        model_refuse_barrier();
+    OPEN_FIXED_POOL(1);
+    int submitter = model_start(submit_again_on_cue, NULL);
+    model_settle();
+    model_post(&cue);
+    model_explore();
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
+    unsigned runs = items[1].runs;
+    model_join(submitter);
+    REQUIRE(outcome == (runs ? 0 : -ESHUTDOWN));
+}
+
 CHECK(shutdown_turns_away_a_waiting_submitter, 1, 2000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);

@@ -8,6 +8,7 @@ static void note_ending(void *arg, int status)
 {
     (void)arg;
     REQUIRE(status == -ECANCELED);
+    REQUIRE(items[0].runs <= 1);
     endings++;
 }
 
@@ -38,6 +39,21 @@ CHECK(delayed_task_against_its_groups_cancellation, 1, 4000)
     REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
     REQUIRE(filch_group_wait(group, FILCH_FOREVER) == -ECANCELED);
     REQUIRE(endings == 1);
+}
+
+CHECK(group_is_cancelled_while_the_manager_is_awake, 2, 1000)
+{
+    OPEN_FIXED_POOL(1);
+    filch_group *group;
+    REQUIRE(filch_group_create(pool, &group) == 0);
+    filch_task_options options = {.group = group, .delay_ns = FILCH_FOREVER};
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
+    REQUIRE(filch_pool_resize(pool, 1, 1) == 0);
+    model_settle();
+    REQUIRE(filch_pool_resize(pool, 1, 1) == 0); /* which rings the bell */
+    model_explore();
+    filch_group_cancel(group);
+    REQUIRE(filch_group_wait(group, FILCH_FOREVER) == -ECANCELED);
 }
 
 static void tick(void *unused)
@@ -73,6 +89,25 @@ CHECK(periodic_timer_against_shutdown, 1, 4000)
     model_explore();
     start_periodic();
     model_await(&items_run, model_any(2));
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
+    REQUIRE(endings == 1);
+}
+
+static void cancel_timer(void *unused)
+{
+    (void)unused;
+    filch_timer_cancel(timer);
+}
+
+CHECK(shutdown_waits_for_a_cancel_under_way, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    start_periodic();
+    model_await(&items_run, 1);
+    model_settle();
+    model_explore();
+    model_start(cancel_timer, NULL);
+    model_yield();
     REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
     REQUIRE(endings == 1);
 }

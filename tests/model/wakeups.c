@@ -156,3 +156,35 @@ CHECK(resize_against_submit, 1, 3000)
     submit_item(1);
     model_await(&items_run, 2);
 }
+
+static unsigned cue;
+
+static void submit_on_cue(void *unused)
+{
+    (void)unused;
+    filch_group *group;
+    REQUIRE(filch_group_create(pool, &group) == 0); /* which gets the thread a port */
+    model_await(&cue, 1);
+    submit_item(1);
+}
+
+static void leave_a_false_backlog(void *unused)
+{
+    (void)unused;
+    filch_future *future;
+    REQUIRE(filch_async(pool, &future, item_result, item_prepare(0)) == 0);
+    REQUIRE(filch_future_get(future, NULL, FILCH_FOREVER) == 0);
+    model_await(&items_run, 2);
+}
+
+CHECK(submit_against_a_new_slot_and_a_new_worker, 1, 4000)
+{
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .parallelism = 2);
+    REQUIRE(filch_submit(pool, leave_a_false_backlog, NULL) == 0);
+    model_start(submit_on_cue, NULL);
+    model_settle();
+    model_post(&cue);
+    model_explore();
+    REQUIRE(filch_pool_resize(pool, 2, 2) == 0);
+    model_await(&items_run, 2);
+}

@@ -53,6 +53,8 @@ void model_thaw(void);
 
 /* As on a system without a process-wide barrier. */
 void model_refuse_barrier(void);
+/* From now on the library cannot start one. */
+void model_refuse_threads(void);
 size_t model_bytes_in_use(void);
 
 #endif

@@ -22,6 +22,7 @@ static struct local {
 } locals[MAX_THREADS];
 
 static void (*key_destructor)(void *);
+static bool refuses_threads;
 bool system_has_barrier = true;
 
 extern struct thread *model_this_thread;
@@ -43,6 +44,7 @@ void system_reset(void)
 {
     memset(locals, 0, sizeof locals);
     system_has_barrier = true;
+    refuses_threads = false;
 }
 
 static void step(struct model_site *site, const volatile void *place)
@@ -84,6 +86,11 @@ bool barrier_was_revoked(void)
     return false;
 }
 
+void model_refuse_threads(void)
+{
+    refuses_threads = true;
+}
+
 static void run_pthread(void *arg)
 {
     locals[running].run(arg);
@@ -92,6 +99,8 @@ static void run_pthread(void *arg)
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *arg)
 {
     (void)stack_size;
+    if (refuses_threads)
+        return -EAGAIN;
     int started = model_start(run_pthread, arg);
     locals[started].run = run;
     model_memcpy(thread, &(pthread_t){(pthread_t)started}, sizeof *thread);

@@ -1,0 +1,50 @@
+/* What traces and dumps read while a worker runs. */
+#include "ledger.h"
+#include "scheduler/event_log.h"
+#include "scheduler/watch.h"
+
+static struct event_log event_log;
+
+static void write_two_chunks(void *unused)
+{
+    (void)unused;
+    for (uint64_t number = 0; number < 3; number++) {
+        if (number == 2)
+            event_log.room = 0;
+        event_log_append(&event_log, EVENT_QUEUED, &number, 1);
+    }
+}
+
+static uint64_t collect(uint64_t expected)
+{
+    struct event_cursor end = event_log_end(&event_log);
+    struct event_cursor cursor = event_log_start(&event_log, end);
+    for (uint64_t *event; (event = event_log_next(&cursor, end)); expected++)
+        REQUIRE(event[1] == expected);
+    event_log_discard(&event_log, end);
+    return expected;
+}
+
+CHECK(event_log_is_collected_while_it_grows, 3, 1000)
+{
+    event_logs_allow(2);
+    int writer = model_start(write_two_chunks, NULL);
+    model_explore();
+    uint64_t collected = collect(0);
+    model_join(writer);
+    REQUIRE(collect(collected) == 3);
+}
+
+static void sight(void *worker)
+{
+    watch_sight(worker);
+}
+
+CHECK(two_onlookers_sight_one_worker, 3, 0)
+{
+    static struct worker worker;
+    int other = model_start(sight, &worker);
+    model_explore();
+    sight(&worker);
+    model_join(other);
+}
