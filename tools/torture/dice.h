@@ -23,9 +23,10 @@ static inline uint64_t roll(dice *d)
     return scramble(d->state += UINT64_C(0x9E3779B97F4A7C15));
 }
 
+/* `bound` is at most 2^32. */
 static inline unsigned below(dice *d, uint64_t bound)
 {
-    return (unsigned)(roll(d) % bound);
+    return (unsigned)((roll(d) >> 32) * bound >> 32);
 }
 
 static inline bool one_in(dice *d, unsigned odds)

@@ -60,7 +60,7 @@ static bool add_node(struct scope *scope, struct node *node, unsigned earlier)
     node->is_doomed = one_in(d, 6);
     filch_pool *pool = scope_name_pool(scope, node->pool);
     if (node->kind == ASYNC || node->kind == THEN) {
-        add_task(scope, node, node->kind == THEN ? node - magnitude(d, 3) % earlier - 1 : NULL);
+        add_task(scope, node, node->kind == THEN ? node - 1 - below(d, earlier) : NULL);
     } else if (node->kind == PROMISE) {
         GRANTED(filch_promise_create(pool, &node->promise, &node->future));
     } else {

@@ -59,29 +59,34 @@ static void fill_and_await(struct scope *scope, unsigned pool, struct party *par
                            filch_group *outer)
 {
     dice *d = &scope->dice;
-    bool cancels = one_in(d, 5), spoils = one_in(d, 8), cancels_one = one_in(d, 6);
+    bool cancels = one_in(d, 5), spoils = one_in(d, 8), cancels_some = one_in(d, 6);
     struct ticket *tickets[MOST_CHILDREN];
     unsigned count = magnitude(d, 3);
     party->last_in_series = -1;
     for (unsigned i = 0; i < count; i++) {
         struct ticket *ticket = tickets[i] = ticket_issue(scope, pool);
-        ticket->scope.may_be_cancelled |= cancels || spoils || cancels_one;
+        ticket->scope.may_be_cancelled |= cancels || spoils || cancels_some;
         ticket->also = spoils && i == 0 ? spoil : take_part;
         ticket->context = party;
         ticket->number = i;
         submit(scope, party, ticket);
     }
-    if (cancels_one)
-        filch_future_cancel(tickets[below(d, count)]->keepsake);
+    for (unsigned i = 0; cancels_some && i < count; i++)
+        if (one_in(d, 2))
+            filch_future_cancel(tickets[i]->keepsake);
     if (cancels) {
         delay(d);
         filch_group_cancel(outer ? outer : party->group);
     }
 
     int status = await(d, party->group);
-    for (unsigned i = 0; i < count; i++)
-        CHECK(ticket_check_ended(tickets[i]) || !tickets[i]->is_accepted || status || cancels_one);
-    if (spoils && tickets[0]->wrote_in_task)
+    bool was_spoiled = false;
+    for (unsigned i = 0; i < count; i++) {
+        bool ran = ticket_check_ended(tickets[i]);
+        CHECK(ran || !tickets[i]->is_accepted || status || cancels_some);
+        was_spoiled |= ran && tickets[i]->also == spoil;
+    }
+    if (was_spoiled)
         CHECK(status == FAILURE);
     else if (cancels)
         CHECK(status == -ECANCELED);
