@@ -55,7 +55,9 @@ struct event_cursor event_log_end(const struct event_log *log)
     for (struct event_chunk *next;
          (next = atomic_load_explicit(&chunk->next, memory_order_acquire));)
         chunk = next;
-    return (struct event_cursor){chunk, atomic_load_explicit(&chunk->used, memory_order_acquire)};
+    size_t used = atomic_load_explicit(&chunk->used, memory_order_acquire);
+    annotate_acquire(log);
+    return (struct event_cursor){chunk, used};
 }
 
 struct event_cursor event_log_start(const struct event_log *log, struct event_cursor end)

@@ -12,6 +12,7 @@
 
 #include <stddef.h>
 
+#include "base/annotate.h"
 #include "base/counter.h"
 #include "platform/ticks.h"
 
@@ -92,6 +93,7 @@ static inline void event_log_append(struct event_log *log, enum event_kind kind,
     for (size_t i = 0; i < length; i++)
         event[1 + i] = payload[i];
     log->room -= 1 + length;
+    annotate_release(log);
     /* Publishes the event; pairs with the acquire in event_log_end. */
     atomic_store_explicit(&chunk->used, EVENT_CHUNK_WORDS - log->room, memory_order_release);
 }
