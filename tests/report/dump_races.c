@@ -111,7 +111,8 @@ TEST(dump_works_while_a_thread_is_stuck_inside_filch_in_the_allocator)
     filch_pool *pool = POOL(.allocator = {allocate, release, NULL});
     REQUIRE_OK(filch_pool_pause(pool));
     pthread_t submitter = spawn_thread(submit_until_stuck, pool);
-    WAIT_UNTIL(stats_of(pool).tasks_queued > 0);
+    /* A task is counted before it is in a queue. */
+    WAIT_UNTIL(stats_of(pool).tasks_queued > 1);
     allocator_sticks = true;
     WAIT_UNTIL(stuck_allocator.arrived > 0);
     REQUIRE(strstr(dump_of(pool), "\"pending\""));
