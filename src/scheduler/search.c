@@ -161,8 +161,7 @@ bool search_and_run(struct worker *worker)
                 return false;
         }
         if (now - began >= budget) {
-            if (forced || idle_searching(idle_read(&scheduler->idle)) > 1 ||
-                !forks_force_all(worker))
+            if (forced || !may_spin || !forks_force_all(worker))
                 return false;
             forced = true;
         }
