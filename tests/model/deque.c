@@ -72,12 +72,13 @@ static void look_through(void *unused)
     reclaim_read_end(&reclaim, section);
 }
 
-CHECK(hunter_looks_through_a_growing_deque, 3, 0)
+CHECK(hunter_looks_through_a_growing_deque, 3, 3000)
 {
-    open_reclaim(false);
+    open_reclaim(model_any(2));
     int hunter = model_start(look_through, NULL);
     model_explore();
     push_items(0, 3);
+    sweep(NULL);
     model_join(hunter);
 }
 

@@ -47,6 +47,18 @@ CHECK(pool_wait_against_cancel, 1, 3000)
     REQUIRE(ending == -ECANCELED);
 }
 
+CHECK(pool_wait_against_a_worker_paused_at_a_stale_entry, 1, 5000)
+{
+    OPEN_FIXED_POOL(1);
+    submit_item(1);
+    REQUIRE(filch_async(pool, &future, item_result, item_prepare(0)) == 0);
+    REQUIRE(filch_future_cancel(future) == 0);
+    model_explore();
+    model_await(&items_run, 1);
+    REQUIRE(filch_pool_pause(pool) == 0);
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+}
+
 static void *run_result(void *unused, void *item, int status)
 {
     (void)unused;
@@ -184,7 +196,7 @@ CHECK(all_and_any_against_their_inputs, 1, 5000)
 
 CHECK(waiter_for_any_learns_that_no_thread_will_come, 1, 2000)
 {
-    OPEN_POOL(.min_workers = 1, .max_workers = 2);
+    OPEN_POOL(.min_workers = 1, .max_workers = 3);
     model_refuse_threads();
     model_explore();
     REQUIRE(filch_submit(pool, compose_and_get, NULL) == 0);

@@ -100,14 +100,21 @@ CHECK(shutdown_turns_away_a_waiting_submitter, 1, 2000)
     REQUIRE(outcome == -ESHUTDOWN);
 }
 
+/* Ending the thread would take a lock, and so order its call. */
+static void submit_and_live_on(void *unused)
+{
+    (void)unused;
+    submit_item(0);
+    model_await(&cue, 1);
+}
+
 CHECK(destroy_against_a_submitter_that_is_leaving, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
-    int submitter = model_start(submit_item_in_thread, (void *)0);
+    model_start(submit_and_live_on, NULL);
     model_await(&items_run, 1);
     close_pool();
-    model_join(submitter);
 }
 
 CHECK(lane_passes_from_an_ending_thread_to_a_new_one, 1, 3000)

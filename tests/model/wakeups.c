@@ -71,30 +71,33 @@ CHECK(task_of_a_silent_worker_is_stolen, 1, 3000)
     model_await(&items_run, 2);
 }
 
-static unsigned meeting;
+static unsigned cue;
 
-static void meet(void *unused)
+static void await_cue(void *unused)
 {
     (void)unused;
-    model_post(&meeting);
-    model_await(&meeting, 3);
+    model_await(&cue, 1);
 }
 
-static void submit_many_and_meet(void *unused)
+static void submit_four_and_stay(void *unused)
 {
-    void *nothing[4] = {0};
-    size_t accepted;
-    REQUIRE(filch_submit_batch(pool, meet, nothing, 4, &accepted) == 0);
-    meet(unused);
+    for (int i = 0; i < 2; i++)
+        REQUIRE(filch_submit(pool, await_cue, unused) == 0);
+    model_settle();
+    REQUIRE(filch_submit(pool, await_items, (void *)3) == 0);
+    for (int i = 0; i < 3; i++)
+        submit_item(i);
+    model_post(&cue);
+    model_explore();
+    await_items((void *)3);
 }
 
-/* A thief takes several at once, and they must not vanish from the third worker's sight. */
-CHECK(stolen_batch_stays_visible, 1, 2000)
+/* A thief takes two at once and stays in the first, so the third worker must find the second. */
+CHECK(stolen_batch_stays_visible, 1, 5000)
 {
     OPEN_FIXED_POOL(3);
-    model_explore();
-    REQUIRE(filch_submit(pool, submit_many_and_meet, NULL) == 0);
-    model_await(&meeting, 3);
+    REQUIRE(filch_submit(pool, submit_four_and_stay, NULL) == 0);
+    model_await(&items_run, 3);
 }
 
 static void block_until_an_item_runs(void *is_declared)
@@ -156,8 +159,6 @@ CHECK(resize_against_submit, 1, 3000)
     submit_item(1);
     model_await(&items_run, 2);
 }
-
-static unsigned cue;
 
 static void submit_on_cue(void *unused)
 {

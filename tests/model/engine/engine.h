@@ -34,7 +34,7 @@ struct totals {
 };
 
 /* Runs the check until the search is over. */
-struct totals threads_run(const struct model_check *check);
+struct totals threads_run(const struct model_check *given);
 /* Comes before each operation: other threads may run here. */
 void threads_step(struct model_site *site);
 /* False if the deadline came before threads_wake. */

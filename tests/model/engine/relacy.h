@@ -18,7 +18,7 @@ struct relacy_client {
     bool (*wants_another_execution)(void);
 };
 
-void relacy_run(const struct relacy_client *client);
+void relacy_run(const struct relacy_client *given);
 void relacy_switch_to(int thread);
 
 /* Gives a variable one value, in place 0 of its history, that every thread can see. */
