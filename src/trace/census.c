@@ -3,7 +3,7 @@
 #include "base/annotate.h"
 
 static _Atomic(struct traced_pool *) oldest;
-static _Atomic(unsigned) walkers;
+static _Atomic(unsigned) walkers[2], open_side;
 
 static struct traced_pool *follow(_Atomic(struct traced_pool *) *link)
 {
@@ -33,25 +33,32 @@ void census_remove(struct traced_pool *pool)
 void census_clear(void)
 {
     atomic_store_explicit(&oldest, NULL, memory_order_relaxed);
-    atomic_store_explicit(&walkers, 0, memory_order_relaxed);
+    for (unsigned side = 0; side < 2; side++)
+        atomic_store_explicit(&walkers[side], 0, memory_order_relaxed);
 }
 
+/* New walkers are steered to the other side, so that a stream of them cannot hold this up. */
 void census_await_walkers(void)
 {
     fence_full();
-    /* Pairs with the release in census_walk. A walker may be slow, as it writes to a file. */
-    for (unsigned seen; (seen = atomic_load_explicit(&walkers, memory_order_acquire));)
-        futex_wait(&walkers, seen, clock_now() + MILLISECOND);
-    annotate_acquire(&walkers);
+    for (unsigned side = 0; side < 2; side++) {
+        /* Pairs with the release in census_walk. A walker may be slow, as it writes to a file. */
+        for (unsigned seen; (seen = atomic_load_explicit(&walkers[side], memory_order_acquire));) {
+            atomic_store_explicit(&open_side, !side, memory_order_relaxed);
+            futex_wait(&walkers[side], seen, clock_now() + MILLISECOND);
+        }
+    }
+    annotate_acquire(walkers);
 }
 
 void census_walk(void (*visit)(struct traced_pool *pool, void *context), void *context)
 {
-    atomic_fetch_add_explicit(&walkers, 1, memory_order_relaxed);
+    unsigned side = atomic_load_explicit(&open_side, memory_order_relaxed);
+    atomic_fetch_add_explicit(&walkers[side], 1, memory_order_relaxed);
     fence_after_rmw();
     for (struct traced_pool *pool = follow(&oldest); pool; pool = follow(&pool->next))
         visit(pool, context);
-    annotate_release(&walkers);
+    annotate_release(walkers);
     /* Ends the walk. It wakes nobody, which without futexes would take a lock. */
-    atomic_fetch_sub_explicit(&walkers, 1, memory_order_release);
+    atomic_fetch_sub_explicit(&walkers[side], 1, memory_order_release);
 }

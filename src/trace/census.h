@@ -1,9 +1,9 @@
 /* The census: the process's pools, in a list that can be walked without a lock.
  *
  *     walker                         whoever removes a pool
- *     raise `walkers`                unlink it
+ *     raise a side of `walkers`      unlink it
  *     full fence                     full fence
- *     follow the links               wait until `walkers` is 0
+ *     follow the links               see each side of `walkers` at 0
  */
 #ifndef FILCH_TRACE_CENSUS_H
 #define FILCH_TRACE_CENSUS_H
