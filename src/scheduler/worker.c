@@ -16,6 +16,7 @@ static unsigned await_resume(struct worker *worker)
     worker_end_stint(worker);
     fence_full();
     quiescence_check(scheduler);
+    watch_stint_end(worker, clock_now());
     unsigned mode;
     for (;;) {
         uint32_t ticket = lot_prepare(&scheduler->mode);
@@ -24,6 +25,7 @@ static unsigned await_resume(struct worker *worker)
         lot_sleep(&scheduler->mode, ticket, FILCH_FOREVER);
     }
     worker_set_activity(worker, WORKER_BUSY);
+    watch_stint_begin(worker, clock_now());
     return mode;
 }
 
