@@ -17,7 +17,7 @@ if(FILCH_PORTABLE)
 endif()
 filch_warnings(test-support)
 
-# The tests of the runtime itself, which the other platforms run too.
+# The tests of the runtime itself, by which coverage is measured.
 add_custom_target(runtime-tests)
 function(filch_label_runtime_test test program)
     add_dependencies(runtime-tests ${program})

@@ -74,3 +74,12 @@ TEST_EACH(waiter_for_any_of_notices_that_the_spare_thread_has_gone, by_resizing,
     filch_promise_release(promise);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
+
+/* The system's own minimum is higher on some processors. */
+TEST(smallest_stack_size_is_accepted)
+{
+    pool = POOL(.stack_size = 64 << 10);
+    run_on_worker(pool, increment, &runs);
+    REQUIRE_EQ(runs, 1);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
