@@ -35,6 +35,10 @@ TEST_EACH(spurious_wakeups_change_nothing, half_of_them, 2)
     REQUIRE_GE(struck, ROUNDS);
 }
 
+/* Pool threads block asynchronous signals, but not those that faults raise. A sanitizer handles
+ * those at once, even in a thread that it has not set up yet, so there only callers are hit. */
+enum { STORM_SIGNAL = UNDER_SANITIZER ? SIGUSR1 : SIGTRAP };
+
 static tally signals_handled, storm_is_over;
 
 static void count_signal(int number)
@@ -43,14 +47,13 @@ static void count_signal(int number)
     tally_add(&signals_handled, 1);
 }
 
-/* Pool threads block asynchronous signals, but not those that faults raise: such as this one. */
 static void *signal_every_thread(void *unused)
 {
     while (!tally_get(&storm_is_over)) {
         pid_t threads[MAX_LISTED_THREADS];
         for (int i = list_threads("", threads); i-- > 0;)
             if (threads[i] != gettid())
-                tgkill(getpid(), threads[i], SIGTRAP);
+                tgkill(getpid(), threads[i], STORM_SIGNAL);
         sleep_ns(INT64_C(50) * MICROSECONDS);
     }
     return unused;
@@ -59,7 +62,7 @@ static void *signal_every_thread(void *unused)
 TEST_EACH(signals_change_nothing, restarts, 2)
 {
     struct sigaction action = {.sa_handler = count_signal, .sa_flags = restarts ? SA_RESTART : 0};
-    REQUIRE_OK(sigaction(SIGTRAP, &action, NULL));
+    REQUIRE_OK(sigaction(STORM_SIGNAL, &action, NULL));
     pthread_t storm = start_own_thread(signal_every_thread, NULL);
     for (int round = 0; round < POOL_SHAPES + ROUNDS || tally_get(&signals_handled) < 1000;
          round++) {
