@@ -45,7 +45,7 @@ static void finish(const options *chosen, json_t *results)
 
 static bool race_all(const options *chosen)
 {
-    plan todo = plan_make(chosen);
+    plan races = plan_make(chosen);
     save("--json", chosen->json_path, NULL, NULL);
     save("--csv", chosen->csv_path, NULL, NULL);
     json_t *results = results_new();
@@ -54,30 +54,30 @@ static bool race_all(const options *chosen)
         table_heading(results);
 
     bool sound = true;
-    for (size_t i = 0; i < todo.count; i++) {
-        const bench_workload *workload = todo.cases[i].workload;
+    for (size_t i = 0; i < races.count; i++) {
+        const bench_workload *workload = races.cases[i].workload;
         size_t first_row = json_array_size(rows);
         if (!chosen->quiet)
-            progress_case(workload->name, i + 1, todo.count);
-        sound &= race(chosen, &todo.cases[i], rows);
-        bool last_case = i + 1 == todo.count || todo.cases[i + 1].workload != workload;
+            progress_case(workload->name, i + 1, races.count);
+        sound &= race(chosen, &races.cases[i], rows);
+        bool last_case = i + 1 == races.count || races.cases[i + 1].workload != workload;
         if (last_case && workload->break_even > 0)
             break_even_add(workload, rows);
         progress_clear();
         if (chosen->format == FORMAT_TABLE)
             table_rows(rows, first_row);
     }
-    free(todo.cases);
+    free(races.cases);
     finish(chosen, results);
     return sound;
 }
 
 static void sample_once(const options *chosen)
 {
-    plan todo = plan_make(chosen);
-    bench_case first = todo.cases[0];
-    bool one_workload = todo.cases[todo.count - 1].workload == first.workload;
-    free(todo.cases);
+    plan races = plan_make(chosen);
+    bench_case first = races.cases[0];
+    bool one_workload = races.cases[races.count - 1].workload == first.workload;
+    free(races.cases);
     if (!one_workload)
         refuse("--once needs exactly one workload");
     sample_here(&first, chosen->contestant, chosen->timeout_s);
