@@ -72,6 +72,10 @@ static void step_into(struct walk *walk, filch_future *future, bool is_needed)
         if (atomic_load_explicit(&future->visit, memory_order_relaxed) == walk->round)
             return;
         atomic_store_explicit(&future->visit, walk->round, memory_order_relaxed);
+        if (is_in_limited_group(future))
+            atomic_store_explicit(&future->call.group->line_is_watched, true, memory_order_relaxed);
+        /* Orders the marks before the future's state; pairs with the fences in call_offer. */
+        fence_full();
     }
     bool is_pinned = is_dependant && dependant_pin((struct dependant *)future);
     walk->steps[walk->depth++] = (struct step){future, 0, is_pinned, is_needed};
@@ -117,7 +121,6 @@ static bool catch_ahead_in_line(struct walk *walk, const struct step *step, stru
         walk->deadlocked = true;
         return true;
     }
-    atomic_store_explicit(&group->line_is_watched, true, memory_order_relaxed);
     return catch_tagged(walk, worker, group);
 }
 
