@@ -2,6 +2,7 @@
 #include "ledger.h"
 #include "scheduler/event_log.h"
 #include "scheduler/watch.h"
+#include "trace/census.h"
 
 static struct event_log event_log;
 
@@ -47,4 +48,28 @@ CHECK(two_onlookers_sight_one_worker, 3, 0)
     model_explore();
     sight(&worker);
     model_join(other);
+}
+
+static void expect_a_name(struct traced_pool *pool, void *unused)
+{
+    (void)unused;
+    REQUIRE(pool->name);
+}
+
+static void walk_the_census(void *unused)
+{
+    census_walk(expect_a_name, unused);
+}
+
+CHECK(pool_comes_and_goes_during_a_dump, 5, 0)
+{
+    int walker = model_start(walk_the_census, NULL);
+    model_explore();
+    struct traced_pool *pool = pages_allocate(sizeof *pool);
+    pool->name = "pool";
+    census_add(pool);
+    census_remove(pool);
+    census_await_walkers();
+    pages_release(pool, sizeof *pool);
+    model_join(walker);
 }
