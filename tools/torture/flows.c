@@ -53,6 +53,7 @@ void act_graph(struct scope *scope)
     unsigned count = 0;
     for (unsigned wanted = magnitude(&scope->dice, 4); count < wanted; count++) {
         nodes[count] = (struct node){.scope = scope_for_run(scope, pool)};
+        nodes[count].scope.may_be_cancelled |= this_round.plan.runs_short;
         if (!add_node(scope, graph, nodes, count))
             break;
     }
@@ -136,8 +137,8 @@ void act_pipeline(struct scope *scope)
     line.limit = magnitude(d, 3);
     line.wanted = magnitude(d, 6);
     line.failing_item = below(d, UINT64_C(6) * line.wanted);
-    /* A stage's failure cancels the work of the others. */
-    line.scope.may_be_cancelled |= line.failing_item < line.wanted;
+    /* A stage's failure, or a lack of memory, cancels the work of the others. */
+    line.scope.may_be_cancelled |= line.failing_item < line.wanted || this_round.plan.runs_short;
     struct station stations[MOST_STAGES];
     filch_stage stages[MOST_STAGES];
     for (unsigned i = 0; i < line.stage_count; i++) {
