@@ -121,7 +121,11 @@ int64_t timers_service(struct scheduler *scheduler, int64_t now)
     atomic_store_explicit(&timers->alarm, next, memory_order_relaxed);
     atomic_store_explicit(&timers->sweep_planned, false, memory_order_relaxed);
     fence_full();
-    next = time_min(next, sort(scheduler, job_list_take(&timers->inbox), now));
+    struct job *arrivals = job_list_take(&timers->inbox);
+    /* Orders their arrival before the test of whether they are wanted; pairs with the fence of a
+     * canceller that came too early to find them. */
+    fence_full();
+    next = time_min(next, sort(scheduler, arrivals, now));
     next = time_min(next, timer_heap_earliest(&timers->heap));
     timer_heap_trim(&timers->heap, &scheduler->reclaim);
 

@@ -83,6 +83,24 @@ CHECK(periodic_timer_against_cancel, 1, 4000)
     close_pool();
 }
 
+static void wake_the_manager_and_tick(void *unused)
+{
+    model_settle();
+    REQUIRE(filch_pool_resize(pool, 1, 1) == 0);
+    tick(unused);
+    model_explore();
+}
+
+CHECK(periodic_timer_is_cancelled_as_it_goes_back_to_the_manager, 1, 8000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_timer_start(pool, &timer, wake_the_manager_and_tick, NULL, 0, FILCH_FOREVER) ==
+            0);
+    model_await(&items_run, 1);
+    filch_timer_cancel(timer);
+    REQUIRE(filch_timer_wait(timer, FILCH_FOREVER) == -ECANCELED);
+}
+
 CHECK(periodic_timer_against_shutdown, 1, 4000)
 {
     OPEN_FIXED_POOL(1);
