@@ -88,9 +88,7 @@ bool memory_peek(void *copy, const void *address, size_t size);
 
 /* Zeroed pages. Both return NULL on failure. */
 
-enum { HUGE_PAGE_SIZE = 2 << 20 };
-
-/* Memory that is about to be used, in huge pages where it is large enough and there are any. */
+/* Memory that is about to be used. */
 void *pages_allocate(size_t size);
 /* Address space that takes memory only where it is touched. */
 void *pages_reserve(size_t size);

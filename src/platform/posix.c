@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "platform/platform.h"
 
@@ -57,30 +56,8 @@ static void *map(size_t size, int flags)
     return start == MAP_FAILED ? NULL : start;
 }
 
-#ifdef MADV_HUGEPAGE
-/* A huge page must be aligned, so this maps too much and cuts off the ends. */
-static void *map_huge(size_t size)
-{
-    char *start = map(size + HUGE_PAGE_SIZE, 0);
-    if (!start)
-        return NULL;
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t before = -(uintptr_t)start % HUGE_PAGE_SIZE;
-    size += -size % page;
-    if (before)
-        munmap(start, before);
-    munmap(start + before + size, HUGE_PAGE_SIZE - before);
-    madvise(start + before, size, MADV_HUGEPAGE);
-    return start + before;
-}
-#endif
-
 void *pages_allocate(size_t size)
 {
-#ifdef MADV_HUGEPAGE
-    if (size >= HUGE_PAGE_SIZE)
-        return map_huge(size);
-#endif
     /* One call for all the pages is several times cheaper than a fault for each. */
     return map(size, MAP_POPULATE);
 }

@@ -5,11 +5,7 @@
 
 #include "base/annotate.h"
 
-enum {
-    SWEEP_THRESHOLD = 8 * BLOCK_SIZE,
-    SWEEPS_PER_GENERATION = 3,
-    BLOCKS_BEFORE_HUGE_PAGES = 32 /* mapped since the pool last had more than it needed */
-};
+enum { SWEEP_THRESHOLD = 8 * BLOCK_SIZE, SWEEPS_PER_GENERATION = 3 };
 
 void reclaim_init(struct reclaim *reclaim, const filch_allocator *allocator, bool forked,
                   void (*ring_bell)(struct reclaim *))
@@ -39,26 +35,11 @@ static void push(struct block **list, struct block *block)
     *list = block;
 }
 
-/* A burst is mostly page faults, and a huge page saves five hundred. */
-static void map_spares(struct reclaim *reclaim)
-{
-    char *start = pages_allocate(HUGE_PAGE_SIZE);
-    for (size_t offset = HUGE_PAGE_SIZE; start && offset > 0;) {
-        offset -= BLOCK_SIZE;
-        struct block *block = (struct block *)(void *)(start + offset);
-        block->size = BLOCK_SIZE;
-        push(&reclaim->spares, block);
-    }
-}
-
 /* Never waits for the lock, so that a frozen thread stops nobody. */
 static struct block *take_spare(struct reclaim *reclaim)
 {
     if (pthread_mutex_trylock(&reclaim->spares_lock) != 0)
         return NULL;
-    if (!reclaim->spares && !reclaim->old_spares && is_mapped(reclaim, BLOCK_SIZE) &&
-        ++reclaim->shortages > BLOCKS_BEFORE_HUGE_PAGES)
-        map_spares(reclaim);
     struct block *block = pop(reclaim->spares ? &reclaim->spares : &reclaim->old_spares);
     pthread_mutex_unlock(&reclaim->spares_lock);
     return block;
@@ -198,7 +179,6 @@ bool reclaim_sweep(struct reclaim *reclaim)
         unwanted = reclaim->old_spares;
         reclaim->old_spares = reclaim->spares;
         reclaim->spares = NULL;
-        reclaim->shortages = unwanted ? 0 : reclaim->shortages;
     }
     while (retired) {
         struct block *block = pop(&retired);

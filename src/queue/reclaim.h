@@ -34,7 +34,7 @@ struct reclaim {
     _Atomic(size_t) retired_bytes;
     pthread_mutex_t spares_lock; /* taken only to allocate and to sweep */
     struct block *spares, *old_spares;
-    unsigned sweeps, shortages;
+    unsigned sweeps;
 
     alignas(CACHE_LINE) _Atomic(unsigned) phase;
     _Atomic(unsigned) readers[2];
