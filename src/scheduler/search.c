@@ -51,15 +51,14 @@ static void note_crumb(struct searcher *searcher)
     searcher->crumbs += searcher->crumbs < CRUMBS_BEFORE_NAP;
 }
 
-/* A pool's only running thread never naps: there is nobody to leave the work to. */
+/* Crumbs from a lane are left only if another thread is running to take them. */
 static bool is_fed_up(const struct worker *worker)
 {
     return worker->searcher.crumbs == CRUMBS_BEFORE_NAP &&
            (worker->searcher.stole || idle_running(idle_read(&worker->scheduler->idle)) > 1);
 }
 
-/* Forks that were exposed together can be taken without troubling their owner, small as they are.
- */
+/* Forks that were exposed together cost their owner nothing to lose, however small. */
 static bool has_more_of_the_same(const struct worker *worker)
 {
     const struct fork_stack *forks = &worker_at(worker->scheduler, worker->searcher.victim)->forks;
