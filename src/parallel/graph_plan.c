@@ -42,8 +42,8 @@ static void link_vertices(filch_graph *graph)
             graph->edges[i].after;
 }
 
-/* Runs the graph on paper, and returns how many nodes that reaches. They queue up behind the roots.
- */
+/* Runs the graph on paper, and returns how many nodes that reaches. They queue up
+ * behind the roots. */
 static size_t rehearse(filch_graph *graph)
 {
     graph_plan *plan = &graph->plan;

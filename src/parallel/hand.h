@@ -87,8 +87,8 @@ FILCH_IMPL_INLINE void hand_reclaim(hand *own)
         own->newest = lent->newest;
 }
 
-/* Takes `next`, and each step that `take` returns or offers, until there is none or the run stops.
- */
+/* Takes `next`, and each step that `take` returns or offers, until there is none or
+ * the run stops. */
 FILCH_IMPL_INLINE void hand_work(task_set *tasks, step *next, step *(*take)(hand *own, step *next))
 {
     hand own = {.tasks = tasks};

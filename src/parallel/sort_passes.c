@@ -80,8 +80,8 @@ static void partition_chunks(void *ctx, size_t lo, size_t hi)
     }
 }
 
-/* The elements of a chunk that lie ahead of the border, or behind it, and belong on the other side.
- */
+/* The elements of a chunk that lie ahead of the border, or behind it, and belong on
+ * the other side. */
 static stretch strays_of(const partition *parts, size_t chunk, bool ahead)
 {
     size_t lo =

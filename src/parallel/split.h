@@ -20,8 +20,8 @@
 
 #include <filch/loop.h>
 
-/* Calls `body` on pieces that cover [begin, end), until the scope stops. Returns the job's status.
- */
+/* Calls `body` on pieces that cover [begin, end), until the scope stops. Returns
+ * the job's status. */
 int split_range(scope *owner, size_t begin, size_t end, filch_range_fn body, void *ctx);
 
 /* The same, but a thread that gets no help goes through the whole range in order. */

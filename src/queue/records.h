@@ -15,8 +15,8 @@
 
 enum { RECORD_CLASSES = 6, RECORD_MAX_SIZE = 512, SLAB_WORDS = 16, RECORD_WRITE_AHEAD = 1024 };
 
-/* Every record starts with this. It stays readable, in a read section, after the record is freed.
- */
+/* Every record starts with this. It stays readable, in a read section, after the
+ * record is freed. */
 struct record {
     _Atomic(void *) claim; /* NULL in a free record; scheduler/job.h gives it meaning */
     _Atomic(uint32_t) refs;

@@ -133,8 +133,8 @@ static void put_cause(struct output *out, const struct worker *worker)
         put_hex(out, (uintptr_t)object);
 }
 
-/* Tasks read no clock. The first of a stint began with it; of a later one, only bounds are known.
- */
+/* Tasks read no clock. The first of a stint began with it; of a later one, only
+ * bounds are known. */
 static void put_age(struct output *out, struct worker *worker, int64_t blocked_at)
 {
     const struct signs *signs = &worker->signs;

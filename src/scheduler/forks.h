@@ -36,8 +36,8 @@ bool forks_force_all(struct worker *thief);
 
 /* Like scheduler_announce, for forks: a parked joiner may be the one to take them. */
 void forks_announce(struct scheduler *scheduler);
-/* Waits for the stolen slot at the head of the worker's stack, running its descendants meanwhile.
- */
+/* Waits for the stolen slot at the head of the worker's stack, running
+ * its descendants meanwhile. */
 void forks_await_stolen(struct worker *worker);
 
 /* Call with the outcome of each settle. */

@@ -14,8 +14,8 @@
 #include "scheduler/wait.h"
 #include "sleep/lot.h"
 
-/* How often to look at a stack that will not answer and, for lack of a barrier, cannot be forced.
- */
+/* How often to look at a stack that will not answer and, for lack of a barrier,
+ * cannot be forced. */
 enum { UNFORCEABLE_POLL = 1 * MILLISECOND };
 
 /* An announcement wakes one joiner, so whoever ends up with its slot must look for the next. */

@@ -43,8 +43,8 @@ void port_destroy(struct scheduler *scheduler, struct port *port);
 
 struct port *port_find(struct scheduler *scheduler);
 
-/* The calling outside thread's port; NULL if it has none and the pool is closed or out of memory.
- */
+/* The calling outside thread's port; NULL if it has none and the pool is closed or
+ * out of memory. */
 static inline struct port *port_of_thread(struct thread *thread, struct scheduler *scheduler)
 {
     const struct known_port *known = &thread->ports[scheduler->id % KNOWN_PORTS];

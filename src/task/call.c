@@ -11,8 +11,8 @@ static void invoke_plain(struct call *call)
 const struct call_kind plain_call = {
     .job = CALL_JOB_KIND(call_run), .size = CALL_KIND_SIZE(struct call), .invoke = invoke_plain};
 
-/* A request to stop does not count for a call that runs once: its canceller was told that it runs.
- */
+/* A request to stop does not count for a call that runs once: its canceller was told
+ * that it runs. */
 static inline bool is_unwanted(const struct call *call, const struct scheduler *scheduler)
 {
     if (unlikely(call->job.traits & CALL_IS_PERIODIC))

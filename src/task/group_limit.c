@@ -23,8 +23,8 @@ static void dispatch(filch_group *group, const struct caller *caller)
     }
 }
 
-/* The caller has a reference, because the tasks that it queues may finish, and the group with them.
- */
+/* The caller has a reference, because the tasks that it queues may finish, and the
+ * group with them. */
 static void note_event(filch_group *group, const struct caller *caller)
 {
     /* Each change hands the event, and the backlog, to whichever thread dispatches next. */
