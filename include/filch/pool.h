@@ -77,7 +77,8 @@ FILCH_API int filch_pool_wait(filch_pool *pool, int64_t timeout);
  * @return 0; `-ESHUTDOWN`. */
 FILCH_API int filch_pool_pause(filch_pool *pool);
 
-/** Ends a pause, if there is one. @return 0; `-ESHUTDOWN`. */
+/** Ends a pause, if there is one. The tasks that it held back see what the caller wrote before.
+ * @return 0; `-ESHUTDOWN`. */
 FILCH_API int filch_pool_resume(filch_pool *pool);
 
 /** Sets new bounds, and returns at once. Workers past the new maximum retire when their task ends.

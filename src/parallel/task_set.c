@@ -10,9 +10,11 @@ typedef struct {
 void task_set_submit(const task_set *tasks, filch_fn fn, void *arg)
 {
     int error = filch_group_submit(tasks->group, fn, arg);
-    /* Only a pool that is discarding refuses its own tasks. */
-    if (unlikely(error))
-        task_set_fail(tasks, error == -ESHUTDOWN ? -ECANCELED : error);
+    if (likely(!error))
+        return;
+    /* A discard cancels the run. A drain refuses only a run that never got into the pool. */
+    bool is_discarded = scheduler_mode(&tasks->pool->scheduler) & MODE_DISCARDING;
+    task_set_fail(tasks, error == -ESHUTDOWN && is_discarded ? -ECANCELED : error);
 }
 
 /* Steps that are shared between CPUs miss the cache, and look slower than they are. So a few quick

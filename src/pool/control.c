@@ -29,7 +29,9 @@ static void set_paused(filch_pool *pool, bool paused)
     if (paused == ((scheduler_mode(scheduler) & MODE_PAUSED) != 0))
         return;
     int old_slots = slots(pool);
-    atomic_fetch_xor_explicit(&scheduler->mode, MODE_PAUSED, memory_order_relaxed);
+    annotate_release(&scheduler->mode);
+    /* Publishes what was written during the pause; pairs with the acquire in worker.c. */
+    atomic_fetch_xor_explicit(&scheduler->mode, MODE_PAUSED, memory_order_release);
     idle_resize(&scheduler->idle, slots(pool) - old_slots, 0);
     lot_signal(&scheduler->mode);
     scheduler_look_again(scheduler);

@@ -56,11 +56,16 @@ static struct port *pass_port(struct scheduler *scheduler, void *from, void *to)
     for (unsigned i = 0; i < roster_count(&scheduler->ports); i++) {
         struct port *port = port_at(scheduler, i);
         void *owner = atomic_load_explicit(&port->owner, memory_order_relaxed);
+        if (owner != from)
+            continue;
+        annotate_release(&port->owner);
         /* Each owner's use of the port comes before the next one's. */
-        if (owner == from && (from == to || atomic_compare_exchange_strong_explicit(
-                                                &port->owner, &owner, to, memory_order_acq_rel,
-                                                memory_order_relaxed)))
+        if (from == to ||
+            atomic_compare_exchange_strong_explicit(&port->owner, &owner, to, memory_order_acq_rel,
+                                                    memory_order_relaxed)) {
+            annotate_acquire(&port->owner);
             return port;
+        }
     }
     return NULL;
 }

@@ -8,6 +8,14 @@
 #include "scheduler/search.h"
 #include "scheduler/watch.h"
 
+static inline unsigned mode_before_task(const struct scheduler *scheduler)
+{
+    /* Pairs with the release in pool/control.c's set_paused. */
+    unsigned mode = atomic_load_explicit(&scheduler->mode, memory_order_acquire);
+    annotate_acquire(&scheduler->mode);
+    return mode;
+}
+
 /* A task that was taken just as the pool paused waits here, and keeps its place in line. */
 static unsigned await_resume(struct worker *worker)
 {
@@ -20,7 +28,7 @@ static unsigned await_resume(struct worker *worker)
     unsigned mode;
     for (;;) {
         uint32_t ticket = lot_prepare(&scheduler->mode);
-        if (!((mode = scheduler_mode(scheduler)) & MODE_PAUSED))
+        if (!((mode = mode_before_task(scheduler)) & MODE_PAUSED))
             break;
         lot_sleep(&scheduler->mode, ticket, FILCH_FOREVER);
     }
@@ -31,7 +39,7 @@ static unsigned await_resume(struct worker *worker)
 
 static inline void run(struct worker *worker, struct task task)
 {
-    unsigned mode = scheduler_mode(worker->scheduler);
+    unsigned mode = mode_before_task(worker->scheduler);
     if (unlikely(mode & MODE_PAUSED))
         mode = await_resume(worker);
 
