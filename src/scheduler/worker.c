@@ -171,6 +171,8 @@ void worker_serve_once(struct worker *worker)
     struct visit visit;
     arrive(worker, &visit);
     wake_as_searcher(worker);
+    /* It takes no naps, which are what would make it willing to search again. */
+    worker->searcher.crumbs = 0;
     if (search_and_run(worker)) {
         may_take_more(worker);
         become_searcher(worker);
