@@ -28,14 +28,21 @@ static void free_chunk(struct event_chunk *chunk)
     atomic_fetch_add_explicit(&allowance, 1, memory_order_relaxed);
 }
 
+bool event_log_is_refused(const struct event_log *log)
+{
+    return atomic_load_explicit(&log->refused_in, memory_order_relaxed) ==
+           atomic_load_explicit(&trace_number, memory_order_relaxed);
+}
+
 bool event_log_grow(struct event_log *log)
 {
     unsigned trace = atomic_load_explicit(&trace_number, memory_order_acquire);
-    struct event_chunk *chunk = log->refused_in == trace ? NULL : allocate_chunk();
+    bool is_refused = atomic_load_explicit(&log->refused_in, memory_order_relaxed) == trace;
+    struct event_chunk *chunk = is_refused ? NULL : allocate_chunk();
     if (!chunk) {
-        if (log->refused_in != trace)
+        if (!is_refused)
             atomic_store_explicit(&log->refused_at, ticks_now(), memory_order_relaxed);
-        log->refused_in = trace;
+        atomic_store_explicit(&log->refused_in, trace, memory_order_relaxed);
         log->room = 0;
         counter_add(&log->dropped, 1);
         return false;

@@ -64,7 +64,7 @@ struct event_log {
     /* The writer's. */
     struct event_chunk *last;
     size_t room;
-    unsigned refused_in;          /* the number of a trace */
+    _Atomic(unsigned) refused_in; /* the number of a trace */
     _Atomic(uint64_t) refused_at; /* in ticks */
     struct counter dropped;
 
@@ -76,6 +76,8 @@ struct event_log {
 
 /* Begins a new trace, which may take this many chunks. */
 void event_logs_allow(size_t chunks);
+/* Whether the log has run out of room in the present trace. */
+bool event_log_is_refused(const struct event_log *log);
 
 /* For the writer. */
 

@@ -33,7 +33,8 @@ static void open_strand(struct reel *reel, struct strand *strand, struct event_l
     strand->start = event_log_start(log, strand->end);
     strand->complete_until = reel->until;
     uint64_t dropped = counter_read(&log->dropped) - log->dropped_before;
-    if (!dropped)
+    /* A slow writer may count an event of the last trace after this one has begun. */
+    if (!dropped || !event_log_is_refused(log))
         return;
     uint64_t refused_at = atomic_load_explicit(&log->refused_at, memory_order_relaxed);
     strand->complete_until = time_min((int64_t)(refused_at - reel->origin), reel->until);
