@@ -9,12 +9,16 @@ enum {
     ALERT_TIME = 50 * MILLISECOND, /* tasks that have blocked are likely to block again */
     BLOCKED_AFTER = 350 * MICROSECOND,
     /* For when the kernel cannot be asked, or a thread that may hold the lock is short of a CPU. */
-    SURELY_BLOCKED_AFTER = 20 * MILLISECOND
+    SURELY_BLOCKED_AFTER = 20 * MILLISECOND,
+    COMPUTING_PERCENT = 50 /* of one CPU */
 };
 
+/* Of the threads that hold a slot. */
 struct findings {
-    bool some_sleep;
-    bool some_starve;
+    int64_t cpu_percent; /* together, since the last poll */
+    bool some_rest;      /* use little CPU, and are not known to want more */
+    bool some_may_want_cpu;
+    bool some_starve; /* want it, and have had none since the last poll */
 };
 
 static bool change_slot(struct worker *worker, enum slot from, enum slot to)
@@ -45,7 +49,8 @@ static void observe(struct worker *worker, int64_t now, struct findings *finding
     uint64_t identity = atomic_load_explicit(&worker->identity, memory_order_relaxed);
     int64_t cpu_time = thread_cpu_time(identity);
     bool moved = cpu_time != seen->cpu_time;
-    bool computes = cpu_time < 0 || 2 * (cpu_time - seen->cpu_time) > now - seen->at;
+    int64_t percent = cpu_time < 0 ? 100 : 100 * (cpu_time - seen->cpu_time) / (now - seen->at + 1);
+    bool computes = percent > COMPUTING_PERCENT;
     seen->cpu_time = cpu_time;
     seen->at = now;
     if (moved)
@@ -55,35 +60,52 @@ static void observe(struct worker *worker, int64_t now, struct findings *finding
             return_slot(worker);
         return;
     }
+    findings->cpu_percent += percent > 0 ? percent : 0;
     if (computes)
         return;
 
     enum thread_run_state state = thread_run_state(identity);
-    findings->some_sleep |= state == THREAD_ASLEEP;
-    findings->some_starve |= state != THREAD_ASLEEP;
     seen->is_suspect = state != THREAD_RUNNABLE;
+    findings->some_rest |= seen->is_suspect;
+    findings->some_may_want_cpu |= state != THREAD_ASLEEP;
+    findings->some_starve |= state == THREAD_RUNNABLE && !moved;
 }
 
-/* True if a thread sleeps, so that another look is worth taking soon. */
-static bool poll_workers(struct scheduler *scheduler, struct monitor *monitor, int64_t now)
+/* A thread that signals keep waking also waits for a CPU now and then, so that only sets the lull
+ * back. */
+static bool lull_is_long(struct monitor *monitor, const struct findings *findings, int64_t elapsed)
+{
+    int64_t step = time_min(elapsed, LONGEST_INTERVAL);
+    monitor->lull += findings->some_starve ? -step : step;
+    if (monitor->lull < 0 || findings->cpu_percent > COMPUTING_PERCENT)
+        monitor->lull = 0;
+    return monitor->lull >= SURELY_BLOCKED_AFTER;
+}
+
+/* True if a thread may be asleep, so that another look is worth taking soon. */
+static bool poll_workers(struct scheduler *scheduler, struct monitor *monitor, int64_t now,
+                         int64_t elapsed)
 {
     unsigned count = roster_count(&scheduler->workers);
-    struct findings findings = {false, false};
+    struct findings findings = {0};
     for (unsigned i = 0; i < count; i++)
         observe(worker_at(scheduler, i), now, &findings);
 
-    int64_t patience = findings.some_starve ? SURELY_BLOCKED_AFTER : BLOCKED_AFTER;
+    int64_t patience = lull_is_long(monitor, &findings, elapsed) ? 0
+                       : findings.some_may_want_cpu              ? SURELY_BLOCKED_AFTER
+                                                                 : BLOCKED_AFTER;
     for (unsigned i = 0; i < count; i++) {
         struct worker *worker = worker_at(scheduler, i);
         const struct observation *seen = &worker->seen_by_manager;
         if (seen->is_suspect && now - seen->still_since >= patience &&
             change_slot(worker, SLOT_HELD, SLOT_STALLED)) {
             monitor->stalled_at = now;
+            monitor->lull = 0;
             watch_decision(worker, EVENT_STALL, now - seen->still_since);
             scheduler_give_slot(scheduler);
         }
     }
-    return findings.some_sleep;
+    return findings.some_rest || monitor->lull > 0;
 }
 
 int64_t monitor_service(filch_pool *pool, int64_t now)
@@ -94,16 +116,17 @@ int64_t monitor_service(filch_pool *pool, int64_t now)
     if (!(word & IDLE_WATCHED))
         return FILCH_FOREVER;
     if (!monitor->watching) {
-        /* A watch that follows hard on the last keeps its pace, so that bursts do not speed it up.
-         */
+        /* A watch hard on the last keeps its pace, so that bursts do not speed it up. */
         if (now - monitor->polled_at > LONGEST_INTERVAL || !monitor->interval)
             monitor->interval = SHORTEST_INTERVAL;
         monitor->watching = true;
+        monitor->lull = 0;
         monitor->polled_at = now;
     }
     if (now < monitor->polled_at + monitor->interval)
         return monitor->polled_at + monitor->interval;
 
+    int64_t elapsed = now - monitor->polled_at;
     monitor->polled_at = now;
     monitor->interval = time_min(2 * monitor->interval, LONGEST_INTERVAL);
     if (!idle_is_worth_watching(word) || !scheduler_has_work(scheduler)) {
@@ -112,7 +135,7 @@ int64_t monitor_service(filch_pool *pool, int64_t now)
         scheduler_look_again(scheduler);
         return FILCH_FOREVER;
     }
-    if (poll_workers(scheduler, monitor, now) || now - monitor->stalled_at < ALERT_TIME)
+    if (poll_workers(scheduler, monitor, now, elapsed) || now - monitor->stalled_at < ALERT_TIME)
         monitor->interval = SHORTEST_INTERVAL;
     return now + monitor->interval;
 }

@@ -4,6 +4,11 @@
  * blocked if its CPU clock has not moved for a while and the kernel says that it sleeps. The clock
  * alone would mistake a descheduled thread for a blocked one, and the state alone a contended
  * mutex.
+ *
+ * The clock of a thread that polls between sleeps, or that signals keep waking, never stands still.
+ * So in a long *lull*, when the holders of slots together use little CPU and do not want more,
+ * every one that sleeps counts as blocked. Threads that contend for a mutex make no lull: one has
+ * it.
  */
 #ifndef FILCH_POOL_MONITOR_H
 #define FILCH_POOL_MONITOR_H
@@ -14,6 +19,7 @@ struct monitor {
     bool watching;
     int64_t interval;
     int64_t polled_at;
+    int64_t lull;       /* how long it has lasted */
     int64_t stalled_at; /* when it last took a slot away */
 };
 

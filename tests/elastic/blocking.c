@@ -74,6 +74,25 @@ TEST_EACH(task_that_arrives_long_after_the_worker_blocked_gets_a_stand_in, way, 
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
+static atomic_int released;
+
+static void poll_until_released(void *pause)
+{
+    while (!released)
+        sleep_ns(AS_INT(pause));
+}
+
+/* Its CPU clock never stands still for long. */
+TEST_EACH(task_that_polls_between_sleeps_gets_a_stand_in, variant, 3)
+{
+    static const int64_t pauses[] = {50 * MICROSECOND, 200 * MICROSECOND, 5 * MILLISECOND};
+    filch_pool *pool = POOL(.parallelism = 1);
+    REQUIRE_OK(filch_submit(pool, poll_until_released, AS_POINTER(pauses[variant])));
+    REQUIRE_OK(filch_submit(pool, increment, &released));
+    WAIT_UNTIL(released);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
 /* It computes, so that only the declaration can bring a stand-in. */
 static void meet_in_inner_region(void *place)
 {

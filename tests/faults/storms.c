@@ -1,5 +1,6 @@
 /* Sleeps that end for no reason, and signals that land anywhere. Neither may cause an error. */
 #include <limits.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -59,17 +60,52 @@ static void *signal_every_thread(void *unused)
     return unused;
 }
 
-TEST_EACH(signals_change_nothing, restarts, 2)
+static pthread_t start_storm(bool restarts)
 {
     struct sigaction action = {.sa_handler = count_signal, .sa_flags = restarts ? SA_RESTART : 0};
     REQUIRE_OK(sigaction(STORM_SIGNAL, &action, NULL));
-    pthread_t storm = start_own_thread(signal_every_thread, NULL);
+    return start_own_thread(signal_every_thread, NULL);
+}
+
+static void end_storm(pthread_t storm)
+{
+    tally_set(&storm_is_over, true);
+    pthread_join(storm, NULL);
+}
+
+TEST_EACH(signals_change_nothing, restarts, 2)
+{
+    pthread_t storm = start_storm(restarts);
     for (int round = 0; round < POOL_SHAPES + ROUNDS || tally_get(&signals_handled) < 1000;
          round++) {
         struct plan plan =
             round < POOL_SHAPES ? plan_tour(round) : plan_without_faults((uint64_t)round);
         play(&plan);
     }
-    tally_set(&storm_is_over, true);
-    pthread_join(storm, NULL);
+    end_storm(storm);
+}
+
+static void post(void *semaphore)
+{
+    sem_post(semaphore);
+}
+
+static void await_own_task(void *semaphore)
+{
+    REQUIRE_OK(filch_submit(NULL, post, semaphore));
+    while (sem_wait(semaphore) != 0)
+        REQUIRE_EQ(errno, EINTR);
+}
+
+TEST_EACH(blocked_thread_that_signals_keep_waking_gets_a_stand_in, restarts, 2)
+{
+    pthread_t storm = start_storm(restarts);
+    filch_pool *pool;
+    sem_t semaphore;
+    REQUIRE_OK(filch_pool_create(&pool, &(filch_config){.parallelism = 1}));
+    REQUIRE_OK(sem_init(&semaphore, 0, 0));
+    for (int round = 0; round < 5; round++)
+        filch_run(pool, await_own_task, &semaphore);
+    REQUIRE_OK(filch_pool_destroy(pool));
+    end_storm(storm);
 }
