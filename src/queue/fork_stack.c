@@ -2,6 +2,11 @@
 
 enum { FIRST_TOUCHED = 1024 };
 
+/* A model checker sets this lower. */
+#ifndef FORK_TAKE_BACKS_BEFORE_DISARMING
+#define FORK_TAKE_BACKS_BEFORE_DISARMING 32
+#endif
+
 static void set_gates(struct fork_stack *stack, uint32_t limit, uint32_t floor)
 {
     FILCH_IMPL_STORE(&stack->fast.limit, stack->slots + limit, RELAXED);
@@ -55,6 +60,12 @@ static struct fork_state rebalance(struct fork_state state, uint32_t depth, bool
     return state;
 }
 
+/* Counts a join that takes back the last fork. True if the stack should stay unarmed. */
+static bool offers_go_unwanted(struct fork_stack *stack)
+{
+    return !stack->exposes_all && ++stack->take_backs % FORK_TAKE_BACKS_BEFORE_DISARMING == 0;
+}
+
 static inline enum settled settle(struct fork_stack *stack, bool joining, bool expose_all)
 {
     uint32_t depth = fork_stack_depth(stack);
@@ -64,6 +75,8 @@ static inline enum settled settle(struct fork_stack *stack, bool joining, bool e
         if (joining && depth < seen.top)
             return SETTLED_STOLEN;
         struct fork_state next = rebalance(seen, depth, expose_all || stack->exposes_all);
+        if (joining && next.armed && offers_go_unwanted(stack))
+            next.armed = false;
         /* The gates come first: a forcer that shuts them later has marked the word before, which
          * fails the change below, and they are stored again. */
         if (next.armed)
@@ -92,8 +105,16 @@ enum settled fork_stack_expose_all(struct fork_stack *stack)
     return settle(stack, false, true);
 }
 
+void fork_stack_rest(struct fork_stack *stack)
+{
+    stack->take_backs = 0;
+    if (!fork_stack_state(stack).armed)
+        fork_stack_expose_all(stack);
+}
+
 filch_impl_slot *fork_stack_hold(struct fork_stack *stack)
 {
+    stack->take_backs = 0;
     filch_impl_slot *slot = fork_stack_head(stack);
     /* As in filch_impl_push. */
     FILCH_IMPL_STORE(&stack->fast.head, slot + 1, RELEASE);

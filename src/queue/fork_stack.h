@@ -22,6 +22,10 @@
  * ARMED in the word means that nothing is private and that the owner is certain to see shut gates.
  * A stack that is ARMED and has nothing public is *quiet*: its next fork will announce itself, so
  * workers may sleep. Where there is no process-wide barrier, stacks stay ARMED and expose all.
+ *
+ * A fork onto a quiet stack and its join both settle. So an owner that keeps taking such forks back
+ * leaves its empty stack unarmed. The last announcement then still stands, since the stack has not
+ * been quiet, and thieves ask or force as for any private fork.
  */
 #ifndef FILCH_QUEUE_FORK_STACK_H
 #define FILCH_QUEUE_FORK_STACK_H
@@ -32,7 +36,8 @@
 
 struct fork_stack {
     alignas(CACHE_LINE) filch_impl_stack fast;
-    uint32_t touched; /* the open `limit`: no slot above it has been used since the last trim */
+    uint32_t touched;    /* the open `limit`: no slot above it has been used since the last trim */
+    uint32_t take_backs; /* of the only fork, since the last theft or rest */
 
     /* Thieves read these, so they keep off the line that each fork writes. */
     alignas(CACHE_LINE) filch_impl_slot *slots; /* NULL until attached */
@@ -123,6 +128,8 @@ enum settled {
 enum settled fork_stack_settle_fork(struct fork_stack *stack);
 enum settled fork_stack_settle_join(struct fork_stack *stack);
 enum settled fork_stack_expose_all(struct fork_stack *stack);
+/* Makes an empty stack quiet. */
+void fork_stack_rest(struct fork_stack *stack);
 /* Puts the head back above the stolen slot, so that the owner can run other forks meanwhile. */
 filch_impl_slot *fork_stack_hold(struct fork_stack *stack);
 void fork_stack_let_go(struct fork_stack *stack);

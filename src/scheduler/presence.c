@@ -72,6 +72,7 @@ void worker_end_stint(struct worker *worker)
 {
     worker_repay(worker);
     worker->stale = 0;
+    fork_stack_rest(&worker->forks);
     record_cache_flush(&worker->port->records);
     deque_shrink(&worker->deque, &worker->scheduler->reclaim);
     worker_set_activity(worker, worker->is_guest ? WORKER_ABSENT : WORKER_SEARCHING);

@@ -72,6 +72,21 @@ CHECK(quiet_stack_hides_no_fork, 5, 2000)
     require_items_ran(4);
 }
 
+CHECK(owner_that_disarms_races_a_forcer, 3, 3000)
+{
+    open_stacks(true);
+    int thief = model_start(force_and_steal, &stacks[1]);
+    model_explore();
+    for (int i = 0; i <= FORK_TAKE_BACKS_BEFORE_DISARMING; i++) {
+        fork_item(&stacks[0], i);
+        join_item(&stacks[0]);
+    }
+    fork_stack_rest(&stacks[0]);
+    REQUIRE(fork_state_is_quiet(fork_stack_state(&stacks[0])));
+    model_join(thief);
+    require_items_ran(FORK_TAKE_BACKS_BEFORE_DISARMING + 1);
+}
+
 CHECK(stack_without_a_barrier_exposes_everything, 2, 2000)
 {
     model_refuse_barrier();

@@ -42,6 +42,21 @@ CHECK(private_fork_of_a_silent_owner_is_forced_out, 1, 3000)
     require_items_ran(2);
 }
 
+static void disarm_then_fork_and_stay(void *unused)
+{
+    for (int i = 0; i < FORK_TAKE_BACKS_BEFORE_DISARMING; i++)
+        filch_join(do_nothing, unused, do_nothing, unused);
+    fork_one_and_stay(unused);
+}
+
+CHECK(fork_onto_a_stack_left_unarmed_is_taken, 1, 3000)
+{
+    OPEN_FIXED_POOL(2);
+    model_explore();
+    filch_run(pool, disarm_then_fork_and_stay, NULL);
+    require_items_ran(1);
+}
+
 static unsigned thefts;
 
 static void await_theft(void *unused)

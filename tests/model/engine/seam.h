@@ -19,6 +19,7 @@
 #define SEGMENT_FIRST_SIZE (sizeof(struct segment) + 2 * sizeof(struct task_cell))
 #define SEGMENT_LAST_SIZE SEGMENT_FIRST_SIZE
 #define PATIENCE_WITH_PRODUCER 0
+#define FORK_TAKE_BACKS_BEFORE_DISARMING 2
 
 /* There is no seq_cst: Relacy raises false alarms where it meets a fence. */
 #define MODEL_memory_order_relaxed 0
