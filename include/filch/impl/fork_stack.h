@@ -15,6 +15,13 @@
 #define FILCH_IMPL_LOAD(place, order) __atomic_load_n(place, __ATOMIC_##order)
 #define FILCH_IMPL_STORE(place, value, order) __atomic_store_n(place, value, __ATOMIC_##order)
 #define FILCH_IMPL_COMPILER_BARRIER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+/* The same instruction as a relaxed load, for whose address gcc would give up a register. */
+#if !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define FILCH_IMPL_LOAD_GATE(place) (*(filch_impl_slot *volatile *)(place))
+#endif
+#endif
+#ifndef FILCH_IMPL_LOAD_GATE
+#define FILCH_IMPL_LOAD_GATE(place) FILCH_IMPL_LOAD(place, RELAXED)
 #endif
 
 #define FILCH_IMPL_INLINE static inline __attribute__((always_inline, unused))
@@ -59,7 +66,7 @@ FILCH_IMPL_INLINE void filch_impl_push(filch_impl_stack *stack, filch_impl_slot 
     FILCH_IMPL_STORE(&stack->head, slot + 1, RELEASE);
     /* Orders the head before the gate, together with the forcing thief's process-wide barrier. */
     FILCH_IMPL_COMPILER_BARRIER();
-    if (FILCH_IMPL_UNLIKELY(slot >= FILCH_IMPL_LOAD(&stack->limit, RELAXED)))
+    if (FILCH_IMPL_UNLIKELY(slot >= FILCH_IMPL_LOAD_GATE(&stack->limit)))
         filch_impl_v1_forked(stack);
 }
 
@@ -69,7 +76,7 @@ FILCH_IMPL_INLINE bool filch_impl_pop(filch_impl_stack *stack, filch_impl_slot *
     /* Keeps the older slots published; the orderings are those of filch_impl_push. */
     FILCH_IMPL_STORE(&stack->head, slot, RELEASE);
     FILCH_IMPL_COMPILER_BARRIER();
-    if (FILCH_IMPL_UNLIKELY(slot < FILCH_IMPL_LOAD(&stack->floor, RELAXED)))
+    if (FILCH_IMPL_UNLIKELY(slot < FILCH_IMPL_LOAD_GATE(&stack->floor)))
         return filch_impl_v1_joining(stack);
     return true;
 }

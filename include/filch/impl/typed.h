@@ -12,7 +12,10 @@
 typedef struct {
     filch_impl_stack *stack;
     filch_impl_slot *head;
-    filch_impl_slot *base; /* the head when the task began */
+    filch_impl_slot *base;   /* the head when the task began */
+    filch_impl_thunk task;   /* says which task this is */
+    void (*next_copy)(void); /* where its first calls to itself go */
+    int own_calls;           /* how many it has made */
 } filch_impl_cursor;
 
 #define FILCH_IMPL_CURSOR filch_impl_cursor_
@@ -36,6 +39,17 @@ FILCH_IMPL_INLINE bool filch_impl_unfork(filch_impl_cursor *cursor, filch_impl_t
     filch_impl_require(cursor->head->thunk == thunk, task,
                        "is joined, but the newest fork is of another task");
     return filch_impl_pop(cursor->stack, cursor->head);
+}
+
+/* Counts a call. True for the first two that a task makes to itself, unless a loop hides which they
+ * are; any more would multiply the code with each copy. */
+FILCH_IMPL_INLINE bool filch_impl_calls_copy(filch_impl_cursor *cursor, filch_impl_thunk callee)
+{
+    if (callee != cursor->task)
+        return false;
+    int earlier = cursor->own_calls;
+    cursor->own_calls += earlier < 2;
+    return __builtin_constant_p(earlier) && earlier < 2;
 }
 
 /* clang-format off */
@@ -104,8 +118,8 @@ FILCH_IMPL_INLINE bool filch_impl_unfork(filch_impl_cursor *cursor, filch_impl_t
 #define FILCH_IMPL_PARAMETERS(...) FILCH_IMPL_EACH(FILCH_IMPL_PARAMETER, __VA_ARGS__)
 #define FILCH_IMPL_FITS(type) (sizeof(type) <= FILCH_IMPL_PAYLOAD_SIZE && __alignof__(type) <= 16)
 
-#define FILCH_IMPL_CODE(type, name, ...)                                                           \
-    type FILCH_IMPL_NAME(code, name)(filch_impl_stack *filch_stack_,                               \
+#define FILCH_IMPL_SIGNATURE(type, part, name, ...)                                                \
+    type FILCH_IMPL_NAME(part, name)(filch_impl_stack *filch_stack_,                               \
         filch_impl_slot *filch_head_ FILCH_IMPL_PARAMETERS(__VA_ARGS__))
 
 #define FILCH_IMPL_DECLARE(linkage, type, name, ...)                                               \
@@ -120,7 +134,8 @@ FILCH_IMPL_INLINE bool filch_impl_unfork(filch_impl_cursor *cursor, filch_impl_t
                              FILCH_IMPL_FITS(FILCH_IMPL_RESULT(name)),                             \
         "filch: the parameters or the result of task " FILCH_IMPL_TEXT(name) " exceed "            \
         "FILCH_TASK_MAX_SIZE (96 bytes) or an alignment of 16; pass a pointer instead");           \
-    linkage FILCH_IMPL_CODE(type, name, __VA_ARGS__);                                              \
+    typedef FILCH_IMPL_SIGNATURE(type, signature, name, __VA_ARGS__);                              \
+    linkage FILCH_IMPL_SIGNATURE(type, code, name, __VA_ARGS__);                                   \
     linkage void FILCH_IMPL_NAME(thunk, name)(filch_impl_stack *filch_stack_,                      \
         filch_impl_slot *filch_head_, void *filch_payload_);                                       \
                                                                                                    \
@@ -134,7 +149,10 @@ FILCH_IMPL_INLINE bool filch_impl_unfork(filch_impl_cursor *cursor, filch_impl_t
     FILCH_IMPL_INLINE type FILCH_IMPL_NAME(call, name)(                                            \
         filch_impl_cursor *filch_at_ FILCH_IMPL_PARAMETERS(__VA_ARGS__))                           \
     {                                                                                              \
-        FILCH_IMPL_IF_VOID(type)(, return) FILCH_IMPL_NAME(code, name)(                            \
+        FILCH_IMPL_IF_VOID(type)(, return)                                                         \
+            (filch_impl_calls_copy(filch_at_, FILCH_IMPL_NAME(thunk, name))                        \
+                ? (FILCH_IMPL_NAME(signature, name) *)filch_at_->next_copy                         \
+                : FILCH_IMPL_NAME(code, name))(                                                    \
             filch_at_->stack, filch_at_->head FILCH_IMPL_EACH(FILCH_IMPL_ARGUMENT, __VA_ARGS__));  \
     }                                                                                              \
     FILCH_IMPL_INLINE type FILCH_IMPL_NAME(unpack, name)(filch_impl_cursor *filch_at_,             \
@@ -185,21 +203,39 @@ FILCH_IMPL_INLINE bool filch_impl_unfork(filch_impl_cursor *cursor, filch_impl_t
         filch_impl_cursor *FILCH_IMPL_CURSOR __attribute__((unused))                               \
         FILCH_IMPL_PARAMETERS(__VA_ARGS__))
 
-#define FILCH_IMPL_DEFINE(linkage, type, name, ...)                                                \
-    FILCH_IMPL_BODY(type, name, __VA_ARGS__);                                                      \
-    linkage FILCH_IMPL_CODE(type, name, __VA_ARGS__)                                               \
+/* A function with a copy of the body, whose calls to its own task go to the copy named `next`. */
+#define FILCH_IMPL_COPY(type, part, next, name, ...)                                               \
+    FILCH_IMPL_SIGNATURE(type, part, name, __VA_ARGS__)                                            \
     {                                                                                              \
-        filch_impl_cursor filch_at_ = {filch_stack_, filch_head_, filch_head_};                    \
+        filch_impl_cursor filch_at_ = {filch_stack_, filch_head_, filch_head_,                     \
+            FILCH_IMPL_NAME(thunk, name), (void (*)(void))FILCH_IMPL_NAME(next, name), 0};         \
         FILCH_IMPL_KEEP(type) FILCH_IMPL_NAME(body, name)(                                         \
             &filch_at_ FILCH_IMPL_EACH(FILCH_IMPL_ARGUMENT, __VA_ARGS__));                         \
         filch_impl_require(filch_at_.head == filch_head_, FILCH_IMPL_TEXT(name),                   \
                            "returned with a fork not joined");                                     \
         FILCH_IMPL_IF_VOID(type)(, return filch_result_;)                                          \
-    }                                                                                              \
+    }
+
+/* Half the calls in a recursion are leaves, and inlining spares them. gcc inlines a function into
+ * itself. clang inlines only other functions, so there a task recurs through four copies. */
+#ifdef __clang__
+#define FILCH_IMPL_CODE(linkage, type, name, ...)                                                  \
+    static inline FILCH_IMPL_COPY(type, copy3, code, name, __VA_ARGS__)                            \
+    static inline FILCH_IMPL_COPY(type, copy2, copy3, name, __VA_ARGS__)                           \
+    static inline FILCH_IMPL_COPY(type, copy1, copy2, name, __VA_ARGS__)                           \
+    linkage __attribute__((noinline)) FILCH_IMPL_COPY(type, code, copy1, name, __VA_ARGS__)
+#else
+#define FILCH_IMPL_CODE(linkage, type, name, ...)                                                  \
+    linkage FILCH_IMPL_COPY(type, code, code, name, __VA_ARGS__)
+#endif
+
+#define FILCH_IMPL_DEFINE(linkage, type, name, ...)                                                \
+    FILCH_IMPL_BODY(type, name, __VA_ARGS__);                                                      \
+    FILCH_IMPL_CODE(linkage, type, name, __VA_ARGS__)                                              \
     linkage void FILCH_IMPL_NAME(thunk, name)(filch_impl_stack *filch_stack_,                      \
         filch_impl_slot *filch_head_, void *filch_payload_)                                        \
     {                                                                                              \
-        filch_impl_cursor filch_at_ = {filch_stack_, filch_head_, filch_head_};                    \
+        filch_impl_cursor filch_at_ = {filch_stack_, filch_head_, filch_head_, NULL, NULL, 0};     \
         FILCH_IMPL_KEEP(type) FILCH_IMPL_NAME(unpack, name)(&filch_at_, filch_payload_);           \
         FILCH_IMPL_IF_VOID(type)(,                                                                 \
             __builtin_memcpy(filch_payload_, &filch_result_, sizeof(type));)                       \
