@@ -35,19 +35,35 @@ static void push(struct block **list, struct block *block)
     *list = block;
 }
 
-/* Never waits for the lock, so that a frozen thread stops nobody. */
-static struct block *take_spare(struct reclaim *reclaim)
+/* NULL for a block too small to be worth keeping. */
+static struct spares *spares_for(struct reclaim *reclaim, size_t size)
 {
-    if (pthread_mutex_trylock(&reclaim->spares_lock) != 0)
+    return size < BLOCK_SIZE ? NULL : &reclaim->spares[size > BLOCK_SIZE];
+}
+
+static struct block *pop_sized(struct block **list, size_t size)
+{
+    while (*list && (*list)->size != size)
+        list = &(*list)->next;
+    return pop(list);
+}
+
+/* Never waits for the lock, so that a frozen thread stops nobody. */
+static struct block *take_spare(struct reclaim *reclaim, size_t size)
+{
+    struct spares *spares = spares_for(reclaim, size);
+    if (!spares || pthread_mutex_trylock(&reclaim->spares_lock) != 0)
         return NULL;
-    struct block *block = pop(reclaim->spares ? &reclaim->spares : &reclaim->old_spares);
+    struct block *block = pop_sized(&spares->young, size);
+    if (!block)
+        block = pop_sized(&spares->old, size);
     pthread_mutex_unlock(&reclaim->spares_lock);
     return block;
 }
 
 struct block *block_allocate_dirty(struct reclaim *reclaim, size_t size, size_t zeroed)
 {
-    struct block *block = size == BLOCK_SIZE ? take_spare(reclaim) : NULL;
+    struct block *block = take_spare(reclaim, size);
     if (!block && is_mapped(reclaim, size)) {
         block = pages_allocate(size);
         zeroed = 0;
@@ -84,8 +100,10 @@ void reclaim_destroy(struct reclaim *reclaim)
 {
     annotate_acquire(&reclaim->retired);
     free_list(reclaim, atomic_load_explicit(&reclaim->retired, memory_order_relaxed));
-    free_list(reclaim, reclaim->spares);
-    free_list(reclaim, reclaim->old_spares);
+    for (size_t kind = 0; kind < SPARE_KINDS; kind++) {
+        free_list(reclaim, reclaim->spares[kind].young);
+        free_list(reclaim, reclaim->spares[kind].old);
+    }
     pthread_mutex_destroy(&reclaim->spares_lock);
 }
 
@@ -173,19 +191,28 @@ static struct block *await_retired(struct reclaim *reclaim)
 
 bool reclaim_sweep(struct reclaim *reclaim)
 {
-    struct block *retired = await_retired(reclaim), *unwanted = NULL;
+    struct block *retired = await_retired(reclaim), *small = NULL, *expired[SPARE_KINDS] = {NULL};
+    bool keeps = false;
     pthread_mutex_lock(&reclaim->spares_lock);
-    if (++reclaim->sweeps % SWEEPS_PER_GENERATION == 0) {
-        unwanted = reclaim->old_spares;
-        reclaim->old_spares = reclaim->spares;
-        reclaim->spares = NULL;
+    bool ages = ++reclaim->sweeps % SWEEPS_PER_GENERATION == 0;
+    for (size_t kind = 0; kind < SPARE_KINDS; kind++) {
+        struct spares *spares = &reclaim->spares[kind];
+        if (ages) {
+            expired[kind] = spares->old;
+            *spares = (struct spares){.old = spares->young};
+        }
+        keeps |= spares->young || spares->old;
     }
     while (retired) {
         struct block *block = pop(&retired);
-        push(block->size == BLOCK_SIZE ? &reclaim->spares : &unwanted, block);
+        struct spares *spares = spares_for(reclaim, block->size);
+        push(spares ? &spares->young : &small, block);
+        keeps |= spares != NULL;
     }
-    bool keeps = reclaim->spares || reclaim->old_spares;
     pthread_mutex_unlock(&reclaim->spares_lock);
-    free_list(reclaim, unwanted);
+
+    free_list(reclaim, small);
+    for (size_t kind = 0; kind < SPARE_KINDS; kind++)
+        free_list(reclaim, expired[kind]);
     return keeps;
 }

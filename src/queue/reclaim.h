@@ -15,14 +15,21 @@
 #include "base/memory.h"
 #include "platform/platform.h"
 
-/* Blocks of this size are reused. From here up they are mapped, because freeing to malloc seldom
- * returns memory to the system. */
+/* From this size up blocks are reused, and mapped, because freeing to malloc seldom returns memory
+ * to the system. */
 enum { BLOCK_SIZE = 64 * 1024 };
 
 /* Every block starts with this. */
 struct block {
     struct block *next;
     size_t size;
+};
+
+/* Those of BLOCK_SIZE are many, so they are kept apart from the few larger ones. */
+enum { SPARE_KINDS = 2 };
+
+struct spares {
+    struct block *young, *old;
 };
 
 struct reclaim {
@@ -33,7 +40,7 @@ struct reclaim {
     alignas(CACHE_LINE) _Atomic(struct block *) retired;
     _Atomic(size_t) retired_bytes;
     pthread_mutex_t spares_lock; /* taken only to allocate and to sweep */
-    struct block *spares, *old_spares;
+    struct spares spares[SPARE_KINDS];
     unsigned sweeps;
 
     alignas(CACHE_LINE) _Atomic(unsigned) phase;
