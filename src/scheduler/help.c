@@ -129,6 +129,9 @@ void help_drop_stale_slowly(struct worker *worker)
 {
     for (struct job *job; worker->stale && (job = take_stale(worker)); worker->stale--)
         job_release(job, worker, 1);
+    /* The rest lie in other workers' deques. */
+    if (!worker->scheduler->shared_lane && deque_size(&worker->deque) <= 0)
+        worker->stale = 0;
 }
 
 int64_t help_shared_end(struct scheduler *scheduler)
