@@ -92,5 +92,16 @@ set_target_properties(filch-objects PROPERTIES
 target_include_directories(filch-objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(filch-objects PUBLIC _GNU_SOURCE)
 target_compile_options(filch-objects PRIVATE -fno-lto -fno-plt -fno-semantic-interposition)
+
+# TLS descriptors make finding the calling thread cheaper. In a library that is opened late, glibc
+# before 2.40 may clobber vector registers in one, so only files that use none get them.
+include(CheckCCompilerFlag)
+check_c_compiler_flag("-Werror -mtls-dialect=gnu2 -mgeneral-regs-only" FILCH_HAS_TLS_DESCRIPTORS)
+if(FILCH_HAS_TLS_DESCRIPTORS)
+    set_source_files_properties(task/fork_join.c task/future.c task/future_wait.c task/group.c
+        task/group_wait.c task/submit.c
+        PROPERTIES COMPILE_OPTIONS "-mtls-dialect=gnu2;-mgeneral-regs-only")
+endif()
+
 target_link_libraries(filch-objects PUBLIC PkgConfig::FILCH_URCU Threads::Threads)
 filch_warnings(filch-objects)

@@ -34,15 +34,26 @@ bool deque_reserve(struct deque *deque, struct reclaim *reclaim, int64_t count);
 void deque_shrink(struct deque *deque, struct reclaim *reclaim);
 void deque_destroy(struct deque *deque, struct reclaim *reclaim);
 
-/* False if there is no memory. */
-static inline bool deque_push(struct deque *deque, struct reclaim *reclaim, struct task task)
+static inline bool deque_has_room(const struct deque *deque)
+{
+    return atomic_load_explicit(&deque->bottom, memory_order_relaxed) < deque->room_until;
+}
+
+/* For a deque that has room. */
+static inline void deque_put(struct deque *deque, struct task task)
 {
     int64_t bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
-    if (unlikely(bottom >= deque->room_until) && !deque_reserve(deque, reclaim, 1))
-        return false;
     cell_write(&deque->cells[bottom & deque->mask], task);
     /* Publishes the task and the ring; pairs with the acquire in deque_steal. */
     atomic_store_explicit(&deque->bottom, bottom + 1, memory_order_release);
+}
+
+/* False if there is no memory. */
+static inline bool deque_push(struct deque *deque, struct reclaim *reclaim, struct task task)
+{
+    if (unlikely(!deque_has_room(deque)) && !deque_reserve(deque, reclaim, 1))
+        return false;
+    deque_put(deque, task);
     return true;
 }
 

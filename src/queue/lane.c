@@ -158,7 +158,7 @@ bool lane_push_slow(struct lane_writer *writer, struct reclaim *reclaim, struct 
         return push_shared(writer, reclaim, task);
     if (!lane_make_room(writer, reclaim))
         return false;
-    cell_write(writer->next++, task);
+    lane_put(writer, task);
     return true;
 }
 

@@ -73,12 +73,18 @@ static inline size_t lane_room(const struct lane_writer *writer)
     return ((uintptr_t)writer->end - (uintptr_t)writer->next) / sizeof(struct task_cell);
 }
 
+/* For a lane that has room. */
+static inline void lane_put(struct lane_writer *writer, struct task task)
+{
+    prefetch_to_write(writer->next, LANE_WRITE_AHEAD);
+    cell_write(writer->next++, task);
+}
+
 static inline bool lane_push(struct lane_writer *writer, struct reclaim *reclaim, struct task task)
 {
     if (unlikely(writer->next == writer->end))
         return lane_push_slow(writer, reclaim, task);
-    prefetch_to_write(writer->next, LANE_WRITE_AHEAD);
-    cell_write(writer->next++, task);
+    lane_put(writer, task);
     return true;
 }
 

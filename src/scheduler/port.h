@@ -43,12 +43,19 @@ void port_destroy(struct scheduler *scheduler, struct port *port);
 
 struct port *port_find(struct scheduler *scheduler);
 
-/* The calling outside thread's port; NULL if it has none and the pool is closed or
- * out of memory. */
-static inline struct port *port_of_thread(struct thread *thread, struct scheduler *scheduler)
+/* The outside thread's port, if it has used it lately; otherwise NULL. */
+static inline struct port *port_at_hand(const struct thread *thread,
+                                        const struct scheduler *scheduler)
 {
     const struct known_port *known = &thread->ports[scheduler->id % KNOWN_PORTS];
-    return likely(known->scheduler_id == scheduler->id) ? known->port : port_find(scheduler);
+    return likely(known->scheduler_id == scheduler->id) ? known->port : NULL;
+}
+
+/* NULL if the calling outside thread has no port, and the pool is closed or out of memory. */
+static inline struct port *port_of_thread(struct thread *thread, struct scheduler *scheduler)
+{
+    struct port *port = port_at_hand(thread, scheduler);
+    return likely(port) ? port : port_find(scheduler);
 }
 
 /* Enters the gate, and returns the pool's mode. Calls nest. */

@@ -12,6 +12,7 @@
 #ifndef FILCH_SCHEDULER_SCHEDULER_H
 #define FILCH_SCHEDULER_SCHEDULER_H
 
+#include "base/annotate.h"
 #include "queue/lane.h"
 #include "queue/records.h"
 #include "queue/roster.h"
@@ -32,6 +33,12 @@ enum {
     MODE_ORPHANED = 1 << 7,   /* inherited across fork(): its threads are not in this process */
     MODE_TRACED = 1 << 8      /* events are recorded; see scheduler/watch.h */
 };
+
+/* Whether a submission can take a short way, which tests for nothing else. */
+static inline bool mode_is_usual(unsigned mode)
+{
+    return likely(!mode && !annotations_are_needed());
+}
 
 enum rank { RANK_NORMAL, RANK_HIGH, RANK_LOW, RANKS };
 

@@ -11,11 +11,11 @@ __attribute__((noinline)) static int submit_call(filch_pool *pool, filch_fn fn, 
     return error;
 }
 
-int filch_submit(filch_pool *pool, filch_fn fn, void *arg)
+__attribute__((noinline)) static int submit_plain(filch_pool *pool, filch_fn fn, void *arg)
 {
     struct thread *thread = thread_self();
     struct caller caller;
-    int error = likely(fn) ? pool_resolve(thread, &pool) : -EINVAL;
+    int error = pool_resolve(thread, &pool);
     if (unlikely(error) || unlikely(error = caller_enter(&caller, thread, &pool->scheduler)))
         return error;
     /* Under a queue limit a task has to give its room back, so it needs to be a job. */
@@ -25,6 +25,63 @@ int filch_submit(filch_pool *pool, filch_fn fn, void *arg)
         caller_announce(&caller);
     caller_leave(&caller);
     return error;
+}
+
+/* The two short ways of submit_plain. They make no call but as their last step, so that they need
+ * save no registers. */
+
+__attribute__((noinline)) static int wake_and_leave(struct scheduler *scheduler, struct port *gate)
+{
+    scheduler_wake(scheduler);
+    if (gate)
+        port_leave(gate);
+    return 0;
+}
+
+static inline int announce_and_leave(struct scheduler *scheduler, struct port *gate)
+{
+    /* As in caller_announce. */
+    fence_full();
+    if (unlikely(idle_needs_announcing(idle_read(&scheduler->idle))))
+        return wake_and_leave(scheduler, gate);
+    if (gate)
+        port_leave(gate);
+    return 0;
+}
+
+static inline int submit_inside(const struct visit *visit, filch_pool *pool, filch_fn fn, void *arg)
+{
+    struct scheduler *scheduler = visit->scheduler;
+    struct worker *worker = visit->worker;
+    if (unlikely(pool && pool != pool_of(scheduler)) || !mode_is_usual(scheduler_mode(scheduler)) ||
+        unlikely(!deque_has_room(&worker->deque)))
+        return submit_plain(pool, fn, arg);
+    counter_add(&worker->port->submitted, 1);
+    deque_put(&worker->deque, task_of_call(fn, arg));
+    return announce_and_leave(scheduler, NULL);
+}
+
+static inline int submit_outside(struct thread *thread, filch_pool *pool, filch_fn fn, void *arg)
+{
+    struct port *port = likely(pool) ? port_at_hand(thread, &pool->scheduler) : NULL;
+    if (unlikely(!port || !lane_room(&port->writers[RANK_NORMAL])) || annotations_are_needed())
+        return submit_plain(pool, fn, arg);
+    if (!mode_is_usual(port_enter(&pool->scheduler, port))) {
+        port_leave(port);
+        return submit_plain(pool, fn, arg);
+    }
+    counter_add(&port->submitted, 1);
+    lane_put(&port->writers[RANK_NORMAL], task_of_call(fn, arg));
+    return announce_and_leave(&pool->scheduler, port);
+}
+
+int filch_submit(filch_pool *pool, filch_fn fn, void *arg)
+{
+    struct thread *thread = thread_self();
+    if (unlikely(!fn))
+        return -EINVAL;
+    return thread->visit ? submit_inside(thread->visit, pool, fn, arg)
+                         : submit_outside(thread, pool, fn, arg);
 }
 
 int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg,
