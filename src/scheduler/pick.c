@@ -6,7 +6,7 @@
 enum {
     PICKS_PER_HIGH_SKIP = 8,
     LONGEST_RUN = 64,
-    RUN_TIME = 4 * MICROSECOND, /* runs grow while they take less than this */
+    RUN_TIME = 16 * MICROSECOND, /* runs grow while they take less than this */
     MOST_STOLEN = 32,
     DISTANCE = 128,
     FLOOD_CHECK_TIME = 1 * MICROSECOND
@@ -32,7 +32,7 @@ static bool take_run(struct worker *worker, struct lane *lane, struct task *task
     if (most < 2 || !lane_make_room(relay, &scheduler->reclaim))
         most = 1;
     else if (most > lane_room(relay))
-        most = lane_room(relay);
+        most = lane_room(relay) + 1; /* the first is not relayed */
 
     struct task run[LONGEST_RUN];
     unsigned count =

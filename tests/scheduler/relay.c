@@ -79,3 +79,10 @@ TEST(relayed_run_is_announced_and_others_can_take_it)
     for (size_t number = 0; number < TASKS; number++)
         REQUIRE(taken[number]);
 }
+
+TEST(runs_go_on_past_the_end_of_the_relays_segment)
+{
+    fill_a_lane();
+    for (int run = 0; run < 200; run++)
+        contend_until_first_relays();
+}
