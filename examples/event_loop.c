@@ -20,8 +20,9 @@ static filch_pool *pool;
 static uv_async_t bell;
 static _Atomic(job *) finished_jobs;
 
-/* Only the loop's thread uses these. */
 static job jobs[JOBS];
+
+/* Only the loop's thread uses these. */
 static int offloaded;
 static int collected;
 static int primes;

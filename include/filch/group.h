@@ -14,10 +14,10 @@ typedef struct {
     /** The most tasks of the group that run at once. The rest start in order of submission and
      * occupy no thread meanwhile; 1 makes a serial queue. Default: no limit. */
     unsigned limit;
-    /** Nest in this group of the same pool, instead of the calling task's. */
-    filch_group *parent;
     /** Nest in no group. */
     bool detached;
+    /** Nest in this group of the same pool, instead of the calling task's. */
+    filch_group *parent;
 } filch_group_options;
 
 /** Makes an empty group. On failure `*group` is NULL.

@@ -4,8 +4,9 @@
  * These hold for every parallel algorithm. It may be called from any thread and from the callbacks
  * of another. The caller takes part as in filch_run(), and the call returns when no callback is
  * running. It stops early when the `group` in its options is cancelled or fails, and returns that
- * group's status; with no group, it stops when the calling task is cancelled (filch_cancelled()).
- * On first use of the default pool it may also return an error of filch_pool_create().
+ * group's status; with no group, it stops when a calling task of the same pool is cancelled
+ * (filch_cancelled()). On first use of the default pool it may also return an error of
+ * filch_pool_create().
  */
 #ifndef FILCH_LOOP_H
 #define FILCH_LOOP_H
@@ -22,7 +23,8 @@ typedef void (*filch_tile_fn)(void *ctx, size_t row_lo, size_t row_hi, size_t co
 /** Options of a loop. Zero in any field means its default. */
 typedef struct {
     /** Give every call of the body exactly this many indices, counted from `begin`; the last may
-     * get fewer. Default: ranges are sized by how long the body takes. */
+     * get fewer. Each such call can go to another thread. Default: ranges are sized by how long the
+     * body takes. */
     size_t grain;
     /** Stop when this group does. With a NULL pool, the loop runs in the group's pool. */
     filch_group *group;

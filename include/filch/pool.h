@@ -103,8 +103,8 @@ FILCH_API int filch_pool_destroy(filch_pool *pool);
 FILCH_API unsigned filch_pool_parallelism(filch_pool *pool);
 
 /** Says that the calling task is about to block, so that another thread takes its place at once.
- * Calls nest, keep `errno`, and do nothing outside a task. A region ends with its task at the
- * latest. */
+ * Calls nest, keep `errno`, and do nothing outside a task. A region that is left open ends
+ * when the thread is in no task any more. */
 FILCH_API void filch_blocking_begin(void);
 
 /** Ends the innermost blocking region. It never waits. */

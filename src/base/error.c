@@ -37,7 +37,7 @@ const char *filch_strerror(int error)
     case -EALREADY:
         return "the future, timer or trace has already ended";
     case -ELOOP:
-        return "the graph has a cycle; filch_graph_check names a node on it";
+        return "the graph has a cycle (see filch_graph_check), or the path's links have one";
     case -E2BIG:
         return "the graph has as many nodes or edges as it can hold";
     case -ENOENT:
@@ -45,6 +45,9 @@ const char *filch_strerror(int error)
     case -EISDIR:
     case -ENAMETOOLONG:
         return "no file can be made at that path";
+    case -EMFILE:
+    case -ENFILE:
+        return "too many files are open";
     case -EACCES:
     case -EPERM:
     case -EROFS:

@@ -1,20 +1,7 @@
 /* Export to Graphviz. Nodes are known by number, so a name is only ever a label. */
 #include "parallel/graph.h"
 
-/* The length of the UTF-8 character at `text`, or 0 if it is none. */
-static size_t character_length(const unsigned char *text)
-{
-    size_t length = text[0] < 0x80   ? 1
-                    : text[0] < 0xc2 ? 0
-                    : text[0] < 0xe0 ? 2
-                    : text[0] < 0xf0 ? 3
-                    : text[0] < 0xf5 ? 4
-                                     : 0;
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
-}
+#include "base/utf8.h"
 
 /* Graphviz reads backslash escapes and HTML entities in a label, and refuses very long strings
  * unless they come in pieces. */
@@ -24,7 +11,8 @@ static void write_label(const char *name, FILE *out)
     size_t characters = 0;
     fputs(" [label=\"", out);
     for (const unsigned char *at = (const unsigned char *)name; *at;) {
-        size_t length = character_length(at);
+        uint32_t character;
+        size_t length = utf8_decode(at, strnlen((const char *)at, sizeof character), &character);
         if (*at == '"' || *at == '\\')
             fprintf(out, "\\%c", *at);
         else if (*at == '&')

@@ -89,7 +89,9 @@ static void run_roots(void *ctx, size_t lo, size_t hi)
 static void start_roots(void *arg)
 {
     filch_graph *graph = arg;
-    scope inside = {.pool = graph->hold.pool};
+    /* Whatever stops this loop stops the whole run, which reports it. */
+    scope inside;
+    scope_open(&inside, graph->hold.pool, NULL);
     split_range(&inside, 0, graph->plan.root_count, run_roots, &graph->plan);
 }
 

@@ -1,6 +1,8 @@
 /* filch_for and its tiled form. */
 #include "parallel/split.h"
 
+#include <filch/typed.h>
+
 enum {
     USUAL_TILE_ROWS = 32, /* with the width, a tile of doubles fills half a usual L2 cache */
     USUAL_TILE_COLUMNS = 1024,
@@ -9,16 +11,32 @@ enum {
 };
 
 typedef struct {
+    scope *owner;
     blocks cut;
     filch_range_fn body;
     void *ctx;
 } grained_loop;
 
-static void run_blocks(void *ctx, size_t lo, size_t hi)
+/* The caller has chosen the pieces, so each block is a fork of its own. */
+FILCH_TASK(void, run_blocks, (const grained_loop *, loop), (size_t, lo), (size_t, hi))
 {
-    const grained_loop *loop = ctx;
-    for (size_t i = lo; i < hi; i++)
-        loop->body(loop->ctx, block_start(&loop->cut, i), block_start(&loop->cut, i + 1));
+    if (scope_status(loop->owner))
+        return;
+    if (hi - lo == 1) {
+        loop->body(loop->ctx, block_start(&loop->cut, lo), block_start(&loop->cut, hi));
+        return;
+    }
+    size_t middle = lo + (hi - lo) / 2;
+    FILCH_FORK(run_blocks, loop, middle, hi);
+    FILCH_CALL(run_blocks, loop, lo, middle);
+    FILCH_JOIN(run_blocks);
+}
+
+static void run_all_blocks(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
+{
+    (void)stack, (void)head;
+    const grained_loop *loop = payload;
+    FILCH_RUN(loop->owner->pool, run_blocks, loop, 0, loop->cut.count);
 }
 
 static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_range_fn body,
@@ -30,8 +48,8 @@ static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_ran
         return error;
     if (options.grain == 0)
         return split_range(&owner, begin, end, body, ctx);
-    grained_loop loop = {blocks_of(begin, end, options.grain), body, ctx};
-    return split_range(&owner, 0, loop.cut.count, run_blocks, &loop);
+    grained_loop loop = {&owner, blocks_of(begin, end, options.grain), body, ctx};
+    return begin < end ? scope_run(&owner, run_all_blocks, &loop) : 0;
 }
 
 int filch_for(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx)

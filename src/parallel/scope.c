@@ -13,11 +13,12 @@ static void run_inside(filch_impl_stack *stack, filch_impl_slot *head, void *pay
     struct worker *worker = self->group ? worker_here(&self->pool->scheduler) : NULL;
 
     /* A frame makes filch_cancelled, and the groups made inside, answer to the scope's group. */
-    struct call stand_in;
+    struct call mark;
     struct frame frame;
     if (worker) {
-        stand_in = (struct call){.group = self->group};
-        frame_push(worker, &frame, &stand_in.job);
+        mark = (struct call){.group = self->group};
+        mark.job.traits = group_encloses(self->group, worker) ? 0 : CALL_IS_UNCOUNTED;
+        frame_push(worker, &frame, &mark.job);
     }
     start->thunk(stack, head, start->arg);
     scope_status(self);

@@ -8,8 +8,9 @@
 
 typedef struct {
     filch_pool *pool;
-    filch_group *group; /* NULL: the scope stops with the calling task */
-    bool is_bare;       /* no group and no calling task: only a discard can stop it */
+    filch_group *group;     /* NULL: the scope stops with the calling task */
+    bool is_bare;           /* no group and no calling task: only a discard can stop it */
+    uint64_t group_born_at; /* changes when the group forgets a cancellation */
     /* The first reason to stop that was seen. It is kept, since a group forgets its own. */
     _Atomic(int) stopped;
 } scope;
@@ -25,6 +26,8 @@ static inline int scope_open(scope *self, filch_pool *pool, filch_group *group)
     filch_pool *groups_pool = group ? pool_of(scheduler_of(&group->record)) : pool;
     const struct thread *thread = thread_self();
     *self = (scope){.pool = groups_pool, .group = group, .is_bare = !group && !thread->visit};
+    if (group)
+        self->group_born_at = atomic_load_explicit(&group->born_at, memory_order_relaxed);
     if (groups_pool)
         return pool && pool != groups_pool ? -EINVAL : 0;
     return pool_resolve(thread, &self->pool);
@@ -43,6 +46,8 @@ static inline int scope_status(scope *self)
         return 0;
     bool cancelled = filch_cancelled();
     status = self->group ? group_status(self->group) : 0;
+    cancelled |= self->group && self->group_born_at != atomic_load_explicit(&self->group->born_at,
+                                                                            memory_order_relaxed);
     if (likely(!status && !cancelled))
         return 0;
     status = status ? status : -ECANCELED;

@@ -41,6 +41,8 @@ static void launch_and_wait(filch_impl_stack *stack, filch_impl_slot *head, void
     self->error = filch_group_create(tasks->pool, &tasks->group);
     if (self->error)
         return;
+    const struct worker *worker = worker_here(&tasks->pool->scheduler);
+    tasks->group->sponsor = worker ? (const struct call *)frame_job(worker) : NULL;
     task_set_submit(tasks, self->first, self->arg);
     self->error = filch_group_wait(tasks->group, FILCH_FOREVER);
     filch_group_destroy(tasks->group);

@@ -28,7 +28,7 @@ void task_set_submit(const task_set *tasks, filch_fn fn, void *arg);
 
 static inline bool task_set_stopped(const task_set *tasks)
 {
-    return unlikely(group_status(tasks->group) ||
+    return unlikely(group_status(tasks->group) || call_is_asked_to_stop(tasks->group->sponsor) ||
                     (scheduler_mode(&tasks->pool->scheduler) & MODE_DISCARDING));
 }
 

@@ -43,7 +43,7 @@ static int lock_open(filch_pool **pool)
     int error = pool_resolve(thread_self(), pool);
     if (error)
         return error;
-    if (scheduler_mode(&(*pool)->scheduler) & MODE_ORPHANED)
+    if (scheduler_is_orphaned(&(*pool)->scheduler))
         return -ESHUTDOWN;
     pthread_mutex_lock(&(*pool)->control_lock);
     if (!(scheduler_mode(&(*pool)->scheduler) & MODE_CLOSED))
@@ -101,7 +101,7 @@ static int resolve_for_waiting(filch_pool **pool)
     int error = pool_resolve(thread_self(), pool);
     if (error)
         return error;
-    if (scheduler_mode(&(*pool)->scheduler) & MODE_ORPHANED)
+    if (scheduler_is_orphaned(&(*pool)->scheduler))
         return -ESHUTDOWN;
     return worker_here(&(*pool)->scheduler) ? -EDEADLK : 0;
 }

@@ -85,7 +85,7 @@ int filch_pool_destroy(filch_pool *pool)
 {
     /* An orphan's structures may be half changed, and its pages are shared with the parent until
      * written, so they are left as they are. */
-    if (!pool || (scheduler_mode(&pool->scheduler) & MODE_ORPHANED))
+    if (!pool || scheduler_is_orphaned(&pool->scheduler))
         return 0;
     int error = filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER);
     if (!error)

@@ -71,13 +71,13 @@ static void observe(struct worker *worker, int64_t now, struct findings *finding
     findings->some_starve |= state == THREAD_RUNNABLE && !moved;
 }
 
-/* A thread that signals keep waking also waits for a CPU now and then, so that only sets the lull
- * back. */
+/* A thread that keeps waking looks busy or starved at some polls, so those only set the lull back.
+ */
 static bool lull_is_long(struct monitor *monitor, const struct findings *findings, int64_t elapsed)
 {
-    int64_t step = time_min(elapsed, LONGEST_INTERVAL);
-    monitor->lull += findings->some_starve ? -step : step;
-    if (monitor->lull < 0 || findings->cpu_percent > COMPUTING_PERCENT)
+    int weight = findings->cpu_percent > COMPUTING_PERCENT ? -8 : findings->some_starve ? -1 : 1;
+    monitor->lull += weight * time_min(elapsed, LONGEST_INTERVAL);
+    if (monitor->lull < 0)
         monitor->lull = 0;
     return monitor->lull >= SURELY_BLOCKED_AFTER;
 }

@@ -44,7 +44,7 @@ static void dump_pool(struct traced_pool *listed, void *out)
 
 int filch_pool_dump(filch_pool *pool, int fd)
 {
-    if (pool && (scheduler_mode(&pool->scheduler) & MODE_ORPHANED))
+    if (pool && scheduler_is_orphaned(&pool->scheduler))
         return -ESHUTDOWN;
     int saved = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

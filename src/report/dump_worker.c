@@ -68,7 +68,7 @@ static void put_level(struct output *out, const struct level *level)
             return;
         }
         put(out, " of task ");
-    } else if (level->job.is_stand_in) {
+    } else if (level->job.is_algorithm) {
         return;
     } else {
         put(out, level->frame.role == FRAME_ENDS_JOB ? "    in `done` of task " : "    in task ");

@@ -18,8 +18,8 @@ struct likeness likeness_of_job(const struct job *job, bool with_name)
     struct call_kind kind;
     if (!memory_peek(&call, job, sizeof call))
         return likeness;
-    likeness.is_stand_in = !call.job.kind;
-    if (likeness.is_stand_in || !memory_peek(&kind, call.job.kind, sizeof kind))
+    likeness.is_algorithm = !call.job.kind;
+    if (likeness.is_algorithm || !memory_peek(&kind, call.job.kind, sizeof kind))
         return likeness;
 
     likeness.function = (uintptr_t)call.fn;

@@ -18,7 +18,7 @@ struct likeness {
     const void *future; /* the handle, if the task has one */
     const void *group;
     enum rank rank;
-    bool is_stand_in; /* no task, only a frame for a loop's group */
+    bool is_algorithm; /* no task, only a frame for a loop's group */
     char name[LIKENESS_NAME_SIZE];
 };
 

@@ -128,7 +128,7 @@ void forks_await_stolen(struct worker *worker)
     struct spin *spin = &this_thread.spin;
     filch_impl_slot *slot = fork_stack_hold(&worker->forks);
     for (int64_t idle_since = 0; !is_done(slot); cpu_relax()) {
-        if (unlikely(scheduler_mode(scheduler) & MODE_ORPHANED))
+        if (scheduler_is_orphaned(scheduler))
             fatal("a forked child joined a fork that was stolen in its parent");
         struct fork_stack *prospect = leapfrog_prospect(&scheduler->workers, slot);
         if (prospect && leapfrog(worker, slot, prospect)) {

@@ -4,18 +4,20 @@
 
 bool quiescence_reached(const struct scheduler *scheduler)
 {
-    /* Pairs with the release in task/timer.c. */
-    if ((scheduler_mode(scheduler) & MODE_CLOSED) &&
-        atomic_load_explicit(&scheduler->periodic_timers, memory_order_acquire))
-        return false;
-
     /* These pair with the releases in quiescence_count_cancelled and worker_end_stint. */
     uint64_t finished = atomic_load_explicit(&scheduler->cancelled_in_call, memory_order_acquire);
     for (unsigned i = 0; i < roster_count(&scheduler->workers); i++)
         finished += atomic_load_explicit(&worker_at(scheduler, i)->settled, memory_order_acquire);
 
+    /* Between the sums, since tasks start timers and timers submit tasks. Pairs with the release in
+     * task/timer.c. */
+    if ((scheduler_mode(scheduler) & MODE_CLOSED) &&
+        atomic_load_explicit(&scheduler->periodic_timers, memory_order_acquire))
+        return false;
+
+    /* Pairs with the release in submission_uncount. */
     uint64_t submitted =
-        atomic_load_explicit(&scheduler->submitted_without_port, memory_order_relaxed);
+        atomic_load_explicit(&scheduler->submitted_without_port, memory_order_acquire);
     for (unsigned i = 0; i < roster_count(&scheduler->ports); i++)
         submitted += counter_read(&port_at(scheduler, i)->submitted);
     return finished == submitted;

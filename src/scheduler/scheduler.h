@@ -106,6 +106,11 @@ static inline unsigned scheduler_mode(const struct scheduler *scheduler)
     return atomic_load_explicit(&scheduler->mode, memory_order_relaxed);
 }
 
+static inline bool scheduler_is_orphaned(const struct scheduler *scheduler)
+{
+    return unlikely(scheduler_mode(scheduler) & MODE_ORPHANED);
+}
+
 static inline struct scheduler *scheduler_of(const struct record *record)
 {
     return container_of(record_slab(record)->heap, struct scheduler, records);

@@ -5,10 +5,12 @@
 
 void submission_uncount(struct scheduler *scheduler, struct port *port)
 {
+    annotate_release(quiescence_key(scheduler));
     if (port)
         counter_add(&port->submitted, -1);
     else
-        atomic_fetch_sub_explicit(&scheduler->submitted_without_port, 1, memory_order_relaxed);
+        /* Publishes what an outsider did in the pool; pairs with quiescence_reached. */
+        atomic_fetch_sub_explicit(&scheduler->submitted_without_port, 1, memory_order_release);
     fence_full();
     quiescence_check(scheduler);
 }

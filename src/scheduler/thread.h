@@ -29,6 +29,7 @@ struct thread {
     struct spin spin; /* for waits */
     /* Set while a manager runs a task for lack of threads: what it must still do during waits. */
     struct chores *chores;
+    struct frame *cancelling; /* the jobs that it is ending in cancelling calls */
 };
 
 extern _Thread_local struct thread this_thread __attribute__((visibility("hidden")));

@@ -9,7 +9,7 @@ void record_event(struct scheduler *scheduler, struct port *port, enum event_kin
     size_t length = kind <= EVENT_WITHDRAWN ? 1 : 2;
     if (port) {
         event_log_append(&port->events, kind, payload, length);
-    } else if (!(scheduler_mode(scheduler) & MODE_ORPHANED)) {
+    } else if (!scheduler_is_orphaned(scheduler)) {
         pthread_mutex_lock(&scheduler->events_lock);
         event_log_append(&scheduler->events, kind, payload, length);
         pthread_mutex_unlock(&scheduler->events_lock);

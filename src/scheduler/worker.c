@@ -70,7 +70,7 @@ void worker_run(struct worker *worker, struct task task)
 static inline bool may_take_more(struct worker *worker)
 {
     /* A task forked, and this is the child: the thread has nothing to return to. */
-    if (unlikely(scheduler_mode(worker->scheduler) & MODE_ORPHANED))
+    if (scheduler_is_orphaned(worker->scheduler))
         pthread_exit(NULL);
     if (unlikely(worker_slot(worker) != SLOT_HELD))
         worker_hold_slot(worker);

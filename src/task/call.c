@@ -28,12 +28,26 @@ static void give_room(const struct call *call)
         room_give(call_scheduler(call));
 }
 
+/* The callbacks that count as part of the task. With a handle, the argument outlives it. */
+static inline void call_back(struct call *call, int status)
+{
+    if (likely(!(call->job.traits & CALL_HAS_EXTRAS)))
+        return;
+    call_report_done(call, status);
+    if (!call_has_handle(call))
+        call_drop_arg(call);
+}
+
 static void end(struct call *call, int status)
 {
     if (call_kind(call)->end)
         call_kind(call)->end(call, status);
-    else if (call->job.traits & CALL_HAS_EXTRAS)
-        call_drop_arg(call);
+}
+
+/* A delay is cut short only to cancel, and the group may have forgotten that by now. */
+static inline bool is_early(const struct call *call)
+{
+    return unlikely(call->job.traits & CALL_IS_TIMED) && clock_now() < call_extras(call)->due;
 }
 
 static void vacate(filch_group *group, struct worker *worker)
@@ -53,7 +67,7 @@ void call_run(struct job *job, struct worker *worker)
 
     struct frame frame;
     frame_push(worker, &frame, job);
-    int status = is_unwanted(call, worker->scheduler) ? -ECANCELED : 0;
+    int status = is_unwanted(call, worker->scheduler) || is_early(call) ? -ECANCELED : 0;
     call_watch_begin(call, worker, status);
     if (likely(!status)) {
         call_kind(call)->invoke(call);
@@ -63,7 +77,7 @@ void call_run(struct job *job, struct worker *worker)
             filch_group_cancel(group);
     }
     frame.role = FRAME_ENDS_JOB;
-    call_report_done(call, status);
+    call_back(call, status);
     watch_end(worker);
     frame_pop(worker, &frame);
 
@@ -91,7 +105,10 @@ bool call_cancel(struct call *call)
     if (job_state_is_queued(state))
         watch_job(scheduler, worker ? worker->port : NULL, EVENT_WITHDRAWN, &call->job);
     give_room(call);
-    call_report_done(call, -ECANCELED);
+    struct frame frame = {.job = &call->job, .outer = this_thread.cancelling};
+    this_thread.cancelling = &frame;
+    call_back(call, -ECANCELED);
+    this_thread.cancelling = frame.outer;
     end(call, -ECANCELED);
     if (call->group) {
         if (job_state_is_queued(state))
@@ -183,14 +200,32 @@ void call_fall_due(struct job *job)
     }
 }
 
+static bool encloses(const struct frame *frame, const filch_group *group, const struct call *call)
+{
+    while (frame && !(group ? frame_is_in_task_of(frame, group) : frame->job == &call->job))
+        frame = frame->outer;
+    return frame != NULL;
+}
+
+bool group_encloses(const filch_group *group, const struct worker *worker)
+{
+    return encloses(worker ? worker->frame : NULL, group, NULL) ||
+           encloses(this_thread.cancelling, group, NULL);
+}
+
+bool call_encloses(const struct call *call, const struct worker *worker)
+{
+    return encloses(worker ? worker->frame : NULL, NULL, call) ||
+           encloses(this_thread.cancelling, NULL, call);
+}
+
 /* A fork-join that a task brought to another pool answers for that task. */
 bool filch_cancelled(void)
 {
     for (const struct visit *visit = this_thread.visit; visit; visit = visit->outer) {
         const struct call *running = (const struct call *)frame_job(visit->worker);
         if (running)
-            return is_unwanted(running, visit->scheduler) ||
-                   atomic_load_explicit(&running->job.stop, memory_order_relaxed);
+            return is_unwanted(running, visit->scheduler) || call_is_asked_to_stop(running);
         if (scheduler_mode(visit->scheduler) & MODE_DISCARDING)
             return true;
     }

@@ -21,7 +21,8 @@ enum {
     CALL_IS_TIMED = 1 << 2,
     CALL_IS_PERIODIC = 1 << 3,
     CALL_HOLDS_GROUP = 1 << 4, /* others look at its group when it may have left it */
-    CALL_HAS_BIG_ARG = 1 << 5  /* the copy has an allocation of its own */
+    CALL_HAS_BIG_ARG = 1 << 5, /* the copy has an allocation of its own */
+    CALL_IS_UNCOUNTED = 1 << 6 /* no task: an algorithm that merely answers to the group */
 };
 
 #define FIRST_OPTIONS_SIZE SIZE_THROUGH(filch_task_options, done)
@@ -94,17 +95,27 @@ static inline filch_group *group_of_running_task(const struct worker *worker)
     return running ? running->group : NULL;
 }
 
-/* A loop that merely answers to a group has a frame too, whose job has no kind. */
-static inline bool group_counts_running_task(const filch_group *group, const struct worker *worker)
+static inline bool frame_is_in_task_of(const struct frame *frame, const filch_group *group)
 {
-    return group_of_running_task(worker) == group && frame_job(worker)->kind;
+    const struct call *call = (const struct call *)frame->job;
+    return call && call->group == group && !(call->job.traits & CALL_IS_UNCOUNTED);
 }
 
-/* Whether the worker is in a task of the group, at any depth. */
-static inline bool group_encloses(const filch_group *group, const struct worker *worker)
+static inline bool group_counts_running_task(const filch_group *group, const struct worker *worker)
 {
-    for (const struct frame *frame = worker ? worker->frame : NULL; frame; frame = frame->outer)
-        if (frame->job && ((const struct call *)frame->job)->group == group)
+    return worker && worker->frame && frame_is_in_task_of(worker->frame, group);
+}
+
+/* Whether the thread, with its worker or NULL, is inside a task of the group, or inside the call
+ * itself, at any depth. A `done` that runs in a cancelling call is inside too. */
+bool group_encloses(const filch_group *group, const struct worker *worker);
+bool call_encloses(const struct call *call, const struct worker *worker);
+
+/* Whether the future or timer of the call, or of a task on whose behalf it runs, was cancelled. */
+static inline bool call_is_asked_to_stop(const struct call *call)
+{
+    for (; call; call = call->group ? call->group->sponsor : NULL)
+        if (atomic_load_explicit(&call->job.stop, memory_order_relaxed))
             return true;
     return false;
 }
@@ -114,6 +125,12 @@ static inline void call_report_done(struct call *call, int status)
     const struct call_extras *extras = call_extras(call);
     if (extras && extras->done)
         extras->done(call->arg, status);
+}
+
+/* A future or a timer, as opposed to a task that nobody can name. */
+static inline bool call_has_handle(const struct call *call)
+{
+    return call_kind(call)->holds != 0;
 }
 
 static inline void call_watch_begin(const struct call *call, struct worker *worker, int status)
@@ -208,8 +225,8 @@ FORCE_INLINE void call_launch(const struct launch *launch, filch_group *group)
     if (group)
         group_enter(group, caller->worker, group_counts_running_task(group, caller->worker));
 
-    if (unlikely(group && ((call->job.traits & CALL_IS_TIMED) ||
-                           (group->limit && call_kind(call)->holds)))) {
+    if (unlikely(group &&
+                 ((call->job.traits & CALL_IS_TIMED) || (group->limit && call_has_handle(call))))) {
         call->job.traits |= CALL_HOLDS_GROUP;
         record_ref(&group->record, 1);
     }

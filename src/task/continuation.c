@@ -14,24 +14,39 @@ static void invoke(struct call *call)
         ((filch_then_fn)(void (*)(void))call->fn)(call->arg, source->result, source->status);
 }
 
+static void offer(const struct caller *caller, struct call *call)
+{
+    caller_count(caller);
+    record_ref(&call->job.record, 1);
+    if (!call_offer(caller, call, JOB_DORMANT))
+        caller_uncount(caller);
+}
+
+/* An outsider passes no gate, as it may lack a port. Instead it counts as a task while it is in the
+ * pool, for a waiter may run the continuation before the offer is complete. False if refused. */
+static bool offer_from_outside(const struct caller *caller, struct call *call)
+{
+    caller_count(caller);
+    /* Orders the count before the mode; pairs with the barrier in ports_bar_gates. */
+    fence_after_rmw();
+    bool is_open = !(scheduler_mode(caller->scheduler) & MODE_CLOSED);
+    if (is_open)
+        offer(caller, call);
+    caller_uncount(caller);
+    return is_open;
+}
+
 static bool source_ended(struct input *input)
 {
     filch_future *future = &input->dependant->future;
     struct scheduler *scheduler = call_scheduler(&future->call);
     struct caller caller = caller_unchecked(scheduler, worker_here(scheduler));
-    caller_count(&caller);
-    /* An outsider passes no gate here, as it may lack a port. Instead this orders its count before
-     * the mode, and pairs with the barrier in ports_bar_gates. */
-    if (!caller.worker)
-        fence_after_rmw();
-    bool refused = !caller.worker && (scheduler_mode(scheduler) & MODE_CLOSED);
-    if (!refused) {
-        record_ref(&future->call.job.record, 1);
-        if (call_offer(&caller, &future->call, JOB_DORMANT))
-            return false;
+    if (caller.worker) {
+        offer(&caller, &future->call);
+        return false;
     }
-    caller_uncount(&caller);
-    if (!refused || !job_change_state(&future->call.job, JOB_DORMANT, NULL))
+    if (offer_from_outside(&caller, &future->call) ||
+        !job_change_state(&future->call.job, JOB_DORMANT, NULL))
         return false;
     future->status = -ECANCELED;
     return true;

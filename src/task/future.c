@@ -160,7 +160,7 @@ int filch_future_cancel(filch_future *future)
         return -EINVAL;
     if (future_has_ended(future))
         return -EALREADY;
-    if (scheduler_mode(call_scheduler(&future->call)) & MODE_ORPHANED)
+    if (scheduler_is_orphaned(call_scheduler(&future->call)))
         return -ESHUTDOWN;
     if (call_cancel(&future->call))
         return 0;

@@ -88,14 +88,6 @@ static void step_out(struct walk *walk)
         dependant_unpin((struct dependant *)step->future);
 }
 
-static bool is_running_here(const struct worker *worker, const filch_future *future)
-{
-    for (const struct frame *frame = worker ? worker->frame : NULL; frame; frame = frame->outer)
-        if (frame->job == &future->call.job)
-            return true;
-    return false;
-}
-
 /* An input of an any-of may take far longer than the wait, so it is a last resort. */
 static bool wants_inputs(const struct step *step)
 {
@@ -121,7 +113,9 @@ static bool catch_ahead_in_line(struct walk *walk, const struct step *step, stru
         walk->deadlocked = true;
         return true;
     }
-    return catch_tagged(walk, worker, group);
+    /* While there is room it is only delayed, and depends on none of them. */
+    return !atomic_load_explicit(&group->vacancies, memory_order_relaxed) &&
+           catch_tagged(walk, worker, group);
 }
 
 /* True if it stops early, having caught a future or found that the wait can never end. */
@@ -143,7 +137,7 @@ static bool finish_round(struct walk *walk)
         if (worker && state == JOB_HELD && (job->traits & CALL_IS_PERIODIC) &&
             catch_tagged(walk, worker, job))
             return true;
-        if (!state && step->is_needed && is_running_here(worker, future)) {
+        if (!state && step->is_needed && call_encloses(&future->call, worker)) {
             walk->deadlocked = true;
             return true;
         }
@@ -168,18 +162,13 @@ static bool can_go_on(void *context)
     return finish_round(walk) || future_has_ended(walk->target);
 }
 
-static bool is_orphaned(const filch_future *future)
-{
-    return scheduler_mode(call_scheduler(&future->call)) & MODE_ORPHANED;
-}
-
 static int help(filch_future *target)
 {
     struct walk walk = {.target = target,
                         .capacity = sizeof walk.first_steps / sizeof(struct step)};
     walk.steps = walk.first_steps;
     const void *key = depends_on_others(target) ? (const void *)&broad_wait_key : target;
-    while (!is_orphaned(target)) {
+    while (!scheduler_is_orphaned(call_scheduler(&target->call))) {
         if (!can_go_on(&walk))
             wait_until(call_scheduler(&target->call), (struct cause){CAUSE_FUTURE, target}, key,
                        can_go_on, &walk, FILCH_FOREVER);
@@ -204,7 +193,7 @@ static int await(filch_future *future, int64_t timeout)
     struct scheduler *scheduler = call_scheduler(&future->call);
     const struct thread *thread = thread_self();
     struct worker *worker = worker_of_thread(thread, scheduler);
-    if (is_orphaned(future))
+    if (scheduler_is_orphaned(scheduler))
         return -ESHUTDOWN;
     if (thread->visit && timeout == FILCH_FOREVER) {
         if (worker_is_innermost(thread, worker) &&
@@ -212,7 +201,7 @@ static int await(filch_future *future, int64_t timeout)
             worker_repay(worker);
         return future_has_ended(future) ? 0 : help(future);
     }
-    if (is_running_here(worker, future))
+    if (call_encloses(&future->call, worker))
         return -EDEADLK;
     struct cause cause = {CAUSE_FUTURE, future};
     return wait_until(scheduler, cause, future, has_ended, future, timeout) ? 0 : -ETIMEDOUT;

@@ -13,6 +13,7 @@ static inline void init(filch_group *group, struct scheduler *scheduler, filch_g
     atomic_store_explicit(&group->record.claim, NULL, memory_order_relaxed);
     atomic_init(&group->record.refs, 1);
     group->parent = parent;
+    group->sponsor = NULL;
     atomic_init(&group->status, 0);
     atomic_init(&group->in_lanes, false);
     atomic_init(&group->line_is_watched, false);
@@ -80,7 +81,7 @@ int(filch_group_create_with)(filch_pool *pool, filch_group **group,
                              const filch_group_options *options)
 {
     return filch_group_create_with_sized(pool, group, options,
-                                         SIZE_THROUGH(filch_group_options, detached));
+                                         SIZE_THROUGH(filch_group_options, parent));
 }
 
 void group_release(filch_group *group, struct worker *worker)
@@ -129,17 +130,19 @@ static bool mark(filch_group *group, int error)
 
 int group_inherit_status(filch_group *group, uint64_t epoch)
 {
-    uint64_t born_at = atomic_load_explicit(&group->born_at, memory_order_relaxed);
+    uint64_t inner_born_at = atomic_load_explicit(&group->born_at, memory_order_relaxed);
     for (const filch_group *outer = group->parent; outer; outer = outer->parent) {
-        /* Pairs with the releases in mark and group_forget. */
-        if (atomic_load_explicit(&outer->status, memory_order_acquire) ||
-            atomic_load_explicit(&outer->born_at, memory_order_acquire) > born_at) {
+        /* These pair with the releases in mark and group_forget. */
+        int status = atomic_load_explicit(&outer->status, memory_order_acquire);
+        uint64_t born_at = atomic_load_explicit(&outer->born_at, memory_order_acquire);
+        if (status || born_at > inner_born_at) {
             annotate_acquire(&outer->status);
             mark(group, -ECANCELED);
             return -ECANCELED;
         }
         if (atomic_load_explicit(&outer->clean_epoch, memory_order_relaxed) == epoch)
             break;
+        inner_born_at = born_at;
     }
     atomic_store_explicit(&group->clean_epoch, epoch, memory_order_relaxed);
     return 0;

@@ -29,10 +29,11 @@ struct filch_group {
     unsigned limit;
     _Atomic(uint64_t) born_at; /* the epoch in which its present life began */
     _Atomic(uint64_t) clean_epoch;
-    _Atomic(int64_t) shared_from; /* see struct hunt */
+    const struct call *sponsor; /* of a graph's or pipeline's group: the task that runs it */
 
     alignas(CACHE_LINE) _Atomic(size_t) pending;
     _Atomic(unsigned) waiters;
+    _Atomic(int64_t) shared_from; /* see struct hunt */
     /* See group_limit.c. */
     _Atomic(unsigned) vacancies;
     _Atomic(size_t) events;

@@ -18,6 +18,8 @@ static void dispatch(filch_group *group, const struct caller *caller)
         if (!call_offer(caller, (struct call *)job, JOB_HELD))
             continue;
         atomic_fetch_sub_explicit(&group->vacancies, 1, memory_order_relaxed);
+        /* Orders the vacancy before the mark; pairs with the fence in future_wait.c's step_into. */
+        fence_after_rmw();
         if (atomic_load_explicit(&group->line_is_watched, memory_order_relaxed))
             lot_signal(&broad_wait_key);
     }

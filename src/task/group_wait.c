@@ -29,7 +29,7 @@ static bool is_empty(const filch_group *group)
 
 static bool is_orphaned(const filch_group *group)
 {
-    return scheduler_mode(scheduler_of(&group->record)) & MODE_ORPHANED;
+    return scheduler_is_orphaned(scheduler_of(&group->record));
 }
 
 static bool has_emptied(void *group)
@@ -84,11 +84,12 @@ static void help(struct worker *worker, filch_group *group)
 static inline int take_status(filch_group *group, bool registered)
 {
     int status = group_status(group);
+    unsigned others = 0;
     /* Every waiter has read the status before the last one clears it. */
-    unsigned others = registered
-                          ? atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_acq_rel) - 1
-                      : status ? atomic_load_explicit(&group->waiters, memory_order_acquire)
-                               : 0;
+    if (registered)
+        others = atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_acq_rel) - 1;
+    else if (status)
+        others = atomic_load_explicit(&group->waiters, memory_order_acquire);
     if (status && !others)
         group_forget(group, status);
     return status;
@@ -108,8 +109,12 @@ __attribute__((noinline)) static int wait_slowly(filch_group *group, struct work
                              group_empty_key(group), has_emptied, group, timeout);
     if (emptied && !is_orphaned(group))
         return take_status(group, true);
-    atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_relaxed);
-    return emptied ? -ESHUTDOWN : -ETIMEDOUT;
+    /* Acquires what another waiter saw; pairs with the release in take_status. */
+    atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_acquire);
+    if (emptied)
+        return -ESHUTDOWN;
+    /* Another waiter may just have left the forgetting to this one. */
+    return is_empty(group) ? take_status(group, false) : -ETIMEDOUT;
 }
 
 int filch_group_wait(filch_group *group, int64_t timeout)
@@ -118,7 +123,7 @@ int filch_group_wait(filch_group *group, int64_t timeout)
         return -EINVAL;
     const struct thread *thread = thread_self();
     struct worker *worker = worker_of_thread(thread, scheduler_of(&group->record));
-    if (group_of_running_task(worker) == group)
+    if (group_counts_running_task(group, worker))
         return -EDEADLK;
     if (worker && timeout == FILCH_FOREVER)
         run_newest(thread, worker, group);

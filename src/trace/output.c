@@ -1,5 +1,6 @@
 #include "trace/output.h"
 
+#include "base/utf8.h"
 #include "platform/files.h"
 
 int output_flush(struct output *out)
@@ -37,31 +38,11 @@ void put_thousandths(struct output *out, uint64_t number)
     put_digits(out, number % 1000, 10, 3);
 }
 
-/* Returns the length of the first character, or 0 if it is not well-formed UTF-8. */
-static size_t decode(const unsigned char *bytes, size_t size, uint32_t *character)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    *character = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > size)
-        return 0;
-    *character &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *character = *character << 6 | (bytes[i] & 0x3fU);
-    }
-    int is_surrogate = *character >= 0xd800 && *character <= 0xdfff;
-    return *character < smallest[length] || *character > 0x10ffff || is_surrogate ? 0 : length;
-}
-
 void put_escaped(struct output *out, const char *text, size_t most)
 {
     for (const char *end = text + strnlen(text, most); text < end;) {
         uint32_t character;
-        size_t length = decode((const unsigned char *)text, (size_t)(end - text), &character);
+        size_t length = utf8_decode((const unsigned char *)text, (size_t)(end - text), &character);
         if (!length) {
             put(out, "\xef\xbf\xbd");
         } else if (character < 0x20 || (character >= 0x7f && character < 0xa0)) {

@@ -180,3 +180,10 @@ TEST_EACH(a_comparison_that_throws_loses_no_element, round, 12)
     std::sort(expected.begin(), expected.end());
     REQUIRE(numbers == expected);
 }
+
+TEST(a_negative_bound_beside_an_unsigned_one_does_not_wrap)
+{
+    auto never = [](std::size_t) { REQUIRE(false); };
+    filch::parallel_for(std::size_t{0}, -1, never);
+    REQUIRE_EQ(error_of([&] { filch::parallel_for(-1, std::size_t{3}, never); }), EINVAL);
+}

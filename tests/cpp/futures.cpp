@@ -188,3 +188,12 @@ TEST(a_future_outlives_its_pool)
     auto result = filch::pool().submit([] { return std::string(100, 'x'); });
     REQUIRE_EQ(result.get().size(), 100);
 }
+
+TEST(a_continuation_may_give_a_member_of_its_argument)
+{
+    struct letter {
+        std::string text;
+    };
+    auto sent = filch::submit([] { return letter{std::string(100, 'x')}; });
+    REQUIRE(sent.then(&letter::text).get() == std::string(100, 'x'));
+}

@@ -76,3 +76,28 @@ TEST(an_exception_leaves_nested_groups)
     });
     REQUIRE_EQ(fault_of([&] { outer.wait(); }), 6);
 }
+
+TEST(a_group_whose_loop_a_discard_cut_short_is_not_done)
+{
+    filch::pool pool;
+    filch::group group(pool);
+    std::atomic<bool> began{false};
+    group.submit([&] {
+        filch::parallel_for(0, 1, [&](int) {
+            began = true;
+            while (!filch::cancelled())
+                std::this_thread::yield();
+        });
+    });
+    while (!began)
+        std::this_thread::yield();
+    pool.shutdown(FILCH_DISCARD);
+    REQUIRE(group.wait() == group_status::cancelled);
+}
+
+TEST(a_failure_that_reads_like_a_timeout_is_thrown_by_an_untimed_wait)
+{
+    filch::group group;
+    filch_group_fail(group.native_handle(), -ETIMEDOUT);
+    REQUIRE_EQ(error_of([&] { group.wait(); }), ETIMEDOUT);
+}

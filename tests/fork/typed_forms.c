@@ -204,3 +204,22 @@ TEST(sum_of_doubles_is_the_same_on_any_number_of_workers)
         REQUIRE_OK(filch_pool_destroy(pool));
     }
 }
+
+typedef int triple[3];
+
+FILCH_TASK(int, last_of, (triple, numbers))
+{
+    return numbers[2];
+}
+
+FILCH_TASK(int, forked_last_of, (triple, numbers))
+{
+    FILCH_FORK(last_of, numbers);
+    return FILCH_JOIN(last_of);
+}
+
+TEST(array_parameter_is_a_pointer_as_in_any_function)
+{
+    triple numbers = {1, 2, 3};
+    REQUIRE_EQ(FILCH_RUN(NULL, forked_last_of, numbers), 3);
+}

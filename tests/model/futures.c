@@ -202,3 +202,26 @@ CHECK(waiter_for_any_learns_that_no_thread_will_come, 1, 2000)
     REQUIRE(filch_submit(pool, compose_and_get, NULL) == 0);
     model_await(&items_run, 1);
 }
+
+static void get_next(void *unused)
+{
+    (void)unused;
+    REQUIRE(filch_future_get(next, NULL, FILCH_FOREVER) == 0);
+    filch_future_release(next);
+}
+
+/* The waiter may run the continuation before the outsider has put its entry anywhere. */
+CHECK(destroy_against_an_outsider_that_queues_a_continuation, 1, 6000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    filch_future_release(future);
+    REQUIRE(filch_submit(pool, get_next, NULL) == 0);
+    model_explore();
+    int outsider = model_start(fulfil, NULL);
+    model_await(&items_run, 1);
+    REQUIRE(filch_pool_destroy(pool) == 0);
+    model_join(outsider);
+    REQUIRE(model_bytes_in_use() == 0);
+}

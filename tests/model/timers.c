@@ -129,3 +129,41 @@ CHECK(shutdown_waits_for_a_cancel_under_way, 1, 2000)
     REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
     REQUIRE(endings == 1);
 }
+
+static void start_periodic_in_task(void *unused)
+{
+    filch_task_options options = {.done = note_ending};
+    REQUIRE(filch_timer_start_with(pool, NULL, item_run, item_prepare(0), FILCH_FOREVER,
+                                   FILCH_FOREVER, &options) == 0);
+    (void)unused;
+}
+
+CHECK(drain_against_a_task_that_starts_a_periodic_timer, 1, 6000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    REQUIRE(filch_submit(pool, start_periodic_in_task, NULL) == 0);
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
+    REQUIRE(endings == 1);
+}
+
+static void wait_for_group(void *group)
+{
+    REQUIRE(filch_group_wait(group, FILCH_FOREVER) == -ECANCELED);
+}
+
+/* The manager may give up the delay just before the group forgets why. */
+CHECK(delayed_task_is_never_early_when_its_group_forgets, 1, 6000)
+{
+    OPEN_FIXED_POOL(1);
+    filch_group *group;
+    REQUIRE(filch_group_create(pool, &group) == 0);
+    filch_group_cancel(group);
+    model_explore();
+    int waiter = model_start(wait_for_group, group);
+    filch_task_options options = {.group = group, .delay_ns = FILCH_FOREVER};
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
+    model_join(waiter);
+    model_settle();
+    REQUIRE(items[0].runs == 0);
+}

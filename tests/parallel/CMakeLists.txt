@@ -1,4 +1,4 @@
-filch_add_test(parallel folds.c graphs.c loops.c pipelines.c scratch.c sorts.c tiles.c)
+filch_add_test(parallel folds.c graphs.c loops.c pipelines.c scratch.c sorts.c stopping.c tiles.c)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME parallel-examples

@@ -303,3 +303,17 @@ TEST(graphviz_gets_names_as_plain_text)
     fclose(out);
     filch_graph_destroy(graph);
 }
+
+TEST(graphviz_gets_no_surrogate_or_overlong_character)
+{
+    char *text;
+    size_t length;
+    filch_graph *graph = graph_of(NULL, 0, NULL, NULL, 0);
+    REQUIRE_OK(filch_graph_add_node(graph, NULL, NULL, "\xed\xa0\x80\xe0\x80\x80", NULL));
+    FILE *out = open_memstream(&text, &length);
+    REQUIRE_OK(filch_graph_write_dot(graph, out));
+    REQUIRE_OK(fclose(out));
+    REQUIRE(strstr(text, "\\\\xed\\\\xa0\\\\x80\\\\xe0\\\\x80\\\\x80"));
+    free(text);
+    filch_graph_destroy(graph);
+}

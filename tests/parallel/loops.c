@@ -264,3 +264,22 @@ TEST_EACH(an_inner_loop_stops_with_the_outer_loops_group, kind, POOL_KINDS)
     filch_group_destroy(options.group);
     filch_pool_destroy(pool);
 }
+
+enum { HIDDEN = 33334 };
+
+static void meet_if_hidden(void *place, size_t lo, size_t hi)
+{
+    (void)hi;
+    if (lo == HIDDEN || lo == HIDDEN + 1)
+        meet(place);
+}
+
+TEST(with_a_grain_slow_neighbours_among_cheap_indices_run_in_parallel)
+{
+    meeting both = {.expected = 2};
+    filch_pool *pool = fixed_pool(2);
+    REQUIRE_OK(
+        filch_for_with(pool, 0, 100000, meet_if_hidden, &both, &(filch_for_options){.grain = 1}));
+    REQUIRE_EQ(both.arrived, 2);
+    filch_pool_destroy(pool);
+}

@@ -209,3 +209,18 @@ TEST(each_task_runs_or_is_cancelled_when_the_two_race)
     }
     tear_down();
 }
+
+TEST(new_group_inherits_a_cancellation_that_its_parent_has_not_noticed_yet)
+{
+    filch_group *middle, *inner;
+    set_up();
+    REQUIRE_OK(filch_group_create_with(pool, &middle, &(filch_group_options){.parent = group}));
+    filch_group_cancel(group);
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
+    REQUIRE_OK(filch_group_create_with(pool, &inner, &(filch_group_options){.parent = middle}));
+    REQUIRE_EQ(filch_group_status(inner), -ECANCELED);
+    REQUIRE_EQ(filch_group_status(middle), -ECANCELED);
+    filch_group_destroy(inner);
+    filch_group_destroy(middle);
+    tear_down();
+}

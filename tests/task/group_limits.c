@@ -168,3 +168,31 @@ TEST(task_of_a_serial_queue_cannot_wait_for_a_later_one)
     REQUIRE_EQ(stats_of(pool).tasks_run, 2);
     tear_down();
 }
+
+static _Thread_local bool is_waiting;
+
+static void require_no_wait_below(void *unused)
+{
+    (void)unused;
+    REQUIRE(!is_waiting);
+}
+
+static void wait_for_a_delayed_future(void *unused)
+{
+    filch_future *delayed;
+    filch_task_options options = {.group = group, .delay_ns = 20 * MILLISECOND};
+    REQUIRE_OK(filch_async_with(pool, &delayed, identity, unused, &options));
+    REQUIRE_OK(filch_group_submit(group, require_no_wait_below, NULL));
+    is_waiting = true;
+    REQUIRE_OK(filch_future_get(delayed, NULL, FILCH_FOREVER));
+    is_waiting = false;
+    filch_future_release(delayed);
+}
+
+TEST(wait_for_a_delayed_future_runs_no_other_task_while_the_group_has_room)
+{
+    pool = fixed_pool(1);
+    make_group(8);
+    run_on_worker(pool, wait_for_a_delayed_future, NULL);
+    tear_down();
+}

@@ -73,8 +73,9 @@ public:
         auto call = [f = std::forward<F>(f)](void *result, int status) mutable -> decltype(auto) {
             if constexpr (std::is_void_v<T>)
                 return take(result, status), std::invoke(std::move(f));
-            else
-                return std::invoke(std::move(f), take(result, status));
+            else /* decays at once, since it may refer to the argument */
+                return static_cast<impl::result_of<std::decay_t<F>, T>>(
+                    std::invoke(std::move(f), take(result, status)));
         };
         using next_future = future<impl::result_of<decltype(call), void *, int>>;
         next_future next = next_future::template start<void *, int>(

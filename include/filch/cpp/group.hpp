@@ -84,6 +84,7 @@ private:
                     /* A loop that stops because this group was cancelled has not failed. */
                     if (error.code() != std::errc::operation_canceled || !cancelled())
                         throw;
+                    filch_group_cancel(handle); /* a discard does not mark the group */
                 }
             };
             if (!thrown.guard(unless_cancelled))
@@ -99,8 +100,10 @@ private:
     group_status wait_ns(int64_t timeout)
     {
         int status = filch_group_wait(tasks_.handle, timeout);
-        if (status != -ECANCELED && !impl::in_time(status))
+        if (status == -ETIMEDOUT && timeout != FILCH_FOREVER)
             return group_status::timeout;
+        if (status != -ECANCELED)
+            impl::throw_if_error(status);
         tasks_.thrown.rethrow();
         return status == 0 ? group_status::done : group_status::cancelled;
     }

@@ -1,10 +1,11 @@
 /** @file
  * Parallel loops and reductions for C++.
  *
- * Indices are of any integer type, and a range whose end is not past its begin is empty. Without a
- * pool, a call uses that of the calling task, or else the default pool. After an exception no more
- * ranges start, and the first one caught is thrown when all have ended. If the calling task is
- * cancelled, the call stops early and throws `std::errc::operation_canceled`.
+ * Indices are of any integer type, and a range whose end is not past its begin is empty; a
+ * negative begin with an unsigned end throws `std::errc::invalid_argument`. Without a pool, a call
+ * uses that of the calling task, or else the default pool. After an exception no more ranges start,
+ * and the first one caught is thrown when all have ended. If the calling task is cancelled, the
+ * call stops early and throws `std::errc::operation_canceled`.
  */
 #ifndef FILCH_CPP_LOOPS_HPP
 #define FILCH_CPP_LOOPS_HPP
@@ -41,6 +42,12 @@ template <class Begin, class End>
 auto indices_of(Begin begin, End end)
 {
     using index = std::common_type_t<Begin, End>;
+    if constexpr (std::is_unsigned_v<index> && std::is_signed_v<Begin>) {
+        if (begin < 0)
+            throw_error(-EINVAL);
+    } else if constexpr (std::is_unsigned_v<index> && std::is_signed_v<End>) {
+        end = end < 0 ? End(0) : end;
+    }
     return indices<index>{index(begin), index(end)};
 }
 

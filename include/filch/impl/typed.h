@@ -56,9 +56,13 @@ FILCH_IMPL_INLINE bool filch_impl_calls_copy(filch_impl_cursor *cursor, filch_im
 #ifdef __cplusplus
 #define FILCH_IMPL_STATIC_ASSERT static_assert
 #define FILCH_IMPL_IS_BYTES(type) __is_trivially_copyable(type)
+extern "C++" template <class T> T filch_impl_passed(T);
+#define FILCH_IMPL_AS_PASSED(type) decltype(filch_impl_passed(*(__typeof__(type) *)0))
 #else
 #define FILCH_IMPL_STATIC_ASSERT _Static_assert
 #define FILCH_IMPL_IS_BYTES(type) 1
+/* The type that a parameter really has: for an array, a pointer. */
+#define FILCH_IMPL_AS_PASSED(type) __typeof__(((void)0, *(__typeof__(type) *)0))
 #endif
 
 #define FILCH_IMPL_PASTE_(a, b) a##b
@@ -88,10 +92,10 @@ FILCH_IMPL_INLINE bool filch_impl_calls_copy(filch_impl_cursor *cursor, filch_im
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and declarators cannot take parentheses. */
 #define FILCH_IMPL_PARAMETER(type, name) , type name
 #define FILCH_IMPL_ARGUMENT(type, name) , name
-#define FILCH_IMPL_FIELD(type, name) type name;
+#define FILCH_IMPL_FIELD(type, name) FILCH_IMPL_AS_PASSED(type) name;
 #define FILCH_IMPL_STORE_FIELD(type, name)                                                         \
     __builtin_memcpy(filch_payload_ + offsetof(filch_args_, name), (const void *)&name,            \
-                     sizeof(type));
+                     sizeof(FILCH_IMPL_AS_PASSED(type)));
 #define FILCH_IMPL_READ_FIELD(type, name) , filch_args_->name
 
 /* FILCH_IMPL_IF_VOID(type)(a, b) is a for `void`, and b for any other type, `void *` included. */

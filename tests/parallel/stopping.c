@@ -1,0 +1,124 @@
+/* What stops an algorithm, and what its group does not take it for. */
+#include "common.h"
+
+static filch_pool *pool;
+static filch_group *group;
+static atomic_int arrivals;
+
+static int make_items_for_ever(void *ctx, void **item)
+{
+    (void)ctx, (void)item;
+    arrivals++;
+    return 0;
+}
+
+static void *run_endless_pipeline(void *unused)
+{
+    filch_stage source = {.fn = make_items_for_ever};
+    REQUIRE_EQ(filch_pipeline(NULL, &source, 1, NULL), -ECANCELED);
+    return unused;
+}
+
+static int poll_until_cancelled(void *unused)
+{
+    (void)unused;
+    arrivals++;
+    WAIT_UNTIL(filch_cancelled());
+    return 0;
+}
+
+static int run_inner_pipeline(void *unused)
+{
+    run_endless_pipeline(unused);
+    return 0;
+}
+
+static int never_run(void *unused)
+{
+    REQUIRE(unused);
+    return 0;
+}
+
+static void run_graph_from(int (*first)(void *))
+{
+    filch_graph *graph;
+    REQUIRE_OK(filch_graph_create(NULL, &graph));
+    REQUIRE_OK(filch_graph_add_node(graph, first, NULL, NULL, NULL));
+    REQUIRE_OK(filch_graph_add_node(graph, never_run, NULL, NULL, NULL));
+    REQUIRE_OK(filch_graph_add_edge(graph, 0, 1));
+    REQUIRE_EQ(filch_graph_run(graph), -ECANCELED);
+    filch_graph_destroy(graph);
+}
+
+static void *run_polling_graph(void *unused)
+{
+    run_graph_from(poll_until_cancelled);
+    return unused;
+}
+
+static void *run_pipeline_in_graph(void *unused)
+{
+    run_graph_from(run_inner_pipeline);
+    return unused;
+}
+
+TEST_EACH(graphs_and_pipelines_stop_with_the_future_of_their_task, variant, 3 * POOL_KINDS)
+{
+    void *(*const tasks[])(void *) = {run_endless_pipeline, run_polling_graph,
+                                      run_pipeline_in_graph};
+    filch_future *future;
+    pool = pool_of_kind(variant / 3);
+    REQUIRE_OK(filch_async(pool, &future, tasks[variant % 3], NULL));
+    WAIT_UNTIL(arrivals > 0);
+    filch_future_cancel(future);
+    REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER));
+    filch_future_release(future);
+    filch_pool_destroy(pool);
+}
+
+static void *wait_for_group(void *unused)
+{
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
+    return unused;
+}
+
+static void give_up_as_the_group_forgets(void *ctx, size_t lo, size_t hi)
+{
+    (void)lo, (void)hi;
+    filch_group_cancel(group);
+    REQUIRE(filch_cancelled());
+    join_thread(spawn_thread(wait_for_group, ctx));
+}
+
+TEST(a_loop_reports_a_cancellation_that_its_group_has_forgotten)
+{
+    pool = fixed_pool(2);
+    group = group_of(pool);
+    REQUIRE_EQ(filch_for_with(pool, 0, 1, give_up_as_the_group_forgets, NULL,
+                              &(filch_for_options){.group = group}),
+               -ECANCELED);
+    filch_group_destroy(group);
+    filch_pool_destroy(pool);
+}
+
+static void require_wait_gives(void *expected, size_t lo, size_t hi)
+{
+    (void)lo, (void)hi;
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), AS_INT(expected));
+}
+
+static void loop_and_wait(void *expected)
+{
+    REQUIRE_OK(filch_for_with(pool, 0, 1000, require_wait_gives, expected,
+                              &(filch_for_options){.grain = 1, .group = group}));
+}
+
+TEST_EACH(a_loop_is_no_task_of_its_group_unless_its_caller_is, kind, POOL_KINDS)
+{
+    pool = pool_of_kind(kind);
+    group = group_of(pool);
+    loop_and_wait(AS_POINTER(0));
+    REQUIRE_OK(filch_group_submit(group, loop_and_wait, AS_POINTER(-EDEADLK)));
+    filch_group_destroy(group);
+    filch_pool_destroy(pool);
+}
