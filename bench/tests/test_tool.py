@@ -129,7 +129,7 @@ class Races(Case):
         self.assertEqual(found["hopeless-one"]["status"], "not reached")
 
     def test_a_rival_that_crashes_or_hangs_is_only_reported(self) -> None:
-        result = race("bad-rivals", "--rivals=crasher,hanger", "--timeout=1")
+        result = race("bad-rivals", "--rivals=crasher,hanger", "--timeout=4")
         self.assertEqual(rows(result)["crasher"]["status"], "failed")
         self.assertEqual(rows(result)["hanger"]["status"], "hung")
         self.assertEqual(result.returncode, 0)

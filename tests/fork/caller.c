@@ -24,10 +24,11 @@ TEST(caller_takes_a_free_slot_and_needs_no_worker)
 
 TEST(worker_that_only_spins_holds_no_slot_against_the_caller)
 {
-    filch_pool *pool = POOL(.parallelism = 1, .spin_ns = 100 * MILLISECOND);
+    filch_pool *pool = POOL(.parallelism = 1, .spin_ns = 60 * SECOND);
     for (int round = 0; round < 3; round++) {
         run_on_worker(pool, do_nothing, NULL);
-        REQUIRE(caller_takes_part(pool));
+        /* The pool is quiet a moment before the worker begins to search. */
+        WAIT_UNTIL(caller_takes_part(pool));
     }
     REQUIRE_OK(filch_pool_destroy(pool));
 }

@@ -139,10 +139,13 @@ static void pools(void)
 }
 
 static atomic_bool is_over;
+static atomic_int rounds_allowed; /* so that a stall of the tracing thread cannot fill its buffer */
 
 static void *keep_busy(void *pool)
 {
     while (!is_over) {
+        WAIT_UNTIL(is_over || rounds_allowed > 0);
+        rounds_allowed--;
         filch_pool *brief = POOL(.name = "brief");
         submit_many(brief, do_nothing, NULL, 100);
         submit_many(pool, do_nothing, NULL, 3000);
@@ -161,6 +164,7 @@ static void restarts(void)
     for (size_t i = 0; files[i]; i++) {
         REQUIRE_OK(filch_trace_start(files[i], &(filch_trace_options){.buffer_size = i % 2}));
         uint64_t before = stats_of(pool).tasks_run;
+        rounds_allowed = 20;
         WAIT_UNTIL(stats_of(pool).tasks_run > before + 2000);
         REQUIRE_OK(filch_trace_stop());
     }

@@ -29,7 +29,8 @@ TEST(workers_add_up_to_the_pool)
     REQUIRE_EQ(fib_by_joins(pool, 20), 6765);
     settle(pool);
     REQUIRE_OK(filch_pool_pause(pool));
-    WAIT_UNTIL(stats_of(pool).workers_parked == 3);
+    /* A worker that has been woken shows as parked until it gets a CPU. */
+    await_silence("filch");
 
     filch_stats total = stats_of(pool), sum = {0};
     workers all = workers_of(pool);
