@@ -7,6 +7,7 @@ target_sources(filch-objects PRIVATE
     hand.c
     loop.c
     pipeline.c
+    pool_memory.c
     reduce.c
     scan.c
     scope.c

@@ -44,7 +44,7 @@ int folder_reserve(folder *folds, size_t window)
     if (folds->bytes <= FOLD_INLINE_BYTES && alignment_for(size) <= CACHE_LINE)
         folds->values = folds->inline_room;
     else
-        folds->values = pool_allocate(folds->owner.pool, folds->bytes, alignment_for(size));
+        folds->values = pool_allocate_block(folds->owner.pool, folds->bytes, alignment_for(size));
     if (!folds->values)
         return -ENOMEM;
     if (folds->options.adaptive || folds->options.drop)
@@ -55,7 +55,7 @@ int folder_reserve(folder *folds, size_t window)
 void folder_release(folder *folds)
 {
     if (folds->values != folds->inline_room)
-        pool_free(folds->owner.pool, folds->values, folds->bytes);
+        pool_release_block(folds->owner.pool, folds->values, folds->bytes);
 }
 
 /* Many blocks make a long stream, which memory serves faster in order. */

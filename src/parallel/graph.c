@@ -25,12 +25,12 @@ static void *with_room(filch_pool *pool, void *array, size_t count, size_t *capa
     size_t grown = larger(FIRST_CAPACITY, 2 * count), bytes;
     if (__builtin_mul_overflow(grown, size, &bytes))
         return NULL;
-    void *moved = pool_allocate(pool, bytes, CACHE_LINE);
+    void *moved = pool_allocate_block(pool, bytes, CACHE_LINE);
     if (!moved)
         return NULL;
     if (array)
         memcpy(moved, array, count * size);
-    pool_free(pool, array, count * size);
+    pool_release_block(pool, array, count * size);
     *capacity = grown;
     return moved;
 }
@@ -55,7 +55,7 @@ int filch_graph_add_node(filch_graph *graph, int (*fn)(void *arg), void *arg, co
     char *copy = NULL;
     if (name) {
         size_t size = strlen(name) + 1;
-        copy = pool_allocate(graph->hold.pool, size, _Alignof(max_align_t));
+        copy = pool_allocate_block(graph->hold.pool, size, _Alignof(max_align_t));
         if (!copy)
             return -ENOMEM;
         memcpy(copy, name, size);
@@ -97,8 +97,8 @@ void filch_graph_destroy(filch_graph *graph)
     graph_drop_plan(graph);
     for (size_t i = 0; i < graph->node_count; i++)
         if (graph->nodes[i].name)
-            pool_free(pool, graph->nodes[i].name, strlen(graph->nodes[i].name) + 1);
-    pool_free(pool, graph->nodes, graph->node_capacity * sizeof *graph->nodes);
-    pool_free(pool, graph->edges, graph->edge_capacity * sizeof *graph->edges);
+            pool_release_block(pool, graph->nodes[i].name, strlen(graph->nodes[i].name) + 1);
+    pool_release_block(pool, graph->nodes, graph->node_capacity * sizeof *graph->nodes);
+    pool_release_block(pool, graph->edges, graph->edge_capacity * sizeof *graph->edges);
     pool_hold_free(graph->hold, graph, sizeof *graph);
 }

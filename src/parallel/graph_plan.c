@@ -91,8 +91,9 @@ int graph_make_plan(filch_graph *graph, filch_node *on_cycle)
     size_t nodes = graph->node_count;
     uint64_t bytes = ((uint64_t)nodes + 1) * sizeof(graph_vertex) +
                      ((uint64_t)nodes + graph->edge_count) * sizeof(uint32_t);
-    graph_vertex *vertices =
-        bytes > PTRDIFF_MAX ? NULL : pool_allocate(graph->hold.pool, (size_t)bytes, CACHE_LINE);
+    graph_vertex *vertices = bytes > PTRDIFF_MAX
+                                 ? NULL
+                                 : pool_allocate_block(graph->hold.pool, (size_t)bytes, CACHE_LINE);
     if (!vertices)
         return -ENOMEM;
     uint32_t *lists = (uint32_t *)(void *)(vertices + nodes + 1);
@@ -115,7 +116,7 @@ int graph_make_plan(filch_graph *graph, filch_node *on_cycle)
 
 void graph_drop_plan(filch_graph *graph)
 {
-    pool_free(graph->hold.pool, graph->plan.vertices, graph->plan.bytes);
+    pool_release_block(graph->hold.pool, graph->plan.vertices, graph->plan.bytes);
     graph->plan.vertices = NULL;
 }
 

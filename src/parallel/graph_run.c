@@ -53,7 +53,7 @@ FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
     __builtin_prefetch(&plan->vertices[plan->successors[first + (first < last)]].waiting);
     hand_lend(own);
     int error = call_node(own->tasks, vertex);
-    hand_reclaim(own);
+    hand_take_back(own);
     vertex->ran_in = plan->run;
     if (unlikely(error)) {
         graph->nodes[vertex - plan->vertices].error = error;

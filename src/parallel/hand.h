@@ -55,7 +55,7 @@ FILCH_IMPL_INLINE void hand_drop_decoy(hand *own)
     own->stack = NULL;
 }
 
-/* Call this before the user's code, and hand_reclaim after it. */
+/* Call this before the user's code, and hand_take_back after it. */
 FILCH_IMPL_INLINE void hand_lend(hand *own)
 {
     if (!own->newest)
@@ -77,7 +77,7 @@ FILCH_IMPL_INLINE void hand_lend(hand *own)
     filch_impl_push(own->stack, own->slot, hand_borrow);
 }
 
-FILCH_IMPL_INLINE void hand_reclaim(hand *own)
+FILCH_IMPL_INLINE void hand_take_back(hand *own)
 {
     if (!own->newest)
         return;

@@ -69,7 +69,7 @@ FILCH_IMPL_INLINE step *pass_stage(hand *own, step *ready)
     size_t due = at->due;
     hand_lend(own);
     int error = call_stage(line, at, due);
-    hand_reclaim(own);
+    hand_take_back(own);
     if (unlikely(error)) {
         if (due > 0 || error != FILCH_PIPELINE_END)
             task_set_fail(&line->tasks, error);
@@ -96,8 +96,9 @@ static carrier *make_ring(pipeline *line, char *memory, size_t limit, size_t car
         *made = (carrier){.line = line,
                           .next = (carrier *)(void *)(memory + (i + 1) % limit * carrier_size)};
         /* The first carrier follows none and is inside the first stage; the others wait there. */
-        for (size_t stage = 0; stage < line->count; stage++)
-            atomic_init(&made->gates[stage], (i == 0) != (stage == 0));
+        atomic_init(&made->gates[0], i != 0);
+        for (size_t stage = 1; stage < line->count; stage++)
+            atomic_init(&made->gates[stage], i == 0);
     }
     return (carrier *)(void *)memory;
 }
@@ -132,11 +133,12 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
     filch_pipeline_options chosen;
     scope owner;
     int error = read_options(&chosen, sizeof chosen, options, options_size);
+    if (error)
+        return error;
     if (!stages || count == 0 || count > PTRDIFF_MAX / sizeof *stages ||
-        (!error && chosen.limit > FILCH_PIPELINE_MAX_LIMIT))
+        chosen.limit > FILCH_PIPELINE_MAX_LIMIT)
         return -EINVAL;
-    if (!error)
-        error = scope_open(&owner, pool, chosen.group);
+    error = scope_open(&owner, pool, chosen.group);
     if (error)
         return error;
 
@@ -146,7 +148,7 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
     if (__builtin_mul_overflow(limit, carrier_size, &ring_size) ||
         __builtin_add_overflow(ring_size, count * sizeof *stages, &bytes))
         return -EINVAL;
-    char *memory = pool_allocate(owner.pool, bytes, CACHE_LINE);
+    char *memory = pool_allocate_block(owner.pool, bytes, CACHE_LINE);
     if (!memory)
         return -ENOMEM;
 
@@ -160,7 +162,7 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
         if (error)
             drop_items(&line);
     }
-    pool_free(owner.pool, memory, bytes);
+    pool_release_block(owner.pool, memory, bytes);
     return error;
 }
 

@@ -3,6 +3,11 @@
  * A long range goes window by window, so that the second pass finds the input still in the cache.
  * Windows do not change the order of any operation. With `adaptive`, pieces whose prefix is already
  * known are scanned in the first pass, so a thread that gets no help makes only that one.
+ *
+ * The prefixes take the place of the totals, one value lower:
+ *
+ *     after the first pass    sum  -         total 0   total 1   total 2
+ *     before the second       sum  prefix 0  prefix 1  prefix 2  -
  */
 #include "parallel/fold.h"
 

@@ -33,23 +33,3 @@ int scope_run(scope *self, filch_impl_thunk thunk, void *arg)
     filch_impl_v1_run(self->pool, run_inside, &(entry){self, thunk, arg});
     return atomic_load_explicit(&self->stopped, memory_order_relaxed);
 }
-
-void *pool_hold_allocate(filch_pool *pool, size_t size, pool_hold *hold, int *error)
-{
-    *error = filch_group_create_with(pool, &hold->anchor, &(filch_group_options){.detached = true});
-    if (*error)
-        return NULL;
-    hold->pool = pool_of(scheduler_of(&hold->anchor->record));
-    void *object = pool_allocate(hold->pool, size, CACHE_LINE);
-    if (!object) {
-        filch_group_destroy(hold->anchor);
-        *error = -ENOMEM;
-    }
-    return object;
-}
-
-void pool_hold_free(pool_hold hold, void *object, size_t size)
-{
-    pool_free(hold.pool, object, size);
-    filch_group_destroy(hold.anchor);
-}

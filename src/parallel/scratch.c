@@ -78,12 +78,12 @@ static bool try_take(lease *held)
 
 static void free_state(const filch_scratch *scratch, void *state)
 {
-    pool_free(scratch->hold.pool, (char *)state - scratch->alignment, scratch->block_size);
+    pool_release_block(scratch->hold.pool, (char *)state - scratch->alignment, scratch->block_size);
 }
 
 static int make_state(filch_scratch *scratch, lease **made)
 {
-    char *block = pool_allocate(scratch->hold.pool, scratch->block_size, scratch->alignment);
+    char *block = pool_allocate_block(scratch->hold.pool, scratch->block_size, scratch->alignment);
     if (!block)
         return -ENOMEM;
     void *state = block + scratch->alignment;

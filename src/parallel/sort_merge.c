@@ -77,11 +77,11 @@ FILCH_TASK(void, merge_sort, (const sorter *, sort), (const network *, small), (
 int sort_by_merging(const sorter *sort, char *base, size_t count)
 {
     size_t bytes = count * sort->order.size;
-    char *spare = pool_allocate(sort->owner->pool, bytes, alignment_for(sort->order.size));
+    char *spare = pool_allocate_block(sort->owner->pool, bytes, alignment_for(sort->order.size));
     if (!spare)
         return -ENOMEM;
     FILCH_RUN(sort->owner->pool, merge_sort, sort, networks()->stable, ((run){base, count}), spare,
               false);
-    pool_free(sort->owner->pool, spare, bytes);
+    pool_release_block(sort->owner->pool, spare, bytes);
     return 0;
 }

@@ -4,11 +4,15 @@
 
 #include "parallel/sort.h"
 
-enum { NETWORK_MAX_COUNT = 16, STABLE_NETWORK_MAX_COUNT = 8 };
+enum {
+    NETWORK_MAX_COUNT = 16,
+    NETWORK_MAX_PAIRS = 63, /* in Batcher's network of that size */
+    STABLE_NETWORK_MAX_COUNT = 8
+};
 
 typedef struct {
     uint8_t length;
-    uint8_t pairs[2 * 63];
+    uint8_t pairs[2 * NETWORK_MAX_PAIRS];
 } network;
 
 /* Both tables are indexed by the number of elements. */

@@ -7,7 +7,6 @@ enum {
     PIECE_SHARE = 32,  /* of the time walked; keeps a body with a high cost per call efficient */
     MAX_DOUBLINGS = 3, /* from one piece to the next: a cheap index says little about the others */
     SAMPLE_SHARE = 8,
-    LAST_PROBE = 32,
     SAMPLE_NS = 280,        /* eight times this is about where a second thread starts to pay */
     STOLEN_SAMPLE_NS = 560, /* more, since taking work back also moves its data between caches */
     VECTOR = 16             /* edges fall on multiples of this, so that pieces vectorise whole */
@@ -90,6 +89,12 @@ static inline void run_piece(const loop *work, size_t from, size_t to, pace *spe
     work->body(work->ctx, smaller(from, to), larger(from, to));
 }
 
+static inline void run_unless_stopped(const loop *work, size_t from, size_t to, pace *speed)
+{
+    if (!scope_status(work->owner))
+        run_piece(work, from, to, speed);
+}
+
 static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *head, size_t from,
                  size_t to, pace *speed)
 {
@@ -117,8 +122,8 @@ static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *hea
 
 /* Walks the first eighth of a range whose far half is on offer, and moves `*from` past it.
  * Returns whether that was so quick that the whole range is not worth a steal. */
-static inline bool seems_tiny(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
-                              size_t *from, size_t middle, uint64_t limit_ns, pace *speed)
+static inline bool walk_sample(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
+                               size_t *from, size_t middle, uint64_t limit_ns, pace *speed)
 {
     size_t start = *from, sample = distance(start, middle) / (SAMPLE_SHARE / 2);
     if (sample == 0)
@@ -132,16 +137,35 @@ static inline bool seems_tiny(const loop *work, filch_impl_stack *stack, filch_i
            speed->looked - speed->started < ticks_per_microsecond() * limit_ns / 1000;
 }
 
+/* Walks from `*from` to `middle`, and joins the far half, which is on offer at `head`. False if a
+ * thief ran that. If the range seems tiny it stops short, and `*from` says where. */
+FILCH_IMPL_INLINE bool walk_near_half(const loop *work, filch_impl_stack *stack,
+                                      filch_impl_slot *head, size_t *from, size_t middle,
+                                      uint64_t tiny_ns, pace *speed)
+{
+    pace_start(speed);
+    bool is_tiny = walk_sample(work, stack, head + 1, from, middle, tiny_ns, speed);
+    if (!is_tiny && *from != middle) {
+        walk(work, stack, head + 1, *from, middle, speed);
+        *from = middle;
+    }
+    if (filch_impl_pop(stack, head))
+        return true;
+    if (is_tiny)
+        walk(work, stack, head, *from, middle, speed);
+    return false;
+}
+
 /* Runs a downward range that seems tiny in one piece, unless its first indices are slow. */
 static inline void finish_tiny(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
                                size_t from, size_t to, pace *speed)
 {
     speed->probing = true;
-    for (size_t probe = 1; speed->probing && probe <= LAST_PROBE && from - to > 2 * probe;
-         probe *= LAST_PROBE) {
+    static const size_t probes[] = {1, 32};
+    for (size_t i = 0; i < 2 && speed->probing && from - to > 2 * probes[i]; i++) {
         if (scope_status(work->owner))
             return;
-        size_t edge = edge_after(from, to, probe);
+        size_t edge = edge_after(from, to, probes[i]);
         put_on_offer(work, stack, head, edge, to);
         run_piece(work, from, edge, speed);
         pace_update(speed);
@@ -154,46 +178,47 @@ static inline void finish_tiny(const loop *work, filch_impl_stack *stack, filch_
     walk(work, stack, head, from, to, speed);
 }
 
-/* With `mirror`, the far half is walked back towards the near one. */
-FILCH_IMPL_INLINE void walk_halves(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
-                                   size_t from, size_t to, bool mirror)
-{
-    pace speed;
-    if (distance(from, to) == 1) {
-        if (!scope_status(work->owner))
-            run_piece(work, from, to, &speed);
-        return;
-    }
-    size_t middle = edge_after(from, to, distance(from, to) / 2);
-    put_on_offer(work, stack, head, mirror ? to : middle, mirror ? middle : to);
-    pace_start(&speed);
-    bool is_tiny = seems_tiny(work, stack, head + 1, &from, middle,
-                              mirror ? SAMPLE_NS : STOLEN_SAMPLE_NS, &speed);
-    if (!is_tiny && from != middle)
-        walk(work, stack, head + 1, from, middle, &speed);
-
-    if (!filch_impl_pop(stack, head)) {
-        if (is_tiny)
-            walk(work, stack, head, from, middle, &speed);
-    } else if (is_tiny && mirror) {
-        finish_tiny(work, stack, head, to, from, &speed);
-    } else if (is_tiny) {
-        if (!scope_status(work->owner))
-            run_piece(work, from, to, &speed);
-    } else if (mirror) {
-        pace_start(&speed);
-        walk(work, stack, head, to, middle, &speed);
-    } else {
-        walk(work, stack, head, middle, to, &speed);
-    }
-}
-
+/* A thief's way, in which each piece follows the last. */
 static void walk_stolen(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
 {
     const offer *taken = payload;
     const loop work = *taken->work; /* its owner keeps writing beside it */
     __builtin_prefetch(work.ctx);
-    walk_halves(&work, stack, head, taken->from, taken->to, false);
+    size_t from = taken->from, to = taken->to;
+    pace speed;
+    if (distance(from, to) == 1) {
+        run_unless_stopped(&work, from, to, &speed);
+        return;
+    }
+    size_t middle = edge_after(from, to, distance(from, to) / 2);
+    put_on_offer(&work, stack, head, middle, to);
+    if (!walk_near_half(&work, stack, head, &from, middle, STOLEN_SAMPLE_NS, &speed))
+        return;
+    if (from == middle)
+        walk(&work, stack, head, from, to, &speed);
+    else
+        run_unless_stopped(&work, from, to, &speed);
+}
+
+/* The caller's way, in which the far half is walked back towards the near one. */
+static void walk_mirrored(const loop *work, filch_impl_stack *stack, filch_impl_slot *head,
+                          size_t from, size_t to)
+{
+    pace speed;
+    if (distance(from, to) == 1) {
+        run_unless_stopped(work, from, to, &speed);
+        return;
+    }
+    size_t middle = edge_after(from, to, distance(from, to) / 2);
+    put_on_offer(work, stack, head, to, middle);
+    if (!walk_near_half(work, stack, head, &from, middle, SAMPLE_NS, &speed))
+        return;
+    if (from == middle) {
+        pace_start(&speed);
+        walk(work, stack, head, to, from, &speed);
+    } else {
+        finish_tiny(work, stack, head, to, from, &speed);
+    }
 }
 
 typedef struct {
@@ -206,7 +231,7 @@ static void walk_from_start(filch_impl_stack *stack, filch_impl_slot *head, void
 {
     const start *whole = payload;
     if (whole->mirror)
-        walk_halves(&whole->work, stack, head, whole->begin, whole->end, true);
+        walk_mirrored(&whole->work, stack, head, whole->begin, whole->end);
     else
         walk_stolen(stack, head, &(offer){&whole->work, whole->begin, whole->end});
 }

@@ -69,7 +69,7 @@ unsigned thread_cache(void);
 
 enum thread_run_state { THREAD_RUNNABLE, THREAD_ASLEEP, THREAD_STATE_UNKNOWN };
 
-/* Names the calling thread to the two calls below. It is harmless once the thread has ended. */
+/* Names the calling thread to the three calls below. It is harmless once the thread has ended. */
 uint64_t thread_identity(void);
 /* Negative if it cannot be read. */
 int64_t thread_cpu_time(uint64_t identity);

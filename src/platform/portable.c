@@ -4,7 +4,7 @@
 
 #include "platform/platform.h"
 
-enum { BUCKETS = 256 };
+enum { BUCKETS = 251 }; /* a prime, since the words are aligned */
 
 /* A futex is a condition variable picked by the word's address. */
 static struct bucket {
@@ -28,7 +28,7 @@ static struct bucket *lock_bucket(const void *word)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, init_buckets);
-    struct bucket *bucket = &buckets[(uintptr_t)word / sizeof(uint32_t) % (BUCKETS - 5)];
+    struct bucket *bucket = &buckets[(uintptr_t)word / sizeof(uint32_t) % BUCKETS];
     pthread_mutex_lock(&bucket->mutex);
     return bucket;
 }

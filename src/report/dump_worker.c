@@ -55,7 +55,7 @@ static void put_duration(struct output *out, int64_t duration)
 
 static void put_worker(struct output *out, const struct worker *worker)
 {
-    put_count(out, worker->is_guest ? "caller " : "worker ", stats_worker_number(worker), "");
+    put_count(out, worker->is_guest ? "caller " : "worker ", worker->number, "");
 }
 
 static void put_level(struct output *out, const struct level *level)

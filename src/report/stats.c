@@ -13,7 +13,7 @@ static uint64_t excess(uint64_t a, uint64_t b)
     return a > b ? a - b : 0;
 }
 
-filch_worker_state stats_worker_state(const struct worker *worker)
+static filch_worker_state stats_worker_state(const struct worker *worker)
 {
     switch (worker_activity(worker)) {
     case WORKER_BUSY:
@@ -27,20 +27,13 @@ filch_worker_state stats_worker_state(const struct worker *worker)
     }
 }
 
-unsigned stats_worker_number(const struct worker *worker)
-{
-    unsigned number = 0;
-    for (unsigned i = 0; i < worker_index(worker); i++)
-        number += worker_at(worker->scheduler, i)->is_guest == worker->is_guest;
-    return number;
-}
-
 static filch_worker_stats read_worker(const struct worker *worker, int64_t now)
 {
     uint64_t cancelled = counter_read(&worker->cancelled);
     uint64_t busy = stopwatch_read(&worker->signs.busy, now);
     int64_t queued = deque_size(&worker->deque);
-    return (filch_worker_stats){.is_caller = worker->is_guest,
+    return (filch_worker_stats){.index = worker->number,
+                                .is_caller = worker->is_guest,
                                 .state = stats_worker_state(worker),
                                 .tasks_queued = queued > 0 ? (uint64_t)queued : 0,
                                 .tasks_run = excess(counter_read(&worker->finished), cancelled),
@@ -120,10 +113,8 @@ int filch_pool_worker_stats_sized(filch_pool *pool, filch_worker_stats *out, siz
         own += !worker_at(&pool->scheduler, i)->is_guest;
 
     int64_t now = clock_now();
-    unsigned numbers[2] = {0, 0};
     for (unsigned i = 0; i < workers; i++) {
         filch_worker_stats stats = read_worker(worker_at(&pool->scheduler, i), now);
-        stats.index = numbers[stats.is_caller]++;
         size_t place = stats.is_caller ? own + stats.index : stats.index;
         if (place < capacity)
             sized_copy((char *)out + place * size, size, &stats, sizeof stats);

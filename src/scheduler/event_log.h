@@ -40,6 +40,11 @@ enum event_kind {
     EVENT_STAND_IN
 };
 
+static inline bool event_is_decision(enum event_kind kind)
+{
+    return kind >= EVENT_HIRE;
+}
+
 enum {
     EVENT_KIND_BITS = 5,
     EVENT_TIME_SHIFT = 9, /* the payload's length lies between the two */

@@ -58,7 +58,7 @@ static bool finish_round(struct hunt *hunt)
 static bool catch_in_mailbox(struct hunt *hunt)
 {
     struct task task;
-    if (!mailbox_sort(hunt->worker, hunt->tag, &task))
+    if (!mailbox_deliver(hunt->worker, hunt->tag, &task))
         return false;
     if (!claim_if_tagged(task, hunt)) {
         job_release(task_job(task), hunt->worker, 1);

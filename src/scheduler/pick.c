@@ -118,7 +118,7 @@ static bool take_high(struct worker *worker, struct task *task)
 static bool take_mail(struct worker *worker, struct task *task)
 {
     notice_clear(worker->scheduler, NOTICE_MAILBOX);
-    return mailbox_sort(worker, NULL, task);
+    return mailbox_deliver(worker, NULL, task);
 }
 
 static enum steal steal_one(struct worker *worker, struct worker *victim, struct task *task)
@@ -229,7 +229,7 @@ bool pick_slowly(struct worker *worker, struct task *task)
         return true;
     /* Notices are not trusted here: a frozen producer may never post its own. */
     return scheduler_has_injected(worker->scheduler) &&
-           (mailbox_sort(worker, NULL, task) || take_injected(worker, RANK_HIGH, true, task) ||
+           (mailbox_deliver(worker, NULL, task) || take_injected(worker, RANK_HIGH, true, task) ||
             take_injected(worker, RANK_NORMAL, false, task) ||
             take_injected(worker, RANK_LOW, true, task));
 }

@@ -3,7 +3,7 @@
  * As a rule: high priority, then its own newest task, then the injection queue, then low priority.
  * Every few picks one of the places that the rule would starve has the first turn instead.
  *
- * Tasks leave a lane one at a time, unless they are tiny and other workers are at the same lane.
+ * Tasks leave a lane one at a time, unless they are short and other workers are at the same lane.
  * Then a worker claims a run of them and *relays* it into its own lane. There others can still take
  * them, and the worker finishes them in order before it takes from any other lane, so the oldest
  * unfinished task of a producer is always running or next in line.

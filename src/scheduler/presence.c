@@ -21,6 +21,8 @@ struct worker *worker_create(struct scheduler *scheduler, struct port *port, boo
      * Exposing each one takes it through the slow path, which announces it. */
     fork_stack_init(&worker->forks, roster_count(&scheduler->workers) + 1,
                     (scheduler_mode(scheduler) & MODE_NO_BARRIER) || annotations_are_needed());
+    worker->number =
+        is_guest ? scheduler->guests : roster_count(&scheduler->workers) - scheduler->guests;
     bool listed = (!is_guest || scheduler->guests < IDLE_MAX_THREADS - FILCH_MAX_WORKERS) &&
                   roster_append(&scheduler->workers, allocator, worker);
     scheduler->guests += listed && is_guest;
@@ -54,18 +56,22 @@ void visit_end(struct thread *thread, const struct visit *visit)
     filch_impl_v1_stack = visit->outer_fork_stack;
 }
 
-void worker_hold_slot(struct worker *worker)
+/* Leaves the worker counted as running, whatever had become of its slot. */
+static void regain_slot(struct worker *worker, enum slot shown)
 {
     worker->blocking = 0;
-    if (atomic_exchange_explicit(&worker->slot, SLOT_HELD, memory_order_relaxed) != SLOT_HELD)
+    if (atomic_exchange_explicit(&worker->slot, (int)shown, memory_order_relaxed) != SLOT_HELD)
         idle_take_slot(&worker->scheduler->idle);
+}
+
+void worker_hold_slot(struct worker *worker)
+{
+    regain_slot(worker, SLOT_HELD);
 }
 
 void worker_disown_slot(struct worker *worker)
 {
-    worker->blocking = 0;
-    if (atomic_exchange_explicit(&worker->slot, SLOT_NONE, memory_order_relaxed) != SLOT_HELD)
-        idle_take_slot(&worker->scheduler->idle);
+    regain_slot(worker, SLOT_NONE);
 }
 
 void worker_end_stint(struct worker *worker)

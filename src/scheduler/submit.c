@@ -29,7 +29,7 @@ void mailbox_post(struct scheduler *scheduler, struct job *job)
     notice_post(scheduler, NOTICE_MAILBOX);
 }
 
-bool mailbox_sort(struct worker *worker, const void *tag, struct task *taken)
+bool mailbox_deliver(struct worker *worker, const void *tag, struct task *taken)
 {
     struct scheduler *scheduler = worker->scheduler;
     bool took = false;

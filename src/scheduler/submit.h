@@ -111,7 +111,7 @@ void notice_post(struct scheduler *scheduler, unsigned notice);
 void mailbox_post(struct scheduler *scheduler, struct job *job);
 /* Moves the mailbox's jobs into the worker's lanes. Without memory for that it takes one for the
  * caller, with `tag` unless that is NULL, and is true. */
-bool mailbox_sort(struct worker *worker, const void *tag, struct task *taken);
+bool mailbox_deliver(struct worker *worker, const void *tag, struct task *taken);
 
 /* Queues and announces a job that is counted and whose state is `tag`. It cannot fail. */
 FORCE_INLINE void caller_queue_job(const struct caller *caller, struct job *job, void *tag)

@@ -99,7 +99,8 @@ struct worker {
     struct searcher searcher;
     struct counter cancelled, steals, failed_steals, wakeups, barriers;
     _Atomic(uint64_t) identity;
-    bool is_guest;
+    bool is_guest;   /* what the API calls a caller */
+    unsigned number; /* among the guests, or among the others */
     struct signs signs;
 
     /* Polled or written by others. */

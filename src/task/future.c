@@ -45,7 +45,7 @@ int(filch_async_with)(filch_pool *pool, filch_future **future, void *(*fn)(void 
     return filch_async_with_sized(pool, future, fn, arg, options, FIRST_OPTIONS_SIZE);
 }
 
-void future_offered(struct call *call)
+void future_wake_waiters(struct call *call)
 {
     lot_signal(call);
     if (atomic_load_explicit(&((filch_future *)call)->visit, memory_order_relaxed))
@@ -60,7 +60,7 @@ static struct input *announce_end(filch_future *future)
     struct input *listeners =
         atomic_exchange_explicit(&future->listeners, FUTURE_ENDED, memory_order_acq_rel);
     fence_after_rmw();
-    future_offered(&future->call);
+    future_wake_waiters(&future->call);
     if (future_kind(future)->input_ended)
         dependant_unpin((struct dependant *)future);
     return listeners;

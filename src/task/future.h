@@ -45,11 +45,11 @@ struct future_kind {
     {                                                                                              \
         .job = CALL_JOB_KIND(run), .size = CALL_KIND_SIZE(type), .holds = 1,                       \
         .ignores_limit = (is_unlimited), .invoke = (invoke_fn), .end = (end_fn),                   \
-        .offered = future_offered                                                                  \
+        .offered = future_wake_waiters                                                             \
     }
 
 void future_end(struct call *call, int status);
-void future_offered(struct call *call);
+void future_wake_waiters(struct call *call);
 
 static inline const struct future_kind *future_kind(const filch_future *future)
 {

@@ -61,6 +61,7 @@ static int64_t pair(const struct mention *mentions, const struct mention *end)
 
 int64_t delays_work_out(struct reel *reel)
 {
+    /* One more, where gather writes the late events that it does not count. */
     struct mention *mentions = malloc((gather(reel, NULL) + 1) * sizeof *mentions);
     if (!mentions)
         return -ENOMEM;

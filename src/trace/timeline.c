@@ -66,14 +66,13 @@ static void count_worker(struct timeline *timeline, int64_t time, enum track_sta
 static void open_tracks(struct timeline *timeline, const struct scheduler *scheduler)
 {
     struct reel *reel = &timeline->reel;
-    unsigned counts[2] = {0, 0};
     for (unsigned i = 0; i < timeline->track_count; i++) {
         const struct worker *worker = worker_at(scheduler, i);
         struct track *track = &timeline->tracks[i];
         *track = (struct track){.chrome = &timeline->chrome,
                                 .all = timeline->tracks,
                                 .worker = worker,
-                                .number = counts[worker->is_guest]++};
+                                .number = worker->number};
         for (size_t at = 0; at < reel->count; at++) {
             if (reel->strands[at].log == &worker->port->events) {
                 reel->strands[at].track = track;
@@ -120,9 +119,9 @@ static void play(struct timeline *timeline, const struct strand *strand)
     if (kind == EVENT_QUEUED || kind == EVENT_WITHDRAWN)
         return;
 
-    struct track *track = kind >= EVENT_HIRE ? &timeline->tracks[event[1]] : strand->track;
+    struct track *track = event_is_decision(kind) ? &timeline->tracks[event[1]] : strand->track;
     enum track_state before = track_state(track);
-    if (kind >= EVENT_HIRE)
+    if (event_is_decision(kind))
         play_decision(timeline, track, event, strand->time);
     else
         track_play(track, event, strand->time);
