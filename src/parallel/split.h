@@ -1,4 +1,4 @@
-/* The range splitter, on which every loop runs.
+/* The range splitter, on which loops run unless their caller chooses the pieces.
  *
  * A thread walks through its range in pieces, and all that it has not begun is on offer as forks:
  * the far half first, so a thief takes much and keeps away. A range is cut only where a thief came

@@ -6,9 +6,9 @@
  * mutex.
  *
  * The clock of a thread that polls between sleeps, or that signals keep waking, never stands still.
- * So in a long *lull*, when the holders of slots together use little CPU and do not want more,
- * every one that sleeps counts as blocked. Threads that contend for a mutex make no lull: one has
- * it.
+ * So after a long *lull*, in which nearly every poll finds that the holders of slots have together
+ * used little CPU, each one that sleeps counts as blocked. Threads that contend for a mutex make no
+ * lull, since one of them has it, and nor do threads that are known to starve.
  */
 #ifndef FILCH_POOL_MONITOR_H
 #define FILCH_POOL_MONITOR_H

@@ -75,7 +75,8 @@ static inline enum settled settle(struct fork_stack *stack, bool joining, bool e
         if (joining && depth < seen.top)
             return SETTLED_STOLEN;
         struct fork_state next = rebalance(seen, depth, expose_all || stack->exposes_all);
-        if (joining && next.armed && offers_go_unwanted(stack))
+        /* If a forcer has just made the stack quiet, every thief may be asleep. */
+        if (joining && next.armed && !fork_state_is_quiet(seen) && offers_go_unwanted(stack))
             next.armed = false;
         /* The gates come first: a forcer that shuts them later has marked the word before, which
          * fails the change below, and they are stored again. */

@@ -37,7 +37,7 @@
 struct fork_stack {
     alignas(CACHE_LINE) filch_impl_stack fast;
     uint32_t touched;    /* the open `limit`: no slot above it has been used since the last trim */
-    uint32_t take_backs; /* of the only fork, since the last theft or rest */
+    uint32_t take_backs; /* joins that left nothing to steal, since the last theft or rest */
 
     /* Thieves read these, so they keep off the line that each fork writes. */
     alignas(CACHE_LINE) filch_impl_slot *slots; /* NULL until attached */

@@ -105,16 +105,15 @@ bool call_cancel(struct call *call)
     if (job_state_is_queued(state))
         watch_job(scheduler, worker ? worker->port : NULL, EVENT_WITHDRAWN, &call->job);
     give_room(call);
+    if (call->group && job_state_is_queued(state))
+        vacate(call->group, worker);
     struct frame frame = {.job = &call->job, .outer = this_thread.cancelling};
     this_thread.cancelling = &frame;
     call_back(call, -ECANCELED);
     this_thread.cancelling = frame.outer;
     end(call, -ECANCELED);
-    if (call->group) {
-        if (job_state_is_queued(state))
-            vacate(call->group, worker);
+    if (call->group)
         group_leave(call->group, 1, worker);
-    }
     if ((call->job.traits & CALL_IS_TIMED) && !job_state_is_queued(state))
         timers_note_cancelled(scheduler);
     if (state != JOB_DORMANT)
@@ -200,23 +199,17 @@ void call_fall_due(struct job *job)
     }
 }
 
-static bool encloses(const struct frame *frame, const filch_group *group, const struct call *call)
+static bool frames_hold_call(const struct frame *frame, const struct call *call)
 {
-    while (frame && !(group ? frame_is_in_task_of(frame, group) : frame->job == &call->job))
+    while (frame && frame->job != &call->job)
         frame = frame->outer;
     return frame != NULL;
 }
 
-bool group_encloses(const filch_group *group, const struct worker *worker)
-{
-    return encloses(worker ? worker->frame : NULL, group, NULL) ||
-           encloses(this_thread.cancelling, group, NULL);
-}
-
 bool call_encloses(const struct call *call, const struct worker *worker)
 {
-    return encloses(worker ? worker->frame : NULL, NULL, call) ||
-           encloses(this_thread.cancelling, NULL, call);
+    return (worker && frames_hold_call(worker->frame, call)) ||
+           frames_hold_call(this_thread.cancelling, call);
 }
 
 /* A fork-join that a task brought to another pool answers for that task. */

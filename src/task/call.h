@@ -106,9 +106,22 @@ static inline bool group_counts_running_task(const filch_group *group, const str
     return worker && worker->frame && frame_is_in_task_of(worker->frame, group);
 }
 
-/* Whether the thread, with its worker or NULL, is inside a task of the group, or inside the call
- * itself, at any depth. A `done` that runs in a cancelling call is inside too. */
-bool group_encloses(const filch_group *group, const struct worker *worker);
+static inline bool frames_hold_task_of(const struct frame *frame, const filch_group *group)
+{
+    while (frame && !frame_is_in_task_of(frame, group))
+        frame = frame->outer;
+    return frame != NULL;
+}
+
+/* Whether the thread, with its worker or NULL, is inside a task of the group, at any depth. A
+ * `done` that runs in a cancelling call is inside too. */
+static inline bool group_encloses(const filch_group *group, const struct worker *worker)
+{
+    return (worker && frames_hold_task_of(worker->frame, group)) ||
+           frames_hold_task_of(this_thread.cancelling, group);
+}
+
+/* Likewise for one call. */
 bool call_encloses(const struct call *call, const struct worker *worker);
 
 /* Whether the future or timer of the call, or of a task on whose behalf it runs, was cancelled. */

@@ -109,7 +109,7 @@ static bool catch_ahead_in_line(struct walk *walk, const struct step *step, stru
 {
     struct call *call = &step->future->call;
     filch_group *group = call->group;
-    if (step->is_needed && group->limit == 1 && group_encloses(group, worker)) {
+    if (step->is_needed && group->limit == 1 && frames_hold_task_of(worker->frame, group)) {
         walk->deadlocked = true;
         return true;
     }

@@ -87,6 +87,26 @@ CHECK(owner_that_disarms_races_a_forcer, 3, 3000)
     require_items_ran(FORK_TAKE_BACKS_BEFORE_DISARMING + 1);
 }
 
+static bool seemed_quiet;
+
+static void force_and_look(void *thief)
+{
+    force(thief, &stacks[0]);
+    seemed_quiet = fork_state_is_quiet(fork_stack_state(&stacks[0]));
+}
+
+/* A thief that has seen it quiet may be asleep, and a join announces nothing. */
+CHECK(join_disarms_no_stack_that_a_forcer_has_made_quiet, 3, 2000)
+{
+    hide_a_fork();
+    stacks[0].take_backs = FORK_TAKE_BACKS_BEFORE_DISARMING - 1;
+    int thief = model_start(force_and_look, &stacks[1]);
+    model_explore();
+    join_item(&stacks[0]);
+    model_join(thief);
+    REQUIRE(!seemed_quiet || fork_state_is_quiet(fork_stack_state(&stacks[0])));
+}
+
 CHECK(stack_without_a_barrier_exposes_everything, 2, 2000)
 {
     model_refuse_barrier();

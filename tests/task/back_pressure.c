@@ -141,7 +141,7 @@ TEST(cancelled_tasks_give_their_room_back)
     REQUIRE_EQ(counts.finished + counts.cancelled, 2000);
 }
 
-enum { FLOOD = SCALED(200000), FLOOD_LIMIT = 256, FLOOD_WORKERS = 2 };
+enum { FLOOD = RUNS_SLOWLY ? 20000 : 5000000, FLOOD_LIMIT = 256, FLOOD_WORKERS = 2 };
 
 static test_heap heap;
 static atomic_int flood_accepted;

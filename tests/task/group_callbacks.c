@@ -46,6 +46,33 @@ TEST_EACH(done_in_a_cancelling_call_cannot_wait_for_itself, from_a_task, 2)
     tear_down();
 }
 
+static void take_next(void *next, int status)
+{
+    (void)status;
+    REQUIRE_EQ(take(*(filch_future **)next), 7);
+}
+
+static void cancel_one_whose_done_awaits_another(void *unused)
+{
+    filch_future *next;
+    filch_task_options plain = {.group = group};
+    filch_task_options delayed = {.group = group, .delay_ns = HOUR, .done = take_next};
+    REQUIRE_OK(filch_group_submit(group, do_nothing, unused));
+    REQUIRE_OK(filch_async_with(pool, &future, identity, &next, &delayed));
+    REQUIRE_OK(filch_async_with(pool, &next, identity, AS_POINTER(7), &plain));
+    cancel_future(NULL);
+    filch_future_release(future);
+}
+
+TEST(cancelled_task_keeps_no_later_one_of_a_serial_queue_waiting)
+{
+    pool = fixed_pool(1);
+    REQUIRE_OK(filch_group_create_with(pool, &group, &(filch_group_options){.limit = 1}));
+    run_on_worker(pool, cancel_one_whose_done_awaits_another, NULL);
+    filch_group_destroy(group);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
 static void destroy_group(void *copy)
 {
     filch_group_destroy(*(filch_group **)copy);
