@@ -26,6 +26,8 @@ static void fork_and_join(void *stack)
 CHECK(forcer_passes_a_frozen_owner, 1, 1000)
 {
     fork_three();
+    if (model_any(2)) /* so that the fork takes the slow path */
+        fork_stack_request(&stacks[0]);
     int owner = start_victim(fork_and_join, &stacks[0]);
     while (!items[0].runs || !items[1].runs || !items[2].runs) {
         force_and_steal(&stacks[2]);
