@@ -1,4 +1,4 @@
-/* Tells a ThreadSanitizer in the program about ordering that it cannot see for itself. */
+/* What a sanitizer in the program cannot see for itself: above all, ordering. */
 #ifndef FILCH_BASE_ANNOTATE_H
 #define FILCH_BASE_ANNOTATE_H
 
@@ -17,6 +17,14 @@
 /* NULL unless the program has the sanitizer. */
 __attribute__((weak, visibility("default"))) void __tsan_release(void *key);
 __attribute__((weak, visibility("default"))) void __tsan_acquire(void *key);
+
+__attribute__((weak, visibility("default"))) void __lsan_do_leak_check(void);
+
+/* LeakSanitizer follows no pointer that lies in mapped pages. */
+static inline bool leaks_are_checked(void)
+{
+    return __lsan_do_leak_check != NULL;
+}
 
 /* For ordering that comes from outside filch, such as a grace period. */
 static inline void annotate_foreign_release(const void *key)

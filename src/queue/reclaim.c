@@ -18,7 +18,7 @@ void reclaim_init(struct reclaim *reclaim, const filch_allocator *allocator, boo
 
 static bool is_mapped(const struct reclaim *reclaim, size_t size)
 {
-    return size >= BLOCK_SIZE && !reclaim->allocator.allocate;
+    return size >= BLOCK_SIZE && !reclaim->allocator.allocate && !leaks_are_checked();
 }
 
 static struct block *pop(struct block **list)

@@ -26,6 +26,9 @@ foreach(sanitizer thread address)
         COMMAND torture-${sanitizer} --seed 2000000 --seconds 3 --flood 12)
 endforeach()
 
+add_sanitized_program(live-pool address live_pool.c)
+add_test(NAME live-pool-is-no-leak COMMAND live-pool)
+
 add_sanitized_program(races thread races.c)
 foreach(race tasks group futures fork loop submitter)
     add_test(NAME race-is-reported-${race} COMMAND races ${race})
