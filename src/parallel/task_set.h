@@ -26,15 +26,18 @@ int task_set_run(task_set *tasks, scope *owner, filch_fn first, void *arg);
 /* A task that cannot be queued fails the run. */
 void task_set_submit(const task_set *tasks, filch_fn fn, void *arg);
 
-static inline bool task_set_stopped(const task_set *tasks)
-{
-    return unlikely(group_status(tasks->group) || call_is_asked_to_stop(tasks->group->sponsor) ||
-                    (scheduler_mode(&tasks->pool->scheduler) & MODE_DISCARDING));
-}
-
 static inline void task_set_fail(const task_set *tasks, int error)
 {
     filch_group_fail(tasks->group, error);
+}
+
+/* Whatever the reason, it ends up in the group, so that the wait reports it. */
+static inline bool task_set_stopped(const task_set *tasks)
+{
+    if (unlikely(call_is_asked_to_stop(tasks->group->sponsor) ||
+                 (scheduler_mode(&tasks->pool->scheduler) & MODE_DISCARDING)))
+        task_set_fail(tasks, -ECANCELED);
+    return unlikely(group_status(tasks->group));
 }
 
 static inline bool task_set_is_quick(const task_set *tasks)

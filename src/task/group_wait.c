@@ -84,13 +84,12 @@ static void help(struct worker *worker, filch_group *group)
 static inline int take_status(filch_group *group, bool registered)
 {
     int status = group_status(group);
-    unsigned others = 0;
-    /* Every waiter has read the status before the last one clears it. */
-    if (registered)
-        others = atomic_fetch_sub_explicit(&group->waiters, 1, memory_order_acq_rel) - 1;
-    else if (status)
-        others = atomic_load_explicit(&group->waiters, memory_order_acquire);
-    if (status && !others)
+    if (!status && !registered)
+        return 0;
+    /* Every waiter has read the status before the last one clears it. Even one that was never
+     * counted makes a change, to publish the empty group to one that is timing out. */
+    unsigned own = registered;
+    if (atomic_fetch_sub_explicit(&group->waiters, own, memory_order_acq_rel) == own && status)
         group_forget(group, status);
     return status;
 }

@@ -189,3 +189,24 @@ CHECK(submit_against_a_new_slot_and_a_new_worker, 1, 4000)
     REQUIRE(filch_pool_resize(pool, 2, 2) == 0);
     model_await(&items_run, 2);
 }
+
+static int written_in_pause;
+
+static void read_what_the_pause_wrote(void *item)
+{
+    REQUIRE(written_in_pause == 1);
+    item_run(item);
+}
+
+/* A worker that is still awake takes the task, and hears of the resume from the mode alone. */
+CHECK(resume_publishes_what_was_written_in_the_pause, 1, 4000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    submit_item(0);
+    REQUIRE(filch_pool_pause(pool) == 0);
+    REQUIRE(filch_submit(pool, read_what_the_pause_wrote, item_prepare(1)) == 0);
+    written_in_pause = 1;
+    REQUIRE(filch_pool_resume(pool) == 0);
+    model_await(&items_run, 2);
+}

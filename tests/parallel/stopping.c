@@ -122,3 +122,44 @@ TEST_EACH(a_loop_is_no_task_of_its_group_unless_its_caller_is, kind, POOL_KINDS)
     filch_group_destroy(group);
     filch_pool_destroy(pool);
 }
+
+static atomic_int slabs_asked_for;
+
+/* Without a record for its job, a caller that cannot take part runs the algorithm from outside. */
+static void *refuse_first_slab(void *context, size_t size, size_t alignment)
+{
+    (void)context;
+    void *block = NULL;
+    if (size != (size_t)64 * 1024 || slabs_asked_for++ > 0)
+        REQUIRE_OK(posix_memalign(&block, alignment, size));
+    return block;
+}
+
+static void release_block(void *context, void *block, size_t size)
+{
+    (void)context, (void)size;
+    free(block);
+}
+
+static void *begin_discard(void *unused)
+{
+    REQUIRE_EQ(filch_pool_shutdown(pool, FILCH_DISCARD, 0), -ETIMEDOUT);
+    return unused;
+}
+
+static int discard_and_go_on(void *ctx, void **item)
+{
+    (void)item;
+    join_thread(spawn_thread(begin_discard, ctx));
+    return 0;
+}
+
+TEST(a_pipeline_that_is_awaited_from_outside_reports_a_discard)
+{
+    pool = POOL(.max_workers = 1,
+                .allocator = {.allocate = refuse_first_slab, .release = release_block});
+    filch_stage source = {.fn = discard_and_go_on};
+    REQUIRE_EQ(filch_pipeline(pool, &source, 1, &(filch_pipeline_options){.limit = 1}), -ECANCELED);
+    REQUIRE_GE(slabs_asked_for, 2);
+    filch_pool_destroy(pool);
+}
