@@ -59,7 +59,9 @@ void act_graph(struct scope *scope)
     }
     for (unsigned runs = magnitude(&scope->dice, 1); runs > 0; runs--) {
         int error = filch_graph_run(graph);
-        bool is_whole = error == FAILURE ? !scope->may_be_cancelled : completed(scope, error);
+        /* A node's failure hides a cancellation or a lack of memory. */
+        bool may_stop = scope->may_be_cancelled || this_round.plan.runs_short;
+        bool is_whole = error == FAILURE ? !may_stop : completed(scope, error);
         for (unsigned i = count; i-- > 0;) {
             CHECK(!is_whole || nodes[i].ran != is_blocked(&nodes[i]));
             CHECK(error || !nodes[i].fails);
