@@ -12,7 +12,8 @@
 /** Options of a group. Zero in any field means its default. */
 typedef struct {
     /** The most tasks of the group that run at once. The rest start in order of submission and
-     * occupy no thread meanwhile; 1 makes a serial queue. Default: no limit. */
+     * occupy no thread meanwhile; 1 makes a serial queue. A `done` that runs in a cancelling call
+     * does not count. Default: no limit. */
     unsigned limit;
     /** Nest in no group. */
     bool detached;

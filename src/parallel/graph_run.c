@@ -138,6 +138,7 @@ int filch_graph_run_with_sized(filch_graph *graph, const filch_graph_options *op
     if (!error)
         error = run_plan(graph, &owner);
     annotate_release(&graph->running);
+    /* Publishes the run; pairs with the acquire above. */
     atomic_store_explicit(&graph->running, false, memory_order_release);
     return error;
 }

@@ -32,6 +32,7 @@ static void scan_or_fold(void *ctx, size_t lo, size_t hi)
     annotate_acquire(&scans->frontier);
     fold_with(&scans->folds, scans->scan, scans->sum, lo, hi);
     annotate_release(&scans->frontier);
+    /* Hands `sum` on; pairs with the acquire above. */
     atomic_store_explicit(&scans->frontier, hi, memory_order_release);
 }
 

@@ -46,6 +46,7 @@ static inline int scope_status(scope *self)
         return 0;
     bool cancelled = filch_cancelled();
     status = self->group ? group_status(self->group) : 0;
+    /* After the status, whose acquire pairs with the release in group_forget. */
     cancelled |= self->group && self->group_born_at != atomic_load_explicit(&self->group->born_at,
                                                                             memory_order_relaxed);
     if (likely(!status && !cancelled))

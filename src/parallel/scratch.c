@@ -120,6 +120,7 @@ int filch_scratch_acquire(filch_scratch *scratch, void **state)
         int error = held ? 0 : make_state(scratch, &held);
         if (error)
             return error;
+        /* Publishes the lease; pairs with the acquire above. */
         atomic_store_explicit(hint, held, memory_order_release);
     }
     *state = held + 1;

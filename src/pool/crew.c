@@ -111,6 +111,7 @@ static int start_worker(filch_pool *pool)
     crew->retire_at = 0;
     worker_set_activity(worker, WORKER_PARKED);
     idle_list(&pool->scheduler.idle, worker_index(worker));
+    /* Orders the listing before the vacancies; pairs with the fence in idle_post_vacancy. */
     fence_after_rmw();
     scheduler_fill_vacancies(&pool->scheduler);
     return 0;

@@ -10,7 +10,8 @@ enum {
     BLOCKED_AFTER = 350 * MICROSECOND,
     /* For when the kernel cannot be asked, or a thread that may hold the lock is short of a CPU. */
     SURELY_BLOCKED_AFTER = 20 * MILLISECOND,
-    COMPUTING_PERCENT = 50 /* of one CPU */
+    COMPUTING_PERCENT = 50, /* of one CPU */
+    BUSY_POLL_WEIGHT = 8    /* so that a thread which computes in rare time slices makes no lull */
 };
 
 /* Of the threads that hold a slot. */
@@ -75,7 +76,9 @@ static void observe(struct worker *worker, int64_t now, struct findings *finding
  */
 static bool lull_is_long(struct monitor *monitor, const struct findings *findings, int64_t elapsed)
 {
-    int weight = findings->cpu_percent > COMPUTING_PERCENT ? -8 : findings->some_starve ? -1 : 1;
+    int weight = findings->cpu_percent > COMPUTING_PERCENT ? -BUSY_POLL_WEIGHT
+                 : findings->some_starve                   ? -1
+                                                           : 1;
     monitor->lull += weight * time_min(elapsed, LONGEST_INTERVAL);
     if (monitor->lull < 0)
         monitor->lull = 0;

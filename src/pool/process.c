@@ -20,6 +20,7 @@ static int make_default(filch_pool **pool)
 
 int pool_default(filch_pool **pool)
 {
+    /* Pairs with the release in make_default. */
     *pool = atomic_load_explicit(&default_pool, memory_order_acquire);
     annotate_acquire(&default_pool);
     return likely(*pool) ? 0 : make_default(pool);

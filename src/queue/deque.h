@@ -81,6 +81,7 @@ static inline bool deque_pop_peeked(struct deque *deque)
     bool won = top == newest &&
                atomic_compare_exchange_strong_explicit(&deque->top, &top, top + 1,
                                                        memory_order_relaxed, memory_order_relaxed);
+    /* As the store above. */
     atomic_store_explicit(&deque->bottom, newest + 1, memory_order_release);
     return won;
 }

@@ -164,6 +164,7 @@ static inline void fork_slot_finish(filch_impl_slot *slot)
 
 static inline uint64_t fork_slot_theft(const filch_impl_slot *slot)
 {
+    /* Pairs with the releases in fork_slot_begin and fork_slot_finish. */
     return FILCH_IMPL_LOAD(&slot->theft, ACQUIRE);
 }
 

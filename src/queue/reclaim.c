@@ -161,6 +161,7 @@ static void outwait_counted_readers(struct reclaim *reclaim)
     fence_full();
     for (int turn = 0; turn < 2; turn++) {
         unsigned old = atomic_fetch_xor_explicit(&reclaim->phase, 1, memory_order_relaxed);
+        /* Pairs with the release in reclaim_count_out. */
         while (atomic_load_explicit(&reclaim->readers[old], memory_order_acquire))
             thread_yield();
     }
@@ -180,6 +181,7 @@ static struct block *await_retired(struct reclaim *reclaim)
         (!reclaim->count_readers && barrier_was_revoked()))
         return NULL;
 
+    /* Pairs with the release in block_retire. */
     struct block *retired = atomic_exchange_explicit(&reclaim->retired, NULL, memory_order_acquire);
     outwait_counted_readers(reclaim);
     if (!reclaim->count_readers)

@@ -36,6 +36,7 @@ bool event_log_is_refused(const struct event_log *log)
 
 bool event_log_grow(struct event_log *log)
 {
+    /* Pairs with the release in event_logs_allow. */
     unsigned trace = atomic_load_explicit(&trace_number, memory_order_acquire);
     bool is_refused = atomic_load_explicit(&log->refused_in, memory_order_relaxed) == trace;
     struct event_chunk *chunk = is_refused ? NULL : allocate_chunk();
@@ -56,6 +57,7 @@ bool event_log_grow(struct event_log *log)
 
 struct event_cursor event_log_end(const struct event_log *log)
 {
+    /* These pair with the releases in event_log_grow and event_log_append. */
     struct event_chunk *chunk = atomic_load_explicit(&log->first, memory_order_acquire);
     if (!chunk)
         return (struct event_cursor){NULL, 0};

@@ -111,6 +111,7 @@ void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_i
 
     annotate_release(slot);
     fork_slot_finish(slot);
+    /* Pairs with the fence in lot_prepare. The slot may be reused by now, and is only a key. */
     fence_full();
     lot_signal(slot);
 }

@@ -42,6 +42,7 @@ static inline void frame_pop(struct worker *worker, const struct frame *frame)
 static inline struct job *frame_job_of_fork(const struct worker *victim,
                                             const filch_impl_slot *stolen)
 {
+    /* These pair with the releases in frame_push and frame_pop. */
     filch_impl_slot *base = atomic_load_explicit(&victim->fork_frame, memory_order_acquire);
     while (base && base > stolen)
         base = FILCH_IMPL_LOAD(&base->outer_frame, ACQUIRE);

@@ -128,6 +128,7 @@ static inline void job_list_push(_Atomic(struct job *) *list, struct job *job)
 static inline struct job *job_list_take(_Atomic(struct job *) *list)
 {
     struct job *reversed = NULL;
+    /* Pairs with the release in job_list_push. */
     struct job *job = atomic_load_explicit(list, memory_order_relaxed)
                           ? atomic_exchange_explicit(list, NULL, memory_order_acquire)
                           : NULL;

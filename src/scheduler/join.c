@@ -88,6 +88,7 @@ static void park(struct worker *worker, filch_impl_slot *slot, int64_t deadline)
         wait_resume_slots(thread);
     }
     atomic_fetch_sub_explicit(&scheduler->parked_joiners, 1, memory_order_relaxed);
+    /* Pairs with the release in wake_joiner. */
     if (!atomic_exchange_explicit(&worker->awaited, NULL, memory_order_acquire))
         pass_slot_on(scheduler);
 }

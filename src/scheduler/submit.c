@@ -11,6 +11,7 @@ void submission_uncount(struct scheduler *scheduler, struct port *port)
     else
         /* Publishes what an outsider did in the pool; pairs with quiescence_reached. */
         atomic_fetch_sub_explicit(&scheduler->submitted_without_port, 1, memory_order_release);
+    /* Orders the count before the look for waiters; pairs with the fence in lot_prepare. */
     fence_full();
     quiescence_check(scheduler);
 }
@@ -114,12 +115,14 @@ int room_take(struct scheduler *scheduler, int64_t timeout)
 void room_give(struct scheduler *scheduler)
 {
     atomic_fetch_sub_explicit(&scheduler->queued, 1, memory_order_relaxed);
+    /* Orders the room before the signal; pairs with the fence in lot_prepare. */
     fence_after_rmw();
     lot_signal(&scheduler->queued);
 }
 
 void room_turn_away(struct scheduler *scheduler)
 {
+    /* Orders CLOSED before the signal; pairs with the fence in lot_prepare. */
     fence_full();
     lot_signal(&scheduler->queued);
 }

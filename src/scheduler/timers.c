@@ -100,6 +100,7 @@ static int64_t sort(struct scheduler *scheduler, struct job *list, int64_t now)
 
 static void sweep(struct timers *timers, int64_t now)
 {
+    /* Pairs with the release in timers_note_cancelled. */
     atomic_exchange_explicit(&timers->cancelled, 0, memory_order_acquire);
     timer_heap_sweep(&timers->heap, fall_due_if_unwanted);
     timers->swept_at = now;
@@ -108,6 +109,7 @@ static void sweep(struct timers *timers, int64_t now)
 int64_t timers_service(struct scheduler *scheduler, int64_t now)
 {
     struct timers *timers = &scheduler->timers;
+    /* Pairs with the release in timers_request_sweep. */
     if (atomic_exchange_explicit(&timers->sweep_requested, false, memory_order_acquire) ||
         (is_mostly_cancelled(timers) && now >= timers->swept_at + SWEEP_INTERVAL))
         sweep(timers, now);
@@ -120,6 +122,7 @@ int64_t timers_service(struct scheduler *scheduler, int64_t now)
     next = time_min(next, timer_heap_earliest(&timers->heap));
     atomic_store_explicit(&timers->alarm, next, memory_order_relaxed);
     atomic_store_explicit(&timers->sweep_planned, false, memory_order_relaxed);
+    /* Orders those before the inbox; pairs with timers_add and timers_note_cancelled. */
     fence_full();
     struct job *arrivals = job_list_take(&timers->inbox);
     /* Orders their arrival before the test of whether they are wanted; pairs with the fence of a

@@ -143,6 +143,7 @@ bool idle_claim(struct idle *idle, unsigned worker)
 {
     uint64_t bit = UINT64_C(1) << worker % 64;
     _Atomic(uint64_t) *bits = &idle->parked[worker / 64];
+    /* Pairs with the release in idle_list. */
     return (atomic_load_explicit(bits, memory_order_relaxed) & bit) &&
            (atomic_fetch_and_explicit(bits, ~bit, memory_order_acquire) & bit);
 }

@@ -133,6 +133,7 @@ bool call_offer(const struct caller *caller, struct call *call, void *from)
         return false;
     }
     if (call_kind(call)->offered) {
+        /* Orders the state before a waiter's marks; pairs with the fence in step_into. */
         fence_after_rmw();
         call_kind(call)->offered(call);
     }

@@ -150,6 +150,7 @@ int group_inherit_status(filch_group *group, uint64_t epoch)
 
 void group_forget(filch_group *group, int status)
 {
+    /* Makes nested groups look again; pairs with the acquire in group_status. */
     uint64_t epoch = atomic_fetch_add_explicit(&group_cancel_epoch, 1, memory_order_release) + 1;
     /* Passes on what the canceller wrote; pairs with the acquire in group_inherit_status. */
     atomic_store_explicit(&group->born_at, epoch, memory_order_release);

@@ -21,6 +21,7 @@ void group_leave(void *tag, size_t count, struct worker *worker)
 
 static bool is_empty(const filch_group *group)
 {
+    /* Pairs with the release in group_leave. */
     if (atomic_load_explicit(&group->pending, memory_order_acquire) != 0)
         return false;
     annotate_acquire(&group->pending);

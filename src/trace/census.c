@@ -55,6 +55,7 @@ void census_walk(void (*visit)(struct traced_pool *pool, void *context), void *c
 {
     unsigned side = atomic_load_explicit(&open_side, memory_order_relaxed);
     atomic_fetch_add_explicit(&walkers[side], 1, memory_order_relaxed);
+    /* Orders the count before the walk; pairs with the fence in census_await_walkers. */
     fence_after_rmw();
     for (struct traced_pool *pool = follow(&oldest); pool; pool = follow(&pool->next))
         visit(pool, context);

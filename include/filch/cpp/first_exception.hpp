@@ -47,6 +47,7 @@ public:
         if (!caught() || !begin_turn(full))
             return;
         std::exception_ptr thrown = std::exchange(exception_, nullptr);
+        /* Ends the turn; pairs with the acquire in begin_turn. */
         state_.store(empty, std::memory_order_release);
         std::rethrow_exception(std::move(thrown));
     }
@@ -65,6 +66,7 @@ private:
 
     bool begin_turn(state from) noexcept
     {
+        /* Pairs with the release that ended the last turn. */
         return state_.compare_exchange_strong(from, busy, std::memory_order_acquire,
                                               std::memory_order_relaxed);
     }
