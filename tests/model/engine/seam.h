@@ -79,26 +79,9 @@
 #define FILCH_IMPL_STORE(place, value, order) MODEL_WRITE(place, value, MODEL_##order)
 #define FILCH_IMPL_COMPILER_BARRIER() fence_compiler()
 
-/* Simulated threads share one real one, so each thread-local variable becomes a pointer that
- * system.c aims at the running thread's copy. */
-#define _Thread_local
-#define __thread
-#define this_thread (*model_this_thread)
-#define filch_impl_v1_stack (*model_fork_stack)
-
 #define memset model_memset
 #define memcpy model_memcpy
 
-#include "system.h"
-
-#define posix_memalign model_memalign
-#define free model_free
-#define pthread_mutex_init model_mutex_init
-#define pthread_mutex_destroy model_mutex_destroy
-#define pthread_mutex_lock model_mutex_lock
-#define pthread_mutex_unlock model_mutex_unlock
-#define pthread_join model_pthread_join
-#define pthread_key_create model_key_create
-#define pthread_setspecific model_setspecific
+#include "fibers.h"
 
 #endif
