@@ -3,12 +3,6 @@ add_library(filch-objects OBJECT
     base/error.c
     base/memory.c
 
-    platform/cgroup.c
-    platform/code.c
-    platform/files.c
-    platform/posix.c
-    platform/topology.c
-
     queue/deque.c
     queue/fork_stack.c
     queue/lane.c
@@ -78,12 +72,7 @@ add_library(filch-objects OBJECT
     report/likeness.c
     report/stats.c)
 add_subdirectory(parallel)
-
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT FILCH_PORTABLE)
-    target_sources(filch-objects PRIVATE platform/linux.c)
-else()
-    target_sources(filch-objects PRIVATE platform/portable.c)
-endif()
+add_subdirectory(platform)
 
 set_target_properties(filch-objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON

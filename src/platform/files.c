@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "platform/undisturbed.h"
+
 static int take_and_empty(int file)
 {
     struct stat status;
@@ -23,6 +25,8 @@ static int take_and_empty(int file)
 
 int file_create(const char *path)
 {
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     /* Without O_NONBLOCK, a pipe that nobody reads would hang the caller. */
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
     if (file < 0)
@@ -51,6 +55,8 @@ static int write_all(int file, const char *bytes, size_t size)
 
 int file_write(int file, const char *bytes, size_t size)
 {
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     sigset_t raised, before;
     sigemptyset(&raised);
     sigaddset(&raised, SIGPIPE);

@@ -1,6 +1,8 @@
 /* What filch needs from the operating system: primitives, and no policy.
  *
- * posix.c has what every system shares. linux.c or portable.c has the rest.
+ * posix/ has what Unix systems share, and linux/ or portable.c has the rest. No call changes errno
+ * or is a cancellation point. None calls malloc on a thread that thread_start made, except to start
+ * another: a thread's first malloc costs 64 MB of address space under glibc.
  */
 #ifndef FILCH_PLATFORM_PLATFORM_H
 #define FILCH_PLATFORM_PLATFORM_H
@@ -49,17 +51,33 @@ void thread_set_punctual(bool punctual);
 
 /* The process-wide barrier. */
 
-/* Whether barrier_all_threads can be used. A sandbox may take it away at any time. */
+/* Whether barrier_all_threads can be used, and is quick. A sandbox may take it away at any time. */
 bool barrier_prepare(void);
 /* Acts as a full fence on every thread of the process. False if that could not be done. */
 bool barrier_all_threads(void);
-/* Whether liburcu would abort, because the barrier that it found at load is now refused. */
+/* Whether to avoid liburcu: it would abort if the barrier that it found at load is now refused, and
+ * crawl if that barrier is slow. */
 bool barrier_was_revoked(void);
+
+/* The calling thread's signal mask. Only 0, which blocks nothing, has a meaning of its own. */
+
+typedef uint64_t signal_mask;
+
+signal_mask signals_blocked(void);
+/* Blocks these signals, and unblocks the others. */
+void signals_block(signal_mask mask);
+/* All but the signals that a thread's own faults raise. */
+signal_mask signals_all(void);
 
 /* Threads. */
 
-/* Starts a thread with all asynchronous signals blocked. Returns 0 or a negative errno value. */
+/* Starts a thread with signals_all() blocked. Returns 0 or a negative errno value. */
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *arg);
+void thread_detach(pthread_t thread);
+/* Calls `body(arg)`, and `unwound()` if pthread_exit or cancellation ends the thread inside it. */
+void thread_on_unwind(void (*body)(void *), void *arg, void (*unwound)(void));
+/* Bytes left on the calling thread's stack; SIZE_MAX if it is running on another, as fibers do. */
+size_t stack_left(void);
 void thread_set_name(const char *name);
 /* Pins the calling thread to the CPU at `index` in its present mask, counting round. */
 void thread_pin(unsigned index);
@@ -69,16 +87,29 @@ unsigned thread_cache(void);
 
 enum thread_run_state { THREAD_RUNNABLE, THREAD_ASLEEP, THREAD_STATE_UNKNOWN };
 
-/* Names the calling thread to the three calls below. It is harmless once the thread has ended. */
+/* Names the calling thread to the calls below. It is harmless once the thread has ended. */
 uint64_t thread_identity(void);
 /* Negative if it cannot be read. */
 int64_t thread_cpu_time(uint64_t identity);
 enum thread_run_state thread_run_state(uint64_t identity);
 /* The number by which debuggers know the thread; 0 if there is none. */
 unsigned thread_system_id(uint64_t identity);
+/* Whether a child process of the thread, or a descendant of one, is runnable. False if unknown. */
+bool thread_children_compute(uint64_t identity);
 
-/* The CPUs that the calling thread may use, given its mask and the process's quota; at least 1. */
+/* CPUs. Each count is that of a mask, capped by the process's quota of at most 100 ms ago. */
+
+/* For the calling thread's mask; at least 1. */
 unsigned cpus_usable(void);
+/* For the union of the masks of the threads that thread_start did not make; at least 1. */
+unsigned cpus_of_process(void);
+/* Gives the calling thread that union, and the main thread's priority as far as is permitted. */
+void thread_join_process(void);
+/* For another thread's mask; 0 if that thread has ended. */
+unsigned cpus_of_creator(uint64_t identity);
+/* Gives the calling thread that mask, unless that thread has ended. */
+void thread_follow(uint64_t identity);
+
 /* Call in a forked child, before anything else here. */
 void platform_after_fork(void);
 
@@ -90,10 +121,17 @@ bool memory_peek(void *copy, const void *address, size_t size);
 
 /* Memory that is about to be used. */
 void *pages_allocate(size_t size);
-/* Address space that takes memory only where it is touched. */
+/* Inaccessible address space, which counts against no limit on memory. */
 void *pages_reserve(size_t size);
-/* Gives back the memory of a page-aligned range, which stays mapped. */
-void pages_discard(void *start, size_t size);
+/* Makes part of a reservation usable, keeping what it holds. The offset and the size are multiples
+ * of 64 KiB. False if a limit forbids it. */
+bool pages_commit(void *start, size_t size);
+/* Undoes that, and gives the memory back. */
+void pages_decommit(void *start, size_t size);
+/* Takes the whole of an allocation or a reservation. */
 void pages_release(void *start, size_t size);
+/* How much more can be mapped; SIZE_MAX if nothing caps it. Where the system does not say how much
+ * is in use, it is the cap itself. */
+size_t address_space_left(void);
 
 #endif

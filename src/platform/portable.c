@@ -1,8 +1,8 @@
-/* Plain POSIX in place of linux.c: no futex, no process-wide barrier, no /proc. */
+/* Plain POSIX in place of linux/: no futex, no process-wide barrier, no /proc. */
 #include <time.h>
 #include <unistd.h>
 
-#include "platform/platform.h"
+#include "platform/posix/posix.h"
 
 enum { BUCKETS = 251 }; /* a prime, since the words are aligned */
 
@@ -35,6 +35,8 @@ static struct bucket *lock_bucket(const void *word)
 
 bool futex_wait(_Atomic(uint32_t) *word, uint32_t expected, int64_t deadline)
 {
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     struct timespec until = {deadline / SECOND, deadline % SECOND};
     struct bucket *bucket = lock_bucket(word);
     int error = 0;
@@ -55,6 +57,7 @@ void futex_wake(_Atomic(uint32_t) *word)
 
 void platform_after_fork(void)
 {
+    threads_after_fork();
     init_buckets();
 }
 
@@ -80,6 +83,7 @@ bool barrier_was_revoked(void)
 
 void thread_set_name(const char *name)
 {
+    KEEP_ERRNO;
 #ifdef __linux__
     pthread_setname_np(pthread_self(), name);
 #else
@@ -99,8 +103,37 @@ unsigned thread_cache(void)
 
 unsigned cpus_usable(void)
 {
+    KEEP_ERRNO;
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (unsigned)online : 1;
+}
+
+unsigned cpus_of_process(void)
+{
+    return cpus_usable();
+}
+
+void thread_join_process(void) {}
+
+unsigned cpus_of_creator(uint64_t identity)
+{
+    return identity && thread_cpu_time(identity) < 0 ? 0 : cpus_usable();
+}
+
+void thread_follow(uint64_t identity)
+{
+    (void)identity;
+}
+
+bool thread_children_compute(uint64_t identity)
+{
+    (void)identity;
+    return false;
+}
+
+uint64_t address_space_used(void)
+{
+    return 0;
 }
 
 /* An identity is the thread's CPU clock, with a bit above it if there is one. */
@@ -114,6 +147,7 @@ uint64_t thread_identity(void)
 
 int64_t thread_cpu_time(uint64_t identity)
 {
+    KEEP_ERRNO;
     struct timespec used;
     if (!identity || clock_gettime((clockid_t)(uint32_t)identity, &used) != 0)
         return -1;
@@ -135,6 +169,8 @@ enum thread_run_state thread_run_state(uint64_t identity)
 /* The kernel does the reading, and reports a bad address instead of raising a signal. */
 bool memory_peek(void *copy, const void *address, size_t size)
 {
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     int ends[2];
     if (pipe(ends) != 0)
         return false;

@@ -1,25 +1,21 @@
 #include "platform/topology.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+
+#include "platform/kernel_files.h"
 
 /* The number at the start of one of a cache's files; negative if there is none. */
 static long first_number(const char *root, unsigned cpu, unsigned cache, const char *name)
 {
-    char path[PATH_MAX], text[32] = "";
+    char path[PATH_MAX], text[32];
     snprintf(path, sizeof path, "%s/sys/devices/system/cpu/cpu%u/cache/index%u/%s", root, cpu,
              cache, name);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return -1;
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
+    kernel_file_read(path, text, sizeof text);
     char *rest;
     long number = strtol(text, &rest, 10);
-    return length > 0 && rest != text ? number : -1;
+    return rest != text ? number : -1;
 }
 
 unsigned topology_cache_leader(const char *root, unsigned cpu)

@@ -19,10 +19,12 @@ static bool reserve(struct fork_stack *stack)
 {
     for (uint32_t capacity = FULL_CAPACITY; capacity > EMERGENCY_CAPACITY; capacity /= 2) {
         filch_impl_slot *slots = pages_reserve(capacity * sizeof *slots);
-        if (slots) {
+        if (slots && pages_commit(slots, capacity * sizeof *slots)) {
             fork_stack_attach(stack, slots, capacity);
             return true;
         }
+        if (slots)
+            pages_release(slots, capacity * sizeof *slots);
     }
     return false;
 }
@@ -37,7 +39,10 @@ void forks_trim(struct fork_stack *stack)
 {
     if (stack->touched <= KEPT_SLOTS)
         return;
-    pages_discard(stack->slots + KEPT_SLOTS, (stack->touched - KEPT_SLOTS) * sizeof *stack->slots);
+    size_t size = (stack->capacity - KEPT_SLOTS) * sizeof *stack->slots;
+    pages_decommit(stack->slots + KEPT_SLOTS, size);
+    if (!pages_commit(stack->slots + KEPT_SLOTS, size))
+        stack->capacity = KEPT_SLOTS;
     stack->touched = KEPT_SLOTS;
 }
 

@@ -163,9 +163,75 @@ void pages_release(void *start, size_t size)
     model_free(start);
 }
 
-void pages_discard(void *start, size_t size)
+bool pages_commit(void *start, size_t size)
+{
+    (void)start, (void)size;
+    return true;
+}
+
+void pages_decommit(void *start, size_t size)
 {
     model_memset(start, 0, size);
+}
+
+size_t address_space_left(void)
+{
+    return SIZE_MAX;
+}
+
+size_t stack_left(void)
+{
+    return SIZE_MAX;
+}
+
+signal_mask signals_blocked(void)
+{
+    return 0;
+}
+
+void signals_block(signal_mask mask)
+{
+    (void)mask;
+}
+
+signal_mask signals_all(void)
+{
+    return UINT64_MAX;
+}
+
+void thread_detach(pthread_t thread)
+{
+    (void)thread;
+}
+
+void thread_on_unwind(void (*body)(void *), void *arg, void (*unwound)(void))
+{
+    (void)unwound;
+    body(arg);
+}
+
+bool thread_children_compute(uint64_t identity)
+{
+    (void)identity;
+    return false;
+}
+
+unsigned cpus_of_process(void)
+{
+    return cpus_usable();
+}
+
+unsigned cpus_of_creator(uint64_t identity)
+{
+    (void)identity;
+    return cpus_usable();
+}
+
+void thread_join_process(void) {}
+
+void thread_follow(uint64_t identity)
+{
+    (void)identity;
 }
 
 void thread_set_punctual(bool punctual)
