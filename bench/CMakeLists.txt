@@ -29,7 +29,8 @@ function(bench_objects target)
         ${bench_generated}
         $<TARGET_PROPERTY:filch::filch,INTERFACE_INCLUDE_DIRECTORIES>)
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
-    target_link_libraries(${target} PUBLIC bench-rivals PkgConfig::jansson Threads::Threads m)
+    target_link_libraries(${target} PUBLIC bench-rivals PkgConfig::jansson Threads::Threads m
+        ${CMAKE_DL_LIBS})
     # C++20 for designated initializers, whose omitted fields are meant to be zero.
     set_target_properties(${target} PROPERTIES C_STANDARD 11 CXX_STANDARD 20)
     filch_warnings(${target})

@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-enum { BENCH_MAX_METRICS = 4, BENCH_MAX_TARGETS = 8, BENCH_MAX_ENTRIES = 16, BENCH_MAX_AXIS = 32 };
+enum { BENCH_MAX_METRICS = 4, BENCH_MAX_TARGETS = 12, BENCH_MAX_ENTRIES = 16, BENCH_MAX_AXIS = 32 };
 
 #define BENCH_US INT64_C(1000)
 #define BENCH_MS INT64_C(1000000)
@@ -78,6 +78,7 @@ typedef struct {
     const char *metric;  /* default: all */
     const char *variant; /* default: all */
     unsigned threads;    /* default: all */
+    unsigned producers;  /* default: all */
 } bench_target;
 
 /* Every list ends at its first zeroed element. */
@@ -138,6 +139,9 @@ static inline bool bench_repeat(bench_sample *sample)
 
 /* After that loop: nanoseconds per item, if one repeat handles `items`. */
 double bench_ns_per(const bench_sample *sample, double items);
+
+/* After the timed region: its CPU time over its length, where 200 is two busy CPUs. */
+double bench_cpu_percent(const bench_sample *sample);
 
 __attribute__((noreturn, cold)) void bench_wrong(const char *what, uint64_t actual,
                                                  uint64_t expected);

@@ -34,7 +34,9 @@ static void save(const char *option, const char *path, writer *write, const json
 
 static void finish(const options *chosen, json_t *results)
 {
-    if (chosen->format == FORMAT_TABLE)
+    if (chosen->format == FORMAT_BRIEF)
+        table_brief(results);
+    if (chosen->format == FORMAT_TABLE || chosen->format == FORMAT_BRIEF)
         table_summary(json_object_get(results, "rows"));
     else
         (chosen->format == FORMAT_CSV ? csv_write : json_write)(results, stdout);
@@ -50,6 +52,9 @@ static bool race_all(const options *chosen)
     save("--csv", chosen->csv_path, NULL, NULL);
     json_t *results = results_new();
     json_t *rows = json_object_get(results, "rows");
+    if (chosen->against)
+        json_object_set_new(json_object_get(results, "versions"), "filch" OTHER_BUILD_SUFFIX,
+                            json_string(sample_other_version(chosen->against)));
     if (chosen->format == FORMAT_TABLE)
         table_heading(results);
 
@@ -63,6 +68,8 @@ static bool race_all(const options *chosen)
         bool last_case = i + 1 == races.count || races.cases[i + 1].workload != workload;
         if (last_case && workload->break_even > 0)
             break_even_add(workload, rows);
+        if (!chosen->with_targets)
+            verdict_drop_targets(rows, first_row);
         progress_clear();
         if (chosen->format == FORMAT_TABLE)
             table_rows(rows, first_row);
@@ -88,6 +95,8 @@ static void show(const options *chosen)
     json_t *results = results_load(chosen->files[0]);
     for (char **path = chosen->files + 1; *path; path++)
         results_merge(results, *path);
+    if (!chosen->with_targets)
+        verdict_drop_targets(json_object_get(results, "rows"), 0);
     if (chosen->format == FORMAT_TABLE) {
         table_heading(results);
         table_rows(json_object_get(results, "rows"), 0);

@@ -30,9 +30,11 @@ static const char usage[] =
     "  --task-sizes LIST  such as 100ns,1us, for the workloads that have a task size\n"
     "  --scale LIST       multiply the amount of work; 1,10 shows whether cost is linear\n"
     "  --static           also run filch linked statically\n"
+    "  --against LIBRARY  also run filch on another build of libfilch.so, taking turns\n"
+    "  --targets          also judge each row by the goal that filch's developers set\n"
     "  --runs N           samples per contestant (default 5)\n"
     "  --timeout SECONDS  call a sample hung after this long (default 60)\n"
-    "  --format FORMAT    print a table (the default), csv or json\n"
+    "  --format FORMAT    table (the default), brief, csv or json\n"
     "  --json FILE        also save the results as JSON\n"
     "  --csv FILE         also save the results as CSV\n"
     "  --quiet            show no progress\n"
@@ -50,6 +52,8 @@ static const struct option known_options[] = {
     {"task-sizes", required_argument, NULL, 'z'},
     {"scale", required_argument, NULL, 'x'},
     {"static", no_argument, NULL, 'a'},
+    {"against", required_argument, NULL, 'b'},
+    {"targets", no_argument, NULL, 'g'},
     {"runs", required_argument, NULL, 'n'},
     {"timeout", required_argument, NULL, 'w'},
     {"format", required_argument, NULL, 'f'},
@@ -65,13 +69,15 @@ static const struct option known_options[] = {
 
 static output_format parse_format(char *text)
 {
-    static const char *const names[] = {
-        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+    static const char *const names[] = {[FORMAT_TABLE] = "table",
+                                        [FORMAT_BRIEF] = "brief",
+                                        [FORMAT_CSV] = "csv",
+                                        [FORMAT_JSON] = "json"};
     const char *name = parse_name("--format", text);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(name, names[i]) == 0)
             return (output_format)i;
-    refuse("--format: '%s' is not table, csv or json", name);
+    refuse("--format: '%s' is not table, brief, csv or json", name);
 }
 
 static void set_mode(options *chosen, run_mode mode)
@@ -92,6 +98,8 @@ static void apply(options *chosen, int option, char *value)
     case 'k': chosen->quick = true; break;
     case 'm': chosen->smoke = true; break;
     case 'a': chosen->with_static = true; break;
+    case 'b': chosen->against = value; break;
+    case 'g': chosen->with_targets = true; break;
     case 'q': chosen->quiet = true; break;
     case 'r': parse_names("--rivals", value, &chosen->rivals); break;
     case 'v': parse_names("--variants", value, &chosen->variants); break;

@@ -18,7 +18,7 @@ typedef struct {
 } name_list;
 
 typedef enum { MODE_RACE, MODE_ONCE, MODE_LIST, MODE_SHOW, MODE_COMPARE } run_mode;
-typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON } output_format;
+typedef enum { FORMAT_TABLE, FORMAT_BRIEF, FORMAT_CSV, FORMAT_JSON } output_format;
 
 /* An empty list leaves the choice to each workload. */
 typedef struct {
@@ -27,9 +27,10 @@ typedef struct {
     number_list threads, producers, task_ns, scales;
     unsigned runs;
     unsigned timeout_s;
-    bool quick, smoke, with_static, quiet;
+    bool quick, smoke, with_static, with_targets, quiet;
     output_format format;
     const char *json_path, *csv_path;
+    const char *against;    /* another build of libfilch */
     const char *contestant; /* MODE_ONCE */
     char **files;           /* MODE_SHOW and MODE_COMPARE; ends with NULL */
 } options;

@@ -14,31 +14,37 @@
 
 typedef struct {
     const bench_entry *entry;
-    bool linked_statically;
+    filch_build build;
     sample_status status;
     measurement *taken;
 } runner;
 
 typedef struct {
-    runner runners[2 * BENCH_MAX_ENTRIES];
+    runner runners[BUILD_COUNT * BENCH_MAX_ENTRIES];
     size_t count;
     unsigned runs;
     double background_cpus;
 } field;
+
+static bool is_judged(const runner *one)
+{
+    return entry_is_filch(one->entry) && one->build != BUILD_OTHER;
+}
 
 static void line_up(field *all, const options *chosen, const bench_workload *workload)
 {
     bool capped = workload->max_runs != 0 && workload->max_runs < chosen->runs;
     all->runs = capped ? workload->max_runs : chosen->runs;
     all->count = 0;
+    const bool asked[] = {[BUILD_STATIC] = chosen->with_static, [BUILD_OTHER] = chosen->against};
     FOR_EACH (bench_entry, entry, workload->entries, name) {
         if (!plan_includes(chosen, entry))
             continue;
-        int linkages = chosen->with_static && entry_is_filch(entry) ? 2 : 1;
-        for (int i = 0; i < linkages; i++)
-            all->runners[all->count++] =
-                (runner){entry, i == 1, entry->run ? SAMPLE_OK : SAMPLE_MISSING,
-                         bench_alloc(all->runs, sizeof(measurement))};
+        for (filch_build build = 0; build < BUILD_COUNT; build++)
+            if (build == BUILD_SHARED || (asked[build] && entry_is_filch(entry)))
+                all->runners[all->count++] =
+                    (runner){entry, build, entry->run ? SAMPLE_OK : SAMPLE_MISSING,
+                             bench_alloc(all->runs, sizeof(measurement))};
     }
 }
 
@@ -51,8 +57,8 @@ static void take_turns(field *all, const options *chosen, const bench_case *whic
             if (next->status != SAMPLE_OK)
                 continue;
             progress_sample(next->entry->name, run + 1, all->runs);
-            next->status = sample_apart(which, next->entry->name, next->linked_statically,
-                                        chosen->timeout_s, &next->taken[run]);
+            next->status =
+                sample_apart(chosen, which, next->entry->name, next->build, &next->taken[run]);
         }
 }
 
@@ -88,8 +94,11 @@ static json_t *make_row(const bench_case *which, const bench_metric *metric, con
         [SAMPLE_OK] = "ok",     [SAMPLE_MISSING] = "missing", [SAMPLE_WRONG] = "wrong",
         [SAMPLE_HUNG] = "hung", [SAMPLE_FAILED] = "failed",
     };
+    static const char *const suffixes[] = {
+        [BUILD_SHARED] = "", [BUILD_STATIC] = "/static", [BUILD_OTHER] = OTHER_BUILD_SUFFIX};
     const bench_entry *entry = one->entry;
-    const char *role = entry_is_filch(entry) ? "filch" : entry->reference ? "reference" : "rival";
+    bool reference = entry->reference || one->build == BUILD_OTHER;
+    const char *role = is_judged(one) ? "filch" : reference ? "reference" : "rival";
     const char *package = one->status == SAMPLE_MISSING ? bench_package_of(entry->name) : NULL;
     /* clang-format off */
     return json_pack("{s:s, s:s, s:s*, s:i, s:i, s:I, s:f, s:s, s:s, s:b, s:s+, s:s, s:s, s:s*, s:s*}",
@@ -103,7 +112,7 @@ static json_t *make_row(const bench_case *which, const bench_metric *metric, con
         "metric", metric->name,
         "unit", metric->unit,
         "higher_is_better", metric->higher_is_better,
-        "contestant", entry->name, one->linked_statically ? "/static" : "",
+        "contestant", entry->name, suffixes[one->build],
         "role", role,
         "status", statuses[one->status],
         "note", entry->note,
@@ -152,7 +161,7 @@ bool race(const options *chosen, const bench_case *which, json_t *rows)
     bool sound = true;
     for (const runner *one = all.runners; one < all.runners + all.count; one++) {
         bool broke = one->status == SAMPLE_HUNG || one->status == SAMPLE_FAILED;
-        if (one->status == SAMPLE_WRONG || (broke && entry_is_filch(one->entry)))
+        if (one->status == SAMPLE_WRONG || (broke && is_judged(one)))
             sound = false;
         free(one->taken);
     }

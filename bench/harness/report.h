@@ -10,6 +10,9 @@ void table_heading(const json_t *results);
 void table_rows(const json_t *rows, size_t first);
 void table_summary(const json_t *rows);
 
+/* In place of heading and rows: a line for each figure of filch's. */
+void table_brief(const json_t *results);
+
 /* Prints what sets the row's case apart, such as "2 threads, 4 producers". */
 void table_case(const json_t *row);
 

@@ -8,6 +8,9 @@
 
 typedef enum { SAMPLE_OK, SAMPLE_MISSING, SAMPLE_WRONG, SAMPLE_HUNG, SAMPLE_FAILED } sample_status;
 
+/* Which libfilch a sample runs on. */
+typedef enum { BUILD_SHARED, BUILD_STATIC, BUILD_OTHER, BUILD_COUNT } filch_build;
+
 typedef struct {
     double values[BENCH_MAX_METRICS];
     double wall_s, cpu_s; /* of the timed region */
@@ -18,7 +21,10 @@ typedef struct {
 void sample_here(const bench_case *which, const char *contestant, unsigned timeout_s);
 
 /* Starts this program, or its statically linked twin, with --once. */
-sample_status sample_apart(const bench_case *which, const char *contestant, bool linked_statically,
-                           unsigned timeout_s, measurement *taken);
+sample_status sample_apart(const options *chosen, const bench_case *which, const char *contestant,
+                           filch_build build, measurement *taken);
+
+/* The version of the library given to --against. Refuses a file that is no libfilch. */
+const char *sample_other_version(const char *library);
 
 #endif

@@ -4,11 +4,13 @@
 #include "harness/complain.h"
 #include "harness/registry.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -48,19 +50,55 @@ static void describe(command *line, const bench_case *which, const char *contest
         add_word(line, "--task-sizes=%lld", (long long)which->task_ns);
 }
 
-static pid_t start(const command *line, bool linked_statically, int output)
+/* The loader only warns of a library that it cannot preload, and filch would race against itself.
+ */
+const char *sample_other_version(const char *library)
+{
+    if (!strchr(library, '/') || strpbrk(library, " :"))
+        refuse("--against: '%s' must be a path with a slash, and no space or colon", library);
+    void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    if (!handle)
+        refuse("--against: %s", dlerror());
+    const char *(*version)(void);
+    *(void **)&version = dlsym(handle, "filch_version");
+    if (!version)
+        refuse("--against: %s is not a build of libfilch", library);
+    return version();
+}
+
+/* This process's environment, with `library` preloaded: its symbols then come before those of the
+ * libfilch that the program was linked with, whatever the two sonames are. The loader heeds the
+ * last LD_PRELOAD. The caller frees the list.
+ */
+static char **environment_with(const char *library)
+{
+    static char preload[PATH_MAX + sizeof "LD_PRELOAD="];
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **list = memcpy(bench_alloc(count + 2, sizeof *list), environ, count * sizeof *list);
+    if (library) {
+        snprintf(preload, sizeof preload, "LD_PRELOAD=%s", library);
+        list[count] = preload;
+    }
+    return list;
+}
+
+static pid_t start(const command *line, const options *chosen, filch_build build, int output)
 {
     char self[PATH_MAX] = "";
     char path[PATH_MAX + sizeof "-static"];
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
         refuse("/proc/self/exe: %s", strerror(errno));
-    snprintf(path, sizeof path, "%s%s", self, linked_statically ? "-static" : "");
+    snprintf(path, sizeof path, "%s%s", self, build == BUILD_STATIC ? "-static" : "");
 
     pid_t child;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    int error = posix_spawn(&child, path, &actions, NULL, line->argv, environ);
+    char **environment = environment_with(build == BUILD_OTHER ? chosen->against : NULL);
+    int error = posix_spawn(&child, path, &actions, NULL, line->argv, environment);
+    free(environment);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         refuse("cannot start %s: %s", path, strerror(error));
@@ -79,16 +117,16 @@ static bool read_report(int input, const bench_workload *workload, measurement *
     return whole;
 }
 
-sample_status sample_apart(const bench_case *which, const char *contestant, bool linked_statically,
-                           unsigned timeout_s, measurement *taken)
+sample_status sample_apart(const options *chosen, const bench_case *which, const char *contestant,
+                           filch_build build, measurement *taken)
 {
     command line = {.count = 0};
-    describe(&line, which, contestant, timeout_s);
+    describe(&line, which, contestant, chosen->timeout_s);
 
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         refuse("pipe: %s", strerror(errno));
-    pid_t child = start(&line, linked_statically, ends[1]);
+    pid_t child = start(&line, chosen, build, ends[1]);
     close(ends[1]);
     bool reported = read_report(ends[0], which->workload, taken);
     close(ends[0]);

@@ -60,6 +60,11 @@ double bench_ns_per(const bench_sample *sample, double items)
     return (double)sample->wall_ns / ((double)sample->repeats * items);
 }
 
+double bench_cpu_percent(const bench_sample *sample)
+{
+    return 100 * (double)sample->cpu_ns / (double)sample->wall_ns;
+}
+
 /* These leave by _exit, as exit handlers may wait for threads that are still at work. */
 void bench_wrong(const char *what, uint64_t actual, uint64_t expected)
 {

@@ -62,6 +62,8 @@ static void print_remarks(const json_t *row)
     double ratio = row_number(row, "ratio");
     if (ratio > 0)
         printf("  %.*fx %s", table_decimals(ratio), ratio, row_text(row, "best_rival"));
+    if (row_has(row, "other_ratio"))
+        printf("  %.2fx the other build", row_number(row, "other_ratio"));
     if (row_has(row, "target")) {
         printf("  ");
         print_target(row);
@@ -112,6 +114,27 @@ void table_rows(const json_t *rows, size_t first)
         print_row(row);
     }
     fflush(stdout);
+}
+
+void table_brief(const json_t *results)
+{
+    table_heading(results);
+    putchar('\n');
+    size_t i;
+    const json_t *row;
+    json_array_foreach (json_object_get(results, "rows"), i, row) {
+        if (!row_is(row, "role", "filch") || !row_has(row, "median"))
+            continue;
+        double median = row_number(row, "median");
+        printf("%-17s %-14s %8.*f %-9s ", row_text(row, "workload"), row_text(row, "contestant"),
+               table_decimals(median), median, row_text(row, "unit"));
+        if (!row_is(row, "metric", "time"))
+            printf("%s, ", row_text(row, "metric"));
+        table_case(row);
+        putchar(':');
+        print_remarks(row);
+        puts(row_has(row, "background_cpus") ? "  DISTURBED" : "");
+    }
 }
 
 static void print_fault(const json_t *row)

@@ -53,7 +53,8 @@ static const bench_target *find_target(const bench_workload *workload, const jso
             (!target->subject || is_subject(row, target->subject)) &&
             (!target->metric || row_is(row, "metric", target->metric)) &&
             (!target->variant || row_is(row, "variant", target->variant)) &&
-            (!target->threads || row_number(row, "threads") == target->threads))
+            (!target->threads || row_number(row, "threads") == target->threads) &&
+            (!target->producers || row_number(row, "producers") == target->producers))
             return target;
     return NULL;
 }
@@ -79,6 +80,15 @@ static void judge(json_t *row, const bench_target *target, const json_t *group)
     json_object_set_new(row, "target_met", json_boolean(met));
 }
 
+/* The same entry's row on the library of --against. */
+static const json_t *other_build(const json_t *group, const json_t *row)
+{
+    json_t *name = json_sprintf("%s" OTHER_BUILD_SUFFIX, row_text(row, "contestant"));
+    const json_t *found = opponent(group, json_string_value(name));
+    json_decref(name);
+    return found;
+}
+
 void verdict_give(const bench_workload *workload, json_t *group, bool with_ratio)
 {
     const json_t *best = with_ratio ? opponent(group, NULL) : NULL;
@@ -90,8 +100,20 @@ void verdict_give(const bench_workload *workload, json_t *group, bool with_ratio
             json_object_set(row, "best_rival", json_object_get(best, "contestant"));
             set_ratio(row, "ratio", best);
         }
+        if (with_ratio)
+            set_ratio(row, "other_ratio", other_build(group, row));
         const bench_target *target = find_target(workload, row);
         if (target)
             judge(row, target, group);
+    }
+}
+
+void verdict_drop_targets(json_t *rows, size_t first)
+{
+    for (size_t i = first; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        json_object_del(row, "target");
+        json_object_del(row, "target_ratio");
+        json_object_del(row, "target_met");
     }
 }

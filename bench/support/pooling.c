@@ -29,6 +29,17 @@ void bench_pool_close(bench_pool pool)
     pool.ops->destroy(pool.handle);
 }
 
+double bench_time_tasks(bench_sample *sample, bench_pool pool, uint64_t count)
+{
+    bench_start(sample);
+    bench_submit_all(pool, count);
+    tally_wait(count);
+    double length = bench_stop(sample);
+    bench_pool_close(pool);
+    tally_expect(count, 1);
+    return length;
+}
+
 void bench_block(const bench_pool_ops *ops, bool declared, int64_t duration)
 {
     bool tell = declared && ops->blocking_begin;

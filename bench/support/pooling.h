@@ -30,6 +30,10 @@ void bench_pool_leave(bench_pool pool);
 
 void bench_pool_close(bench_pool pool);
 
+/* Submits the tasks 1 to `count`, closes the pool and checks the tally. Returns the nanoseconds
+ * until the last task had finished. */
+double bench_time_tasks(bench_sample *sample, bench_pool pool, uint64_t count);
+
 /* Sleeps, and tells the pool beforehand if `declared` and the pool can be told. */
 void bench_block(const bench_pool_ops *ops, bool declared, int64_t duration);
 

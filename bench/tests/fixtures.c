@@ -1,6 +1,8 @@
 /* Workloads with known figures and known faults, for testing the harness itself. */
 #include "bench.h"
 
+#include <filch.h>
+
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -50,6 +52,19 @@ BENCH_WORKLOAD(curve,
     .metrics = {{"efficiency", "%", .higher_is_better = true}},
     .targets = {{BENCH_RATIO, 4, .metric = "break-even"}},
     .entries = {{"filch", efficiency}, {"slowish", efficiency}, {"hopeless-one", efficiency}})
+/* clang-format on */
+
+static void by_library(bench_sample *sample)
+{
+    sample->values[0] = strstr(filch_version(), "other") ? 2 : 1;
+}
+
+/* clang-format off */
+BENCH_WORKLOAD(library,
+    .name = "library", .family = "linking", .summary = "which libfilch answers",
+    .threads = {1},
+    .metrics = {{"time", "ns/item"}},
+    .entries = {{"filch", by_library}})
 /* clang-format on */
 
 static void lie(bench_sample *sample)

@@ -65,6 +65,8 @@ class Options(Case):
             ("--variants=odd", "'odd'"),
             ("nothing", "'nothing'"),
             ("--json=/no/such/folder/a.json", "/no/such/folder/a.json"),
+            ("--against=/no/such/libfilch.so", "/no/such/libfilch.so"),
+            ("--against=libfilch.so", "a path"),
             ("--compare one.json", "--compare"),
             ("--list --show a.json", "only one of"),
             ("--once=filch", "one workload"),
@@ -93,6 +95,13 @@ class Options(Case):
         result = run(BENCH, "skynet", "--smoke", "--static", "--rivals=none", "--format=json")
         self.assertEqual(set(rows(result, status="ok")), {"filch", "filch/static"})
 
+    def test_another_build_runs_in_place_of_the_linked_one(self) -> None:
+        result = race("library", "--against", os.environ["OTHER_BUILD"])
+        self.assertEqual(json.loads(result.stdout)["versions"]["filch/other"], "0.0.0-other")
+        found = rows(result)
+        self.assertEqual((found["filch"]["median"], found["filch/other"]["median"]), (1, 2))
+        self.assertEqual(found["filch"]["other_ratio"], 2)
+
 
 class Races(Case):
     def test_contestants_take_turns(self) -> None:
@@ -105,7 +114,7 @@ class Races(Case):
                          {"filch", "mutex"})
 
     def test_ratios_and_targets(self) -> None:
-        result = race("known")
+        result = race("known", "--targets")
         self.assertEqual(result.returncode, 0)
         fields = ("best_rival", "ratio", "target", "target_met")
         for variant, metric, expected in [
@@ -122,7 +131,7 @@ class Races(Case):
         self.assertEqual(rows(result, scale=10, metric="time")["filch"]["growth"], 10)
 
     def test_break_even_is_interpolated(self) -> None:
-        found = rows(race("curve"), metric="break-even")
+        found = rows(race("curve", "--targets"), metric="break-even")
         self.assertAlmostEqual(found["filch"]["median"], 10**1.5, places=3)
         self.assertAlmostEqual(found["filch"]["ratio"], 10, places=3)
         self.assertTrue(found["filch"]["target_met"])
@@ -146,11 +155,13 @@ class Races(Case):
 class Formats(Case):
     def test_saved_results_show_again_in_every_format(self) -> None:
         saved, sheet = self.folder / "a.json", self.folder / "a.csv"
-        table = run(FIXTURE, "known", "--runs=1", "--json", saved, "--csv", sheet).stdout
+        table = run(FIXTURE, "known", "--runs=1", "--targets", "--json", saved,
+                    "--csv", sheet).stdout
         self.assertRegex(table, r"filch +5\.00 +2\.00x twice-slow +target 2x best rival: met")
         self.assertIn("3x slowest-of-all: MISSED (2.80x)", table)
         self.assertRegex(table, r"tbb +missing +\(needs libtbb-dev\)")
-        self.assertEqual(run(FIXTURE, "--show", saved).stdout, table)
+        self.assertEqual(run(FIXTURE, "--show", saved, "--targets").stdout, table)
+        self.assertNotRegex(run(FIXTURE, "--show", saved).stdout, "(?i)target|MISSED")
 
         results = json.loads(saved.read_text())
         self.assertGreaterEqual(results["machine"]["cpus"], 1)
@@ -158,6 +169,17 @@ class Formats(Case):
         self.assertEqual(len(lines), len(results["rows"]))
         self.assertEqual((lines[1]["median"], lines[1]["note"]), ("10", "'=1+1, \"quoted\""))
         self.assertEqual(lines[1]["compiler"], results["versions"]["compiler"])
+
+    def test_targets_appear_only_on_request(self) -> None:
+        for form in ("table", "brief", "json"):
+            shown = run(FIXTURE, "sound", "--runs=1", f"--format={form}").stdout
+            self.assertIn("twice-slow", shown)
+            self.assertNotRegex(shown, "(?i)target|MISSED")
+
+    def test_the_brief_form_has_a_line_for_each_figure_of_filch(self) -> None:
+        shown = run(FIXTURE, "known", "--runs=1", "--format=brief").stdout
+        self.assertRegex(shown, r"known +filch +5\.00 ns/item +plain, .*: +2\.00x twice-slow")
+        self.assertEqual(shown.count("\nknown"), 4)
 
     def test_a_later_file_replaces_the_cases_that_it_has(self) -> None:
         rerun = race("known", "--variants=fancy", "--rivals=none").stdout

@@ -17,6 +17,7 @@ typedef struct {
     const bench_fork_ops *entrance; /* for a library whose jobs must run inside its pool */
 } team;
 
+bool team_plays(const bench_sample *sample, const char *library);
 team team_open(const bench_sample *sample);
 void team_close(const bench_sample *sample, team members);
 
@@ -92,6 +93,9 @@ int item_make(void *arg, void **item);
 int item_transform(void *arg, void **item);
 int item_consume(void *arg, void **item);
 
+void loop_filch(void *loop);
+void loop_serial(void *loop);
+
 void loop_openmp_static(void *loop);
 void loop_openmp_dynamic(void *loop);
 void loop_openmp_guided(void *loop);
@@ -116,6 +120,7 @@ void pipeline_tbb(void *pipeline);
 /* The first call builds the graph, and each runs it. */
 void graph_tbb(void *graph);
 void graph_tbb_lightweight(void *graph);
+void enqueue_tbb(bench_fn fn, void *arg);
 
 void loop_rayon(void *loop);
 void reduce_rayon(void *sum);

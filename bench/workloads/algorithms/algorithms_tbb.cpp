@@ -7,6 +7,7 @@
 #include <tbb/parallel_reduce.h>
 #include <tbb/parallel_scan.h>
 #include <tbb/parallel_sort.h>
+#include <tbb/task_arena.h>
 
 #include <deque>
 #include <functional>
@@ -127,6 +128,11 @@ void graph_tbb(void *graph)
 void graph_tbb_lightweight(void *graph)
 {
     run_flow<tbb::flow::lightweight>(graph);
+}
+
+void enqueue_tbb(bench_fn fn, void *arg)
+{
+    tbb::this_task_arena::enqueue([=] { fn(arg); });
 }
 
 // Items are integers, which oneTBB passes on without allocating.

@@ -1,8 +1,6 @@
 /* Loops over floats, from outside the pool: even, and skewed in two ways. */
 #include "algorithms.h"
 
-#include <filch.h>
-
 #include <stdlib.h>
 
 enum { RAMP_STEPS = 8, CORNER_SHARE = 16, CORNER_STEPS = 32 };
@@ -43,18 +41,6 @@ static void corner(void *ctx, size_t lo, size_t hi)
         all.values[i] = stepped(all.values[i], CORNER_STEPS + i % 2);
 }
 
-static void loop_filch(void *arg)
-{
-    const loop_job *job = arg;
-    BENCH_CHECK(filch_for(job->members.pool, 0, job->count, job->body, job->ctx));
-}
-
-static void loop_serial(void *arg)
-{
-    const loop_job *job = arg;
-    job->body(job->ctx, 0, job->count);
-}
-
 static uint64_t digest_of_one_run(bench_fn fn, loop_job *job, const floats *all)
 {
     uint64_t digest = 0;
@@ -66,7 +52,7 @@ static uint64_t digest_of_one_run(bench_fn fn, loop_job *job, const floats *all)
     return digest;
 }
 
-static void run(bench_sample *sample, filch_range_fn body)
+static void run(bench_sample *sample, void (*body)(void *ctx, size_t lo, size_t hi))
 {
     size_t count = range_size(sample);
     floats all = {bench_need("memory", aligned_alloc(64, (count / 16 + 1) * 64)), count};
@@ -113,22 +99,28 @@ static void run_corner(bench_sample *sample)
         {"serial", run, loop_serial, .reference = true},                                           \
     }
 
+#define UNEVEN_TARGETS                                                                             \
+    {BENCH_RATIO, 1.15, .variant = "64"}, {BENCH_RATIO, 1.15, .variant = "512"},                   \
+    {BENCH_RATIO, 1, .variant = "4096"}, {BENCH_RATIO, 1, .variant = "32768"},                     \
+    {BENCH_RATIO, 1, .variant = "262144"}, {BENCH_RATIO, 1 / 1.05}
+
 BENCH_WORKLOAD(loop_even,
     .name = "loop-even",
     .summary = "x = x * 0.999 + 1 over so many floats",
     .targets = {{BENCH_RATIO, 3, .variant = "64"}, {BENCH_RATIO, 1.3, .variant = "4096"},
-                {BENCH_RATIO, 1 / 1.05}},
+                {BENCH_RATIO, 1.15, .variant = "512"}, {BENCH_RATIO, 1.15, .variant = "32768"},
+                {BENCH_RATIO, 1 / 1.05, .variant = "16777216"}, {BENCH_RATIO, 1}},
     LOOP_ROW(run_even))
 
 BENCH_WORKLOAD(loop_ramp,
     .name = "loop-ramp",
     .summary = "a loop whose iterations rise from one step to eight",
-    .targets = {{BENCH_RATIO, 1 / 1.05}},
+    .targets = {UNEVEN_TARGETS},
     LOOP_ROW(run_ramp))
 
 BENCH_WORKLOAD(loop_corner,
     .name = "loop-corner",
     .summary = "a cheap loop whose last sixteenth holds nearly all the cost",
-    .targets = {{BENCH_RATIO, 1 / 1.05}},
+    .targets = {UNEVEN_TARGETS},
     LOOP_ROW(run_corner))
 /* clang-format on */

@@ -2,12 +2,14 @@
 
 #include "support/system.h"
 
+#include <filch.h>
+
 #include <stdlib.h>
 #include <string.h>
 
 #define WARM_UP_NS (10 * BENCH_MS)
 
-static bool plays(const bench_sample *sample, const char *library)
+bool team_plays(const bench_sample *sample, const char *library)
 {
     return strncmp(sample->contestant, library, strlen(library)) == 0;
 }
@@ -18,10 +20,10 @@ team team_open(const bench_sample *sample)
     team members = {.threads = sample->threads};
     if (forks)
         members.pool = forks->create(sample->threads);
-    if (plays(sample, "tbb") || plays(sample, "rayon"))
+    if (team_plays(sample, "tbb") || team_plays(sample, "rayon"))
         members.entrance = forks;
 #if BENCH_HAVE_PTHREADPOOL
-    if (plays(sample, "pthreadpool"))
+    if (team_plays(sample, "pthreadpool"))
         members.pool = pthreadpool_open(sample->threads);
 #endif
     return members;
@@ -32,7 +34,7 @@ void team_close(const bench_sample *sample, team members)
     if (sample->library && sample->library->forks)
         sample->library->forks->destroy(members.pool);
 #if BENCH_HAVE_PTHREADPOOL
-    if (plays(sample, "pthreadpool"))
+    if (team_plays(sample, "pthreadpool"))
         pthreadpool_close(members.pool);
 #endif
 }
@@ -45,6 +47,18 @@ double team_time(bench_sample *sample, bench_fn fn, void *job)
     while (bench_repeat(sample))
         team_run(fn, job);
     return bench_ns_per(sample, 1);
+}
+
+void loop_filch(void *loop)
+{
+    const loop_job *job = loop;
+    BENCH_CHECK(filch_for(job->members.pool, 0, job->count, job->body, job->ctx));
+}
+
+void loop_serial(void *loop)
+{
+    const loop_job *job = loop;
+    job->body(job->ctx, 0, job->count);
 }
 
 size_t range_size(const bench_sample *sample)

@@ -20,12 +20,7 @@ static void run(bench_sample *sample)
     declared = sample->variant == DECLARED;
     sleep_ns = (int64_t)bench_scaled(sample, 50 * BENCH_MS);
     bench_pool pool = bench_pool_open(sample, task, TASKS);
-    bench_start(sample);
-    bench_submit_all(pool, TASKS);
-    tally_wait(TASKS);
-    sample->values[0] = bench_stop(sample) / BENCH_MS;
-    bench_pool_close(pool);
-    tally_expect(TASKS, 1);
+    sample->values[0] = bench_time_tasks(sample, pool, TASKS) / BENCH_MS;
 }
 
 /* clang-format off */

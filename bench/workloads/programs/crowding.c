@@ -2,16 +2,9 @@
  * CPU while holding work stalls the round, and one that spins takes time from those that work.
  */
 #include "support/forking.h"
-#include "support/system.h"
+#include "support/neighbours.h"
 #include "support/tally.h"
 #include "support/work.h"
-
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { USUAL_ROUNDS = 400, LEAVES = 256, STEPS_PER_LEAF = 1000, THREADS_PER_CPU = 8 };
 
@@ -48,31 +41,9 @@ static void run_oversubscribed(bench_sample *sample)
     measure(sample);
 }
 
-/* A process, so that its CPU time is not counted as the pool's. It dies with this one. */
-static pid_t start_neighbour(void)
-{
-    pid_t parent = getpid(), child = fork();
-    bench_check("fork", child < 0 ? errno : 0);
-    if (child > 0)
-        return child;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    while (getppid() == parent)
-        bench_spin_until(bench_now() + BENCH_MS);
-    _exit(EXIT_SUCCESS);
-}
-
 static void run_with_neighbours(bench_sample *sample)
 {
-    unsigned count = (bench_cpu_count() + 1) / 2;
-    pid_t *neighbours = bench_alloc(count, sizeof *neighbours);
-    for (unsigned i = 0; i < count; i++)
-        neighbours[i] = start_neighbour();
-    measure(sample);
-    for (unsigned i = 0; i < count; i++) {
-        kill(neighbours[i], SIGKILL);
-        waitpid(neighbours[i], NULL, 0);
-    }
-    free(neighbours);
+    bench_beside_neighbours(measure, sample);
 }
 
 /* clang-format off */

@@ -53,6 +53,7 @@ BENCH_WORKLOAD(bursts,
     .summary = "submit 16 small tasks and wait for them, after a gap",
     .variants = {"1us", "10us", "100us", "1ms", "10ms"},
     .metrics = {{"median burst", "us"}},
-    .targets = {{BENCH_RATIO, 2, .variant = "1us"}, {BENCH_RATIO, 1 / 1.05}},
+    .targets = {{BENCH_RATIO, 2, .variant = "1us"}, {BENCH_RATIO, 2, .variant = "100us"},
+                {BENCH_RATIO, 1 / 1.05}},
     .entries = {{"filch", run}, BENCH_POOL_RIVALS(run)})
 /* clang-format on */

@@ -74,6 +74,6 @@ BENCH_WORKLOAD(requests,
     .summary = "wait before starting, at half load: 90% take 5 us, 9% 100 us, 1% 1 ms",
     .threads = {BENCH_ALL_CPUS},
     .metrics = {{"p50", "us"}, {"p99", "us"}, {"p99.9", "us"}},
-    .targets = {{BENCH_RATIO, 1 / 1.05}},
+    .targets = {{BENCH_RATIO, 1 / 1.05, .metric = "p99.9"}, {BENCH_RATIO, 1}},
     .entries = {{"filch", run}, BENCH_POOL_RIVALS(run)})
 /* clang-format on */

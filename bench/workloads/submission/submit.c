@@ -91,7 +91,7 @@ BENCH_WORKLOAD(submit,
     .quick = true,
     .producers = {1, 4},
     .metrics = {{"time", "ns/task"}},
-    .targets = {{BENCH_RATIO, 5}},
+    .targets = {{BENCH_RATIO, 10, .producers = 1}, {BENCH_RATIO, 6}},
     .entries = {{"filch", run}, BENCH_POOL_RIVALS(run)})
 
 BENCH_WORKLOAD(crowd,
