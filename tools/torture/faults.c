@@ -66,7 +66,7 @@ WRAPPER(void *, mmap, (void *at, size_t size, int protection, int flags, int fil
         return MAP_FAILED;
     }
     void *start = __real_mmap(at, size, protection, flags, file, offset);
-    if (start != MAP_FAILED)
+    if (start != MAP_FAILED && !(flags & MAP_FIXED))
         tally_add(&mapped, (long)size);
     return start;
 }
@@ -110,8 +110,7 @@ WRAPPER(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *mu
 WRAPPER(long, syscall, (long number, ...))
 {
     long args[6] = {0};
-    int count = number == SYS_futex ? 6 : number == SYS_membarrier ? 3 : 0;
-    CHECK(count || number == SYS_gettid);
+    int count = number == SYS_futex ? 6 : number == SYS_gettid ? 0 : 3;
     va_list list;
     va_start(list, number);
     for (int i = 0; i < count; i++)

@@ -55,7 +55,9 @@ bool pages_commit(void *start, size_t size)
 void pages_decommit(void *start, size_t size)
 {
     /* Only a new mapping gives back what strict overcommit has charged. */
-    map_inaccessible(start, size, MAP_FIXED);
+    KEEP_ERRNO;
+    if (!map_inaccessible(start, size, MAP_FIXED))
+        madvise(start, size, MADV_DONTNEED);
 }
 
 void pages_release(void *start, size_t size)
