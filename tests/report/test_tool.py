@@ -38,8 +38,18 @@ class Tool(Case):
         summary = self.summary("--longest", "1")
         self.assertIn("worker 0 40.0% 10.0% 30.0% 20.0% 2 0 on average 0.40 of 2", summary)
         self.assertIn("outer 500.0 us 100.0 us worker 0", summary)
-        self.assertNotIn("inner", summary)
+        self.assertNotIn("inner", summary.partition("longest tasks")[2])
+        self.assertIn("outer 1 200.0 us 50.0% 200.0 us inner 1 200.0 us 50.0%", summary)
         self.assertIn("time lost to blocking 100.0 us nap 100.0 us", summary)
+
+    def test_totals_by_name(self):
+        self.file.write_text(trace_of(
+            span("task", "parse", 0, 100), span("fork", "parse", 0, 200, track=2),
+            span("task", "draw", 100, 500), span("task", "log", 600, 150),
+            span("task", "ping", 800, 50)))
+        self.assertIn("mean draw 1 500.0 us 50.0% 500.0 us parse 2 300.0 us 30.0% 150.0 us "
+                      "(2 more) 2 200.0 us 20.0% 100.0 us", self.summary("--names", "2"))
+        self.assertNotIn("totals by name", self.summary("--names", "0"))
 
     def test_percentiles(self):
         self.file.write_text(trace_of(*(span("task", "t", i, 0.5, queued_us=1000 - i)
