@@ -139,6 +139,7 @@ BENCH_WORKLOAD(round_trip,
     .name = "future-round-trip",
     .family = "tasks",
     .summary = "make one future and wait for it",
+    .quick = true,
     .metrics = {{"time", "ns/future"}},
     .targets = {{BENCH_RATIO, 2}},
     .entries = {{"filch", round_trip_filch}, BENCH_POOL_RIVALS(round_trip_rival)})
