@@ -2,7 +2,7 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "lock-free work-stealing runtime for C and C++")
 set(CPACK_PACKAGE_DESCRIPTION "One thread pool for fork-join computation and for tasks submitted from
-anywhere. This package holds the libraries and their development files.")
+anywhere. This package holds the libraries, their development files, filch-trace and the manual.")
 set(CPACK_PACKAGE_CONTACT "The filch authors")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)
@@ -11,6 +11,7 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "liburcu-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.10), binutils") # for filch-trace
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

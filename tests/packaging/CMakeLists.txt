@@ -5,7 +5,7 @@ enable_language(CXX)
 
 add_test(NAME exported-symbols
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols ${PROJECT_SOURCE_DIR}/cmake/exported-symbols.txt
-        ${PROJECT_VERSION_MAJOR} $<TARGET_FILE:filch> $<TARGET_FILE:filch-thpool>
+        $<TARGET_PROPERTY:filch,SOVERSION> $<TARGET_FILE:filch> $<TARGET_FILE:filch-thpool>
         $<TARGET_FILE:filch-static> $<TARGET_FILE:filch-thpool-static>)
 set_tests_properties(exported-symbols PROPERTIES LABELS once)
 
