@@ -41,6 +41,7 @@ endif()
 
 if(FILCH_BUILD_TESTS)
     enable_testing()
+    add_subdirectory(tools/simulate)
     add_subdirectory(tools/torture)
     add_subdirectory(tests)
     add_subdirectory(examples)
