@@ -1,9 +1,26 @@
-target_sources(filch-objects PRIVATE code.c files.c posix/pages.c posix/signals.c posix/threads.c)
+if(WIN32)
+    target_sources(filch-objects PRIVATE windows/code.c windows/cpus.c windows/files.c
+        windows/futex.c windows/pages.c windows/states.c windows/threads.c)
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+        target_sources(filch-objects PRIVATE windows/thread_local.c)
+        target_compile_options(filch-objects PRIVATE
+            "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/windows/thread_local.h")
+    endif()
+    return()
+endif()
+
+target_sources(filch-objects PRIVATE
+    files.c posix/pages.c posix/signals.c posix/stack.c posix/threads.c)
+if(APPLE)
+    target_sources(filch-objects PRIVATE code_mach_o.c)
+else()
+    target_sources(filch-objects PRIVATE code.c)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_sources(filch-objects PRIVATE cgroup.c kernel_files.c topology.c)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT FILCH_PORTABLE)
     target_sources(filch-objects PRIVATE linux/barrier.c linux/cpus.c linux/threads.c)
 else()
-    target_sources(filch-objects PRIVATE portable.c)
+    target_sources(filch-objects PRIVATE portable/cpus.c portable/futex.c portable/threads.c)
 endif()

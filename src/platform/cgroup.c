@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "platform/kernel_files.h"
+#include "platform/platform.h"
 #include "platform/undisturbed.h"
 
 struct hierarchy {
@@ -150,4 +151,26 @@ unsigned cgroup_cpu_quota(const char *root)
     if (found.version)
         read_lines(&found, "proc/self/mountinfo", read_mount);
     return found.smallest;
+}
+
+/* Reading the quota takes longer than all the rest of making a pool, so it is kept a while. */
+static unsigned recent_quota(void)
+{
+    static _Atomic(int64_t) valid_until;
+    static _Atomic(unsigned) quota;
+    int64_t now = clock_now();
+    if (now >= atomic_load_explicit(&valid_until, memory_order_acquire)) {
+        atomic_store_explicit(&quota, cgroup_cpu_quota(""), memory_order_relaxed);
+        /* Publishes the quota; pairs with the acquire above. */
+        atomic_store_explicit(&valid_until, now + 100 * (int64_t)MILLISECOND, memory_order_release);
+    }
+    return atomic_load_explicit(&quota, memory_order_relaxed);
+}
+
+unsigned cgroup_cap(unsigned cpus)
+{
+    unsigned quota = recent_quota();
+    if (quota && (quota < cpus || !cpus))
+        return quota;
+    return cpus ? cpus : 1;
 }

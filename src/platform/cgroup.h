@@ -6,4 +6,7 @@
  * is none or it cannot be read. Every path is taken below `root`, which is "" outside tests. */
 unsigned cgroup_cpu_quota(const char *root);
 
+/* How many of `cpus`, which is 0 if unknown, a recent quota allows; at least 1. */
+unsigned cgroup_cap(unsigned cpus);
+
 #endif

@@ -63,9 +63,16 @@ int file_write(int file, const char *bytes, size_t size)
     sigaddset(&raised, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &raised, &before);
 
+#ifdef __APPLE__ /* it has no sigtimedwait, and sends SIGPIPE to any thread */
+    int was_quiet = fcntl(file, F_GETNOSIGPIPE);
+    fcntl(file, F_SETNOSIGPIPE, 1);
+    int error = write_all(file, bytes, size);
+    fcntl(file, F_SETNOSIGPIPE, was_quiet);
+#else
     int error = write_all(file, bytes, size);
     if (error == -EPIPE || error == -EFBIG)
-        sigtimedwait(&raised, NULL, &(struct timespec){0, 0});
+        sigtimedwait(&raised, NULL, &(struct timespec){0});
+#endif
 
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;

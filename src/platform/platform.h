@@ -1,7 +1,8 @@
 /* What filch needs from the operating system: primitives, and no policy.
  *
- * posix/ has what Unix systems share, and linux/ or portable.c has the rest. No call changes errno
- * or is a cancellation point. None calls malloc on a thread that thread_start made, except to start
+ * posix/ has what Unix systems share, and linux/ or portable/ has the rest. windows/ stands alone,
+ * but for the mutexes and keys that mingw-w64's pthreads supply. No call changes errno or is a
+ * cancellation point. None calls malloc on a thread that thread_start made, except to start
  * another: a thread's first malloc costs 64 MB of address space under glibc.
  */
 #ifndef FILCH_PLATFORM_PLATFORM_H
@@ -73,10 +74,13 @@ signal_mask signals_all(void);
 
 /* Starts a thread with signals_all() blocked. Returns 0 or a negative errno value. */
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *arg);
+/* Only these two may be given what thread_start returned, which on Windows is no pthread. */
+void thread_join(pthread_t thread);
 void thread_detach(pthread_t thread);
 /* Calls `body(arg)`, and `unwound()` if pthread_exit or cancellation ends the thread inside it. */
 void thread_on_unwind(void (*body)(void *), void *arg, void (*unwound)(void));
-/* Bytes left on the calling thread's stack; SIZE_MAX if it is running on another, as fibers do. */
+/* Bytes left on the calling thread's stack; SIZE_MAX if it is on one that the system does not
+ * know of, such as a fiber's. */
 size_t stack_left(void);
 void thread_set_name(const char *name);
 /* Pins the calling thread to the CPU at `index` in its present mask, counting round. */
@@ -94,6 +98,8 @@ int64_t thread_cpu_time(uint64_t identity);
 enum thread_run_state thread_run_state(uint64_t identity);
 /* The number by which debuggers know the thread; 0 if there is none. */
 unsigned thread_system_id(uint64_t identity);
+/* Whether a sleeping thread is in a futex, as it is when it waits for a lock. True if unknown. */
+bool thread_sleeps_on_lock(uint64_t identity);
 /* Whether a child process of the thread, or a descendant of one, is runnable. False if unknown. */
 bool thread_children_compute(uint64_t identity);
 

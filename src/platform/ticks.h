@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__i386__)
 
 static inline uint64_t ticks_now(void)
 {

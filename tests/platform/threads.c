@@ -16,7 +16,7 @@ static void run_on_own_thread(void *(*run)(void *), void *arg)
 {
     pthread_t thread;
     REQUIRE_OK(thread_start(&thread, STACK_SIZE, run, arg));
-    join_thread(thread);
+    thread_join(thread);
 }
 
 static bool is_blocked(int signal)

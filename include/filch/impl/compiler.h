@@ -10,7 +10,14 @@
 #define FILCH_IMPL_EXTERN extern
 #endif
 
+#ifdef _WIN32
+/* The DLL has a list of its exports, so one declaration serves it and the static library. */
+#define FILCH_API FILCH_IMPL_EXTERN
+#define FILCH_IMPL_EXPORTS_THREAD_LOCALS 0
+#else
 #define FILCH_API FILCH_IMPL_EXTERN __attribute__((visibility("default")))
+#define FILCH_IMPL_EXPORTS_THREAD_LOCALS 1
+#endif
 
 /* C++'s thread_local would call a function at each use, in case the variable has a constructor. */
 #define FILCH_IMPL_THREAD_LOCAL __thread

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "platform/posix/posix.h"
+#include "platform/shootdown.h"
 
 /* A barrier takes microseconds on Linux itself, and over ten milliseconds under gVisor. */
 enum { SLOW_BARRIER = MILLISECOND, TRIALS = 5 };
@@ -45,27 +46,15 @@ bool barrier_prepare(void)
     return membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) && is_quick();
 }
 
-/* On x86 the kernel takes a page away by interrupting each CPU that runs the process, and an
- * interrupt is a fence. Other processors need no interrupt for it. */
-static bool barrier_by_page_shootdown(void)
+static bool forbid_access(void *page, size_t size)
 {
-#if defined(__x86_64__) || defined(__i386__)
     KEEP_ERRNO;
-    enum { PAGE = 4096 };
-    void *page = pages_allocate(PAGE);
-    if (!page)
-        return false;
-    bool done = mprotect(page, PAGE, PROT_NONE) == 0;
-    pages_release(page, PAGE);
-    return done;
-#else
-    return false;
-#endif
+    return mprotect(page, size, PROT_NONE) == 0;
 }
 
 bool barrier_all_threads(void)
 {
-    return membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) || barrier_by_page_shootdown();
+    return membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) || barrier_by_shootdown(forbid_access);
 }
 
 bool barrier_was_revoked(void)

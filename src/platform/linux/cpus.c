@@ -63,27 +63,9 @@ void thread_pin(unsigned index)
     adopt_mask(&mask);
 }
 
-/* Reading the quota takes longer than all the rest of making a pool, so it is kept a while. */
-static unsigned recent_quota(void)
-{
-    static _Atomic(int64_t) valid_until;
-    static _Atomic(unsigned) quota;
-    int64_t now = clock_now();
-    if (now >= atomic_load_explicit(&valid_until, memory_order_acquire)) {
-        atomic_store_explicit(&quota, cgroup_cpu_quota(""), memory_order_relaxed);
-        /* Publishes the quota; pairs with the acquire above. */
-        atomic_store_explicit(&valid_until, now + 100 * (int64_t)MILLISECOND, memory_order_release);
-    }
-    return atomic_load_explicit(&quota, memory_order_relaxed);
-}
-
 static unsigned usable_in(const struct cpu_mask *mask)
 {
-    unsigned count = count_of(mask);
-    unsigned quota = recent_quota();
-    if (quota && (quota < count || !count))
-        return quota;
-    return count ? count : 1;
+    return cgroup_cap(count_of(mask));
 }
 
 unsigned cpus_usable(void)

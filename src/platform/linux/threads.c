@@ -16,9 +16,10 @@
 bool futex_wait(_Atomic(uint32_t) *word, uint32_t expected, int64_t deadline)
 {
     KEEP_ERRNO;
-    struct timespec until = {deadline / SECOND, deadline % SECOND};
+    /* This is the call's own timespec, whatever the width of the C library's time_t. */
+    long until[2] = {(long)time_min(deadline / SECOND, LONG_MAX), (long)(deadline % SECOND)};
     long result = syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
-                          deadline == FILCH_FOREVER ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY);
+                          deadline == FILCH_FOREVER ? NULL : until, NULL, FUTEX_BITSET_MATCH_ANY);
     return result == 0 || errno != ETIMEDOUT;
 }
 
@@ -83,6 +84,24 @@ enum thread_run_state thread_run_state(uint64_t identity)
     if (!state)
         return THREAD_STATE_UNKNOWN;
     return state == 'S' || state == 'D' ? THREAD_ASLEEP : THREAD_RUNNABLE;
+}
+
+bool thread_sleeps_on_lock(uint64_t identity)
+{
+    KEEP_ERRNO;
+    char path[64], text[16];
+    snprintf(path, sizeof path, "/proc/self/task/%u/syscall", thread_system_id(identity));
+    /* The call's number and its arguments; or "running", or -1 for a sleep outside any call. */
+    if (!kernel_file_read(path, text, sizeof text) || text[0] == 'r')
+        return true;
+    long call = strtol(text, NULL, 10);
+#ifdef SYS_futex_time64
+    if (call == SYS_futex_time64)
+        return true;
+#endif
+    /* A timed sleep that a signal interrupted goes on under this number, whichever call began it.
+     */
+    return call == SYS_futex || call == SYS_restart_syscall;
 }
 
 /* A process on the way down a family tree. The depth is bounded, since the walk uses the stack. */

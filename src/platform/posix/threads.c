@@ -1,7 +1,8 @@
-/* Starting threads, and what is known of them and their stacks. */
+/* Starting threads, and what is known of them. */
 #include <limits.h>
 #include <sched.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "platform/posix/posix.h"
 
@@ -20,12 +21,6 @@ static struct own_thread {
 } own_threads = {&own_threads, &own_threads, 0};
 static pthread_mutex_t own_threads_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static _Thread_local struct {
-    bool known;
-    uintptr_t lowest;
-    size_t size;
-} stack;
-
 int64_t clock_now(void)
 {
     struct timespec now;
@@ -36,46 +31,6 @@ int64_t clock_now(void)
 void thread_yield(void)
 {
     sched_yield();
-}
-
-static void ask_for_stack(void)
-{
-    KEEP_ERRNO;
-    DEFER_CANCELLATION;
-    pthread_attr_t attributes;
-    void *lowest;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return;
-    if (pthread_attr_getstack(&attributes, &lowest, &stack.size) == 0)
-        stack.lowest = (uintptr_t)lowest;
-    pthread_attr_destroy(&attributes);
-}
-
-/* glibc's answer costs a malloc. It puts a thread's descriptor at the top of its stack, and the
- * thread-local variables between that and the first frame. */
-static void note_own_stack(size_t size)
-{
-#ifdef __GLIBC__
-    enum { SLACK = 8192 }; /* for the descriptor's own size, and alignment */
-    uintptr_t descriptor = (uintptr_t)pthread_self(), frame = (uintptr_t)__builtin_frame_address(0);
-    if (descriptor > frame && descriptor - frame < size - SLACK) {
-        stack.lowest = descriptor + SLACK - size;
-        stack.size = size - SLACK;
-        stack.known = true;
-    }
-#else
-    (void)size;
-#endif
-}
-
-size_t stack_left(void)
-{
-    if (!stack.known) {
-        ask_for_stack();
-        stack.known = true;
-    }
-    size_t left = (uintptr_t)__builtin_frame_address(0) - stack.lowest;
-    return left < stack.size ? left : SIZE_MAX;
 }
 
 static void enlist(struct own_thread *self)
@@ -139,7 +94,7 @@ static void *run_own_thread(void *taken)
     struct launch *launch = taken;
     void *(*run)(void *) = launch->run;
     void *arg = launch->arg, *result;
-    note_own_stack(launch->stack_size);
+    stack_note_own(launch->stack_size);
     return_launch(launch);
 
     struct own_thread self;
@@ -161,6 +116,10 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
     /* It is 128 KiB on 64-bit Arm. */
     if (stack_size < (size_t)PTHREAD_STACK_MIN)
         stack_size = (size_t)PTHREAD_STACK_MIN;
+    /* macOS takes only whole pages. */
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    if (stack_size <= SIZE_MAX - page)
+        stack_size = (stack_size + page - 1) / page * page;
     error = pthread_attr_setstacksize(&attributes, stack_size);
     if (!error) {
         struct launch *launch = take_launch();
@@ -177,6 +136,12 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
     }
     pthread_attr_destroy(&attributes);
     return -error;
+}
+
+void thread_join(pthread_t thread)
+{
+    DEFER_CANCELLATION;
+    pthread_join(thread, NULL);
 }
 
 void thread_detach(pthread_t thread)

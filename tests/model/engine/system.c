@@ -199,6 +199,11 @@ signal_mask signals_all(void)
     return UINT64_MAX;
 }
 
+void thread_join(pthread_t thread)
+{
+    model_join((int)thread);
+}
+
 void thread_detach(pthread_t thread)
 {
     (void)thread;
@@ -208,6 +213,12 @@ void thread_on_unwind(void (*body)(void *), void *arg, void (*unwound)(void))
 {
     (void)unwound;
     body(arg);
+}
+
+bool thread_sleeps_on_lock(uint64_t identity)
+{
+    (void)identity;
+    return true;
 }
 
 bool thread_children_compute(uint64_t identity)

@@ -1,0 +1,8 @@
+# Compiles for `zig_target` with the zig that is on the PATH. Nothing can be run.
+find_program(ZIG zig REQUIRED)
+set(CMAKE_C_COMPILER ${ZIG} cc -target ${zig_target})
+set(CMAKE_CXX_COMPILER ${ZIG} c++ -target ${zig_target})
+set(CMAKE_C_ARCHIVE_CREATE "${ZIG} ar qcs <TARGET> <OBJECTS>")
+set(CMAKE_C_ARCHIVE_APPEND "${ZIG} ar qs <TARGET> <OBJECTS>")
+set(CMAKE_C_ARCHIVE_FINISH "")
+include(${CMAKE_CURRENT_LIST_DIR}/Sysroot.cmake)
