@@ -204,7 +204,7 @@ class Formats(Case):
         self.assert_refused(run(FIXTURE, "--show", "absent.json"), "absent.json")
 
     def test_plots_keep_names_as_text(self) -> None:
-        name = "a`b`_'\"<&>"
+        name = "a`b`_'\"<&>%e"
         results = race("sound").stdout.replace("twice-slow", json.dumps(name)[1:-1])
         result = run(sys.executable, PLOT, self.write("a.json", results), "-o", self.folder)
         self.assertEqual(result.returncode, 0, result.stderr)
@@ -213,6 +213,12 @@ class Formats(Case):
         self.assertIn(name, plots["known-time.svg"])
         self.assertIn("slowish", plots["curve-efficiency.svg"])
         self.assertIn("known", plots["ratios.svg"])
+
+    def test_pictures_can_be_chosen(self) -> None:
+        plot = (sys.executable, PLOT, self.write("a.json", race("sound").stdout), "-o", self.folder)
+        self.assertEqual(run(*plot, "--only=ratios").returncode, 0)
+        self.assertEqual([each.name for each in self.folder.glob("*.svg")], ["ratios.svg"])
+        self.assert_refused(run(*plot, "--only=portrait"), "portrait")
 
 
 class Compare(Case):
