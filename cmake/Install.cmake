@@ -36,7 +36,12 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/filch-config.cmake ${CMAKE_CURRENT_LIST_
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
 include(${CMAKE_CURRENT_LIST_DIR}/filch-urcu.cmake)
-list(JOIN filch_urcu_flags " " urcu_flags)
+list(TRANSFORM filch_dependencies PREPEND -l OUTPUT_VARIABLE private_flags)
+list(TRANSFORM private_flags REPLACE "^-lPkgConfig::FILCH_URCU$" "${filch_urcu_flags}")
+list(JOIN private_flags " " private_flags)
+if(NOT APPLE AND NOT WIN32)
+    set(nodelete -Wl,-z,nodelete)
+endif()
 
 function(filch_install_pc pc_name pc_description pc_libs pc_private pc_requires)
     configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/filch.pc.in ${generated}/${pc_name}.pc @ONLY)
@@ -45,9 +50,9 @@ endfunction()
 
 # The archives are named by path, as -l would choose the shared libraries beside them.
 filch_install_pc(filch "A lock-free work-stealing runtime"
-    "-L\${libdir} -lfilch" "${urcu_flags}" "")
+    "-L\${libdir} -lfilch" "${private_flags}" "")
 filch_install_pc(filch-static "A lock-free work-stealing runtime, linked statically"
-    "\${libdir}/libfilch.a -Wl,-z,nodelete ${urcu_flags}" "" "")
+    "\${libdir}/libfilch.a ${nodelete} ${private_flags}" "" "")
 filch_install_pc(filch-thpool "The interface of C-Thread-Pool, on filch"
     "-L\${libdir} -lfilch-thpool" "" "filch = ${PROJECT_VERSION}")
 filch_install_pc(filch-thpool-static "The interface of C-Thread-Pool, on filch, linked statically"

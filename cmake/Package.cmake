@@ -1,5 +1,9 @@
 # CPack: a Debian package of what Install.cmake installs, and a source archive.
-set(CPACK_GENERATOR DEB)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    set(CPACK_GENERATOR DEB)
+else()
+    set(CPACK_GENERATOR TGZ)
+endif()
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "lock-free work-stealing runtime for C and C++")
 set(CPACK_PACKAGE_DESCRIPTION "One thread pool for fork-join computation and for tasks submitted from
 anywhere. This package holds the libraries, their development files, filch-trace and the manual.")
@@ -10,7 +14,9 @@ set(CPACK_VERBATIM_VARIABLES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "liburcu-dev, pkg-config")
+if(FILCH_URCU)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "liburcu-dev, pkg-config")
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.10), binutils") # for filch-trace
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)

@@ -9,6 +9,7 @@ endif()
 if(FILCH_URCU_FOUND)
     list(TRANSFORM FILCH_URCU_LIBRARY_DIRS PREPEND -L OUTPUT_VARIABLE filch_urcu_flags)
     list(APPEND filch_urcu_flags -lurcu-bp -lurcu-common)
+    list(JOIN filch_urcu_flags " " filch_urcu_flags)
     set_target_properties(PkgConfig::FILCH_URCU PROPERTIES
         INTERFACE_LINK_DIRECTORIES "${FILCH_URCU_LIBRARY_DIRS}"
         INTERFACE_LINK_LIBRARIES "urcu-bp;urcu-common")
