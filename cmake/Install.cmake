@@ -35,7 +35,6 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/filch-config.cmake ${CMAKE_CURRENT_LIST_
 # Paths are relative to the .pc file, so that the installed tree can be moved.
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
-include(${CMAKE_CURRENT_LIST_DIR}/filch-urcu.cmake)
 list(TRANSFORM filch_dependencies PREPEND -l OUTPUT_VARIABLE private_flags)
 list(TRANSFORM private_flags REPLACE "^-lPkgConfig::FILCH_URCU$" "${filch_urcu_flags}")
 list(JOIN private_flags " " private_flags)

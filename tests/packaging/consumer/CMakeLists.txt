@@ -6,7 +6,7 @@ function(read_settings into)
     get_directory_property(options COMPILE_OPTIONS)
     get_directory_property(definitions COMPILE_DEFINITIONS)
     set(${into} "${CMAKE_BUILD_TYPE}|$CACHE{CMAKE_BUILD_TYPE}|${CMAKE_C_FLAGS}|$CACHE{CMAKE_C_FLAGS}|\
-${CMAKE_C_STANDARD}|${BUILD_SHARED_LIBS}|${CMAKE_INSTALL_PREFIX}|${CPACK_PACKAGE_NAME}|\
+${CMAKE_C_STANDARD}|${CMAKE_UNITY_BUILD}|${BUILD_SHARED_LIBS}|${CMAKE_INSTALL_PREFIX}|${CPACK_PACKAGE_NAME}|\
 ${CMAKE_EXPORT_COMPILE_COMMANDS}|${CMAKE_CXX_COMPILER}|${options}|${definitions}" PARENT_SCOPE)
 endfunction()
 
@@ -29,6 +29,8 @@ add_executable(first first.c)
 target_link_libraries(first PRIVATE filch::filch)
 add_executable(first-static first.c)
 target_link_libraries(first-static PRIVATE filch::filch-static)
+add_executable(first-alone first.c)
+target_link_libraries(first-alone PRIVATE filch::filch-static -static)
 add_executable(classic classic.c)
 target_link_libraries(classic PRIVATE filch::thpool)
 add_executable(classic-static classic.c)
