@@ -36,15 +36,17 @@ set_target_properties(simulate-program simulate-platform PROPERTIES EXPORT_COMPI
 add_library(simulate-complain OBJECT EXCLUDE_FROM_ALL complain.c)
 filch_warnings(simulate-complain)
 
-add_executable(simulate-virtual EXCLUDE_FROM_ALL
+add_library(simulate-engine OBJECT EXCLUDE_FROM_ALL
     engine/caches.c engine/costs.c engine/hooks.c engine/kernel.c engine/ledger.c
     engine/libraries.c engine/machine.c engine/memory.c engine/threads.c)
-target_link_libraries(simulate-virtual PRIVATE
-    simulate-options simulate-program simulate-platform Threads::Threads)
-target_link_options(simulate-virtual PRIVATE -no-pie)
+target_link_libraries(simulate-engine PRIVATE simulate-options PUBLIC Threads::Threads)
+target_link_options(simulate-engine INTERFACE -no-pie)
+filch_warnings(simulate-engine)
 
+add_executable(simulate-virtual EXCLUDE_FROM_ALL)
 add_executable(simulate-native EXCLUDE_FROM_ALL native/machine.c ${workloads})
 add_executable(simulate-measure EXCLUDE_FROM_ALL native/measure.c)
+target_link_libraries(simulate-virtual PRIVATE simulate-engine simulate-program simulate-platform)
 target_link_libraries(simulate-native PRIVATE filch-objects)
 target_link_libraries(simulate-measure PRIVATE filch-objects)
 

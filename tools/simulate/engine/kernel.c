@@ -107,6 +107,13 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
     return 0;
 }
 
+void thread_join(pthread_t thread)
+{
+    threads_catch_up();
+    while (threads[thread].state != ENDED)
+        threads_sleep(&threads[thread], NEVER);
+}
+
 void thread_detach(pthread_t thread)
 {
     (void)thread;
@@ -144,6 +151,12 @@ enum thread_run_state thread_run_state(uint64_t identity)
 {
     charge(COST_THREAD_STATE, CALLER, costs.thread_state);
     return threads[identity].state == ASLEEP ? THREAD_ASLEEP : THREAD_RUNNABLE;
+}
+
+bool thread_sleeps_on_lock(uint64_t identity)
+{
+    charge(COST_THREAD_STATE, CALLER, costs.thread_state);
+    return threads[identity].state == ASLEEP;
 }
 
 bool thread_children_compute(uint64_t identity)

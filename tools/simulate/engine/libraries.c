@@ -113,9 +113,7 @@ int simulated_once(pthread_once_t *once, void (*initialise)(void))
 int model_pthread_join(pthread_t thread, void **result)
 {
     (void)result;
-    threads_catch_up();
-    while (threads[thread].state != ENDED)
-        threads_sleep(&threads[thread], NEVER);
+    thread_join(thread);
     return 0;
 }
 

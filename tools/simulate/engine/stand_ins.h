@@ -12,6 +12,7 @@
 #define barrier_all_threads simulated_barrier_all_threads
 #define barrier_was_revoked simulated_barrier_was_revoked
 #define thread_start simulated_thread_start
+#define thread_join simulated_thread_join
 #define thread_detach simulated_thread_detach
 #define thread_on_unwind simulated_thread_on_unwind
 #define thread_yield simulated_thread_yield
@@ -19,6 +20,7 @@
 #define thread_identity simulated_thread_identity
 #define thread_cpu_time simulated_thread_cpu_time
 #define thread_run_state simulated_thread_run_state
+#define thread_sleeps_on_lock simulated_thread_sleeps_on_lock
 #define thread_children_compute simulated_thread_children_compute
 #define cpus_usable simulated_cpus_usable
 #define cpus_of_process simulated_cpus_of_process

@@ -69,7 +69,7 @@ static double median_with_partner(unsigned cpu, void (*step)(void), double (*sam
     stop = true;
     ball = 1;
     futex_wake(&ball);
-    MUST(pthread_join(partner, NULL));
+    thread_join(partner);
     return median;
 }
 
@@ -144,7 +144,7 @@ static double start_thread(void)
     int64_t began = clock_now();
     MUST(thread_start(&thread, STACK_SIZE, do_nothing, NULL));
     int64_t returned = clock_now();
-    MUST(pthread_join(thread, NULL));
+    thread_join(thread);
     return (double)(returned - began);
 }
 
