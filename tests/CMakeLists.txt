@@ -8,10 +8,13 @@ add_library(test-support STATIC
     support/pools.c
     support/process.c
     support/records.c
-    support/waiting.c)
+    support/waiting.c
+    support/${family}/isolation.c
+    support/${family}/process.c)
 target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
-target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(test-support PUBLIC PkgConfig::CHECK Threads::Threads ${CMAKE_DL_LIBS}
+    $<TARGET_NAME_IF_EXISTS:posix-on-windows>)
 if(FILCH_PORTABLE)
     target_compile_definitions(test-support PUBLIC PLAIN_POSIX)
 endif()
@@ -33,6 +36,10 @@ function(filch_add_test name)
     if(NOT TEST_LIBRARIES)
         set(TEST_LIBRARIES filch::filch)
     endif()
+    filch_drop_unfit(TEST_UNPARSED_ARGUMENTS)
+    if(NOT TEST_UNPARSED_ARGUMENTS)
+        return()
+    endif()
     add_executable(test-${name} ${TEST_UNPARSED_ARGUMENTS})
     target_link_libraries(test-${name} PRIVATE test-support ${TEST_LIBRARIES})
     filch_warnings(test-${name})
@@ -45,8 +52,9 @@ function(filch_add_test name)
 endfunction()
 
 # Each folder lists its own tests.
-file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(folder_list IN LISTS folder_lists)
-    get_filename_component(folder ${folder_list} DIRECTORY)
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/.*" "")
+filch_drop_unfit(folders)
+foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
 endforeach()

@@ -3,9 +3,12 @@ if(WIN32)
         windows/futex.c windows/pages.c windows/states.c windows/threads.c)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
         target_sources(filch-objects PRIVATE windows/thread_local.c)
-        target_compile_options(filch-objects PRIVATE
-            "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/windows/thread_local.h")
+        # Whatever compiles the library's sources again needs this too.
+        set(filch_prelude -include${CMAKE_CURRENT_SOURCE_DIR}/windows/thread_local.h CACHE INTERNAL "")
+        target_compile_options(filch-objects PRIVATE ${filch_prelude})
     endif()
+    # Visibility means nothing to a DLL.
+    target_compile_options(filch-objects PUBLIC -Wno-attributes)
     return()
 endif()
 

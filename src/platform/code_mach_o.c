@@ -3,17 +3,23 @@
 
 #include <dlfcn.h>
 #include <mach-o/dyld.h>
-#include <mach-o/getsect.h>
+#include <mach-o/loader.h>
 #include <stdio.h>
 #include <string.h>
 
 static uintptr_t program;
-static unsigned long program_size;
+static uint64_t program_size;
 
 __attribute__((constructor)) static void find_program(void)
 {
-    program =
-        (uintptr_t)getsegmentdata((const void *)_dyld_get_image_header(0), "__TEXT", &program_size);
+    const struct mach_header_64 *header = (const void *)_dyld_get_image_header(0);
+    const struct segment_command_64 *command = (const void *)(header + 1);
+    program = (uintptr_t)header; /* which begins the segment of code */
+    for (uint32_t i = 0; i < header->ncmds; i++) {
+        if (command->cmd == LC_SEGMENT_64 && strcmp(command->segname, SEG_TEXT) == 0)
+            program_size = command->vmsize;
+        command = (const void *)((const char *)command + command->cmdsize);
+    }
 }
 
 struct code_place code_locate_in_program(uintptr_t address)

@@ -1,3 +1,4 @@
+#define _FILE_OFFSET_BITS 64 /* a trace may pass 2 GB */
 #include "platform/files.h"
 
 #include <errno.h>

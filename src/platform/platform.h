@@ -116,6 +116,12 @@ unsigned cpus_of_creator(uint64_t identity);
 /* Gives the calling thread that mask, unless that thread has ended. */
 void thread_follow(uint64_t identity);
 
+#ifdef _WIN32 /* which has no fork(); mingw-w64's macro would leave the handlers unused */
+#undef pthread_atfork
+#define pthread_atfork(before, in_parent, in_child)                                                \
+    ((void)(before), (void)(in_parent), (void)(in_child))
+#endif
+
 /* Call in a forked child, before anything else here. */
 void platform_after_fork(void);
 

@@ -1,4 +1,5 @@
-filch_add_test(platform float_mode.c futex.c pages.c states.c threads.c LIBRARIES filch-objects m)
+filch_add_test(platform float_mode.c futex.c limits.c pages.c signals.c states.c threads.c
+    LIBRARIES filch-objects m)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT FILCH_PORTABLE)
     filch_add_test(platform-linux barrier.c children.c cpus.c kernel_files.c LIBRARIES filch-objects)

@@ -1,18 +1,12 @@
-/* Address space, and the limits on it. */
+/* Reserving address space, and committing parts of it. */
 #include "platform/platform.h"
 
-#include "support/process.h"
-#include "support/waiting.h"
+#include "support/test.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #define STEP ((size_t)64 << 10)
-#define MEGABYTE ((size_t)1 << 20)
-#define RESERVED (256 * MEGABYTE)
+#define RESERVED ((size_t)256 << 20)
 
 static bool is_readable(const char *address)
 {
@@ -34,56 +28,3 @@ TEST(only_committed_pages_are_accessible)
     REQUIRE(start[STEP - 1] == 1 && start[STEP] == 0);
     pages_release(start, RESERVED);
 }
-
-/* A sanitizer's own mappings break any limit. */
-#if !UNDER_SANITIZER
-
-static void set_limit(int resource, size_t bytes)
-{
-    REQUIRE_OK(setrlimit(resource, &(struct rlimit){bytes, bytes}));
-}
-
-TEST(only_committed_pages_count_as_data)
-{
-    set_limit(RLIMIT_DATA, 64 * MEGABYTE);
-    char *start = pages_reserve(RESERVED);
-    REQUIRE(start && pages_commit(start, 40 * MEGABYTE));
-    errno = EDOM;
-    REQUIRE(!pages_commit(start + 40 * MEGABYTE, 40 * MEGABYTE));
-    REQUIRE_EQ(errno, EDOM);
-    pages_decommit(start, 40 * MEGABYTE);
-    REQUIRE(pages_commit(start + 40 * MEGABYTE, 40 * MEGABYTE));
-}
-
-static size_t locked_bytes(void)
-{
-    return (size_t)atol(thread_status(getpid(), "VmLck:")) * 1024;
-}
-
-TEST(only_committed_pages_are_locked)
-{
-    REQUIRE_OK(mlockall(MCL_FUTURE));
-    char *start = pages_reserve(4 * MEGABYTE);
-    REQUIRE(start);
-    REQUIRE_LE(locked_bytes(), MEGABYTE);
-    REQUIRE(pages_commit(start, 2 * MEGABYTE));
-    REQUIRE_GE(locked_bytes(), 2 * MEGABYTE);
-    pages_decommit(start, 2 * MEGABYTE);
-    REQUIRE_LE(locked_bytes(), MEGABYTE);
-}
-
-TEST(address_space_left_follows_the_limit)
-{
-    REQUIRE((address_space_left() == SIZE_MAX) == (sizeof(void *) == 8));
-    set_limit(RLIMIT_AS, 4 * RESERVED);
-    size_t before = address_space_left();
-    REQUIRE(before > 3 * RESERVED && before <= 4 * RESERVED);
-#ifndef PLAIN_POSIX
-    REQUIRE(pages_reserve(RESERVED));
-    REQUIRE_EQ(address_space_left(), before - RESERVED);
-    REQUIRE(!pages_reserve(before - RESERVED + STEP));
-    REQUIRE(pages_reserve(before - RESERVED - STEP));
-#endif
-}
-
-#endif

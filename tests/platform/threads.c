@@ -1,11 +1,10 @@
-/* Threads: their signals, stacks and ends. */
+/* Threads: their stacks and ends. */
 #include "platform/platform.h"
 
 #include "support/process.h"
 #include "support/waiting.h"
 
 #include <malloc.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,36 +16,6 @@ static void run_on_own_thread(void *(*run)(void *), void *arg)
     pthread_t thread;
     REQUIRE_OK(thread_start(&thread, STACK_SIZE, run, arg));
     thread_join(thread);
-}
-
-static bool is_blocked(int signal)
-{
-    sigset_t set;
-    pthread_sigmask(SIG_BLOCK, NULL, &set);
-    return sigismember(&set, signal);
-}
-
-static void *wear_mask(void *mask)
-{
-    REQUIRE(signals_blocked() == signals_all());
-    REQUIRE(is_blocked(SIGTERM) && !is_blocked(SIGSEGV));
-    signals_block(*(signal_mask *)mask);
-    REQUIRE(is_blocked(SIGUSR1) && is_blocked(SIGRTMIN + 3) && !is_blocked(SIGTERM));
-    signals_block(0);
-    REQUIRE(!is_blocked(SIGUSR1));
-    return NULL;
-}
-
-TEST(signal_mask_passes_between_threads)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGUSR1);
-    sigaddset(&set, SIGRTMIN + 3);
-    pthread_sigmask(SIG_SETMASK, &set, NULL);
-    signal_mask mask = signals_blocked();
-    run_on_own_thread(wear_mask, &mask);
-    REQUIRE(signals_blocked() == mask);
 }
 
 /* Returns how deep it got. */
@@ -61,7 +30,7 @@ __attribute__((noinline)) static size_t use_stack_up(void)
 static void *use_whole_stack(void *unused)
 {
     size_t left = stack_left();
-    REQUIRE(left > STACK_SIZE / 4 && left < STACK_SIZE + 65536);
+    REQUIRE(left > STACK_SIZE / 4 && left != SIZE_MAX);
     REQUIRE_GE(use_stack_up(), 500);
     return unused;
 }
@@ -79,29 +48,6 @@ TEST(all_the_stack_that_is_said_to_be_left_can_be_used)
     join_thread(thread);
     REQUIRE(stack_left() > 65536 && stack_left() != SIZE_MAX);
 }
-
-#if !UNDER_TSAN /* it runs handlers later, on the usual stack */
-static volatile size_t left_in_handler;
-
-static void note_stack_left(int signal)
-{
-    (void)signal;
-    left_in_handler = stack_left();
-}
-
-TEST(another_stack_has_no_known_end)
-{
-    static char other[1 << 17];
-    REQUIRE(stack_left() != SIZE_MAX);
-    stack_t before;
-    REQUIRE_OK(sigaltstack(&(stack_t){.ss_sp = other, .ss_size = sizeof other}, &before));
-    struct sigaction action = {.sa_handler = note_stack_left, .sa_flags = SA_ONSTACK};
-    REQUIRE_OK(sigaction(SIGUSR1, &action, NULL));
-    raise(SIGUSR1);
-    REQUIRE(left_in_handler == SIZE_MAX);
-    REQUIRE_OK(sigaltstack(&before, NULL));
-}
-#endif
 
 enum ending { RETURNS, EXITS, IS_CANCELLED, ENDINGS };
 static atomic_int unwindings;

@@ -1,9 +1,9 @@
 /* All counting is relaxed, so that it hides no race from ThreadSanitizer. */
 #include "support/allocator.h"
 
+#include "support/aligned.h"
 #include "support/test.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Lies just before each block. */
@@ -38,8 +38,8 @@ static void *allocate(void *context, size_t size, size_t alignment)
     }
 
     size_t offset = alignment > sizeof(block_header) ? alignment : sizeof(block_header);
-    void *start;
-    REQUIRE_OK(posix_memalign(&start, offset, offset + size));
+    void *start = aligned_allocate(offset + size, offset);
+    REQUIRE(start);
     block_header *block = (void *)((char *)start + offset);
     block[-1] = (block_header){start, size};
     /* Nothing may rely on fresh memory being zero. */
@@ -54,7 +54,7 @@ static void release(void *context, void *block, size_t size)
     test_heap *heap = context;
     block_header header = ((block_header *)block)[-1];
     REQUIRE_EQ(size, header.size);
-    free(header.start);
+    aligned_release(header.start);
     add(&heap->live_blocks, -1);
     add(&heap->live_bytes, -(long)size);
 }

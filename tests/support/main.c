@@ -1,15 +1,11 @@
 /* The main() of every test program: runs the tests that registered themselves. */
+#include "support/isolation.h"
 #include "support/test.h"
 
-#include <dlfcn.h>
-#include <stdbool.h>
+#include <filch/base.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* Only a hang gets this far. CK_TIMEOUT_MULTIPLIER scales it. */
-enum { TIMEOUT_SECONDS = 60 };
 
 static SRunner *runner;
 
@@ -33,26 +29,28 @@ void test_register(const TTest *test, int rounds)
 {
     TCase *test_case = tcase_create(test->name);
     tcase_set_timeout(test_case, TIMEOUT_SECONDS);
-    tcase_add_loop_test(test_case, test, 0, rounds);
+    isolation_add(test_case, test, rounds);
     suite_add_tcase(suite_of_file(test->file), test_case);
 }
 
 void test_fail(const char *file, int line, const char *claim)
 {
-    _ck_assert_failed(file, line, claim, "not so: %s", claim);
-    abort();
+    char message[1024];
+    snprintf(message, sizeof message, "not so: %s", claim);
+    isolation_fail(file, line, message);
 }
 
 void test_fail_comparing(const char *file, int line, const char *claim, long long left,
                          long long right)
 {
-    _ck_assert_failed(file, line, claim, "not so: %s (%lld against %lld)", claim, left, right);
-    abort();
+    char message[1024];
+    snprintf(message, sizeof message, "%s (%lld against %lld)", claim, left, right);
+    test_fail(file, line, message);
 }
 
 /* Any report fails its test at once, however the program was started. */
 #define SANITIZER_OPTIONS(function, options)                                                       \
-    __attribute__((visibility("default"))) const char *function(void);                             \
+    FILCH_API const char *function(void);                                                          \
     const char *function(void)                                                                     \
     {                                                                                              \
         return options;                                                                            \
@@ -61,31 +59,15 @@ SANITIZER_OPTIONS(__tsan_default_options, "halt_on_error=1:atexit_sleep_ms=0:die
 SANITIZER_OPTIONS(__asan_default_options, "detect_stack_use_after_return=1")
 SANITIZER_OPTIONS(__ubsan_default_options, "halt_on_error=1:print_stacktrace=1")
 
-static bool is_between_tests;
-
-/* filch does without liburcu in a forked child, and a test should meet what a program meets. So
- * Check's own forks skip the fork handlers. */
-__attribute__((visibility("default"))) pid_t fork(void)
+int main(int argc, char **argv)
 {
-    if (is_between_tests) {
-        pid_t child = _Fork();
-        is_between_tests = child != 0;
-        return child;
-    }
-    pid_t (*real_fork)(void);
-    *(void **)&real_fork = dlsym(RTLD_NEXT, "fork");
-    return real_fork();
-}
-
-int main(void)
-{
+    (void)argc;
     int run = 0;
     int failed = 0;
 
     unsetenv("FILCH_WORKERS");
     if (runner) {
-        is_between_tests = srunner_fork_status(runner) == CK_FORK;
-        srunner_run_all(runner, CK_ENV);
+        isolation_run(runner, argv);
         run = srunner_ntests_run(runner);
         failed = srunner_ntests_failed(runner);
         srunner_free(runner);

@@ -13,6 +13,8 @@ int list_threads(const char *prefix, pid_t ids[MAX_LISTED_THREADS]);
 
 int thread_count(void);
 
+#ifndef _WIN32
+
 /* The text after `field` (such as "SigBlk:") in the thread's status file, valid until the caller's
  * next call; empty if the thread has gone. */
 const char *thread_status(pid_t thread, const char *field);
@@ -22,7 +24,12 @@ bool thread_is_asleep(pid_t thread);
 /* How often the threads whose names start with `prefix` have left a CPU. */
 long context_switches(const char *prefix);
 
-/* Returns once those threads have all slept through a fifth of a second. */
+#endif
+
+/* Whether those threads all sleep through the next fifth of a second. Windows can tell only that
+ * they are charged no CPU time. */
+bool stays_silent(const char *prefix);
+/* Returns once they have. */
 void await_silence(const char *prefix);
 
 /* The CPUs that the calling thread may use, and narrowing them to the first few. */
@@ -32,12 +39,12 @@ void confine_to_cpus(int count);
 long resident_bytes(void);
 
 typedef struct {
-    int status; /* as from waitpid */
+    int status; /* as from waitpid, or an exit code on Windows */
     char output[4096];
 } child_outcome;
 
 /* Runs `body(arg)` in a forked child, and collects its standard output and error. The child's
- * status is 0 if `body` returns. */
+ * status is 0 if `body` returns. On Windows the child gets here by running the test again. */
 child_outcome run_in_child(void (*body)(void *), void *arg);
 
 /* The same, failing the test unless the child ends with status 0 and prints nothing. */

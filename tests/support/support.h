@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
+#include "support/aligned.h"
 #include "support/allocator.h"
 #include "support/pools.h"
 #include "support/process.h"

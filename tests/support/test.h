@@ -73,6 +73,13 @@ __attribute__((noreturn)) void test_fail_comparing(const char *file, int line, c
 #define UNDER_SANITIZER 0
 #endif
 
+/* Whether there are fork(), signals, resource limits and /proc. */
+#ifdef _WIN32
+#define ON_UNIX 0
+#else
+#define ON_UNIX 1
+#endif
+
 #ifndef RUNS_SLOWLY
 #define RUNS_SLOWLY UNDER_SANITIZER
 #endif

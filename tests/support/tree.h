@@ -10,6 +10,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef _WIN32
+#define mkdir(path, mode) mkdir(path)
+#endif
 
 /* Makes the directories too. A NULL text does nothing. */
 static inline void tree_write(const char *root, const char *name, const char *text)
@@ -33,7 +38,7 @@ static inline int tree_remove_entry(const char *path, const struct stat *status,
                                     struct FTW *place)
 {
     (void)status, (void)type, (void)place;
-    return remove(path);
+    return remove(path) == 0 ? 0 : rmdir(path);
 }
 
 static inline void tree_remove(const char *root)

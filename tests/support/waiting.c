@@ -70,6 +70,15 @@ void crowd_leave(crowd *place)
     atomic_fetch_sub_explicit(&place->inside, 1, memory_order_relaxed);
 }
 
+void checked_mutex_init(pthread_mutex_t *mutex)
+{
+    pthread_mutexattr_t attributes;
+    REQUIRE_OK(pthread_mutexattr_init(&attributes));
+    REQUIRE_OK(pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK));
+    REQUIRE_OK(pthread_mutex_init(mutex, &attributes));
+    pthread_mutexattr_destroy(&attributes);
+}
+
 pthread_t spawn_thread(void *(*body)(void *), void *arg)
 {
     pthread_t thread;

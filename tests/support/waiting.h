@@ -79,6 +79,9 @@ typedef struct {
 void crowd_enter(crowd *place);
 void crowd_leave(crowd *place);
 
+/* Makes a mutex that returns an error, rather than hang, if its holder locks it again. */
+void checked_mutex_init(pthread_mutex_t *mutex);
+
 pthread_t spawn_thread(void *(*body)(void *), void *arg);
 void *join_thread(pthread_t thread);
 

@@ -40,7 +40,10 @@ size_t address_space_left(void)
 
 bool memory_peek(void *copy, const void *address, size_t size)
 {
-    return ReadProcessMemory(GetCurrentProcess(), address, copy, size, NULL);
+    /* Wine would read a reserved page too. */
+    MEMORY_BASIC_INFORMATION region;
+    return VirtualQuery(address, &region, sizeof region) && region.State == MEM_COMMIT &&
+           ReadProcessMemory(GetCurrentProcess(), address, copy, size, NULL);
 }
 
 /* Wine's FlushProcessWriteBuffers may do nothing at all. */

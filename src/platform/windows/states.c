@@ -56,11 +56,11 @@ static enum thread_run_state ask_kernel(HANDLE thread)
 
 #ifdef __x86_64__
 
+/* Of a thread that is held, so that its code stays mapped. */
 static bool follows_system_call(uintptr_t address)
 {
-    unsigned char code[2];
-    return memory_peek(code, (void *)(address - sizeof code), sizeof code) && code[0] == 0x0F &&
-           code[1] == 0x05;
+    const unsigned char *code = (const void *)address;
+    return address % 4096 >= 2 && code[-2] == 0x0F && code[-1] == 0x05;
 }
 
 /* A thread that is inside a system call, other than a yield, is taken to be asleep. It is held only
@@ -72,12 +72,13 @@ static enum thread_run_state sample(HANDLE thread)
     if (SuspendThread(thread) == (DWORD)-1)
         return THREAD_STATE_UNKNOWN;
     bool known = GetThreadContext(thread, &context);
+    bool in_call = known && follows_system_call(context.Rip);
     ResumeThread(thread);
     if (!known)
         return THREAD_STATE_UNKNOWN;
     bool yields =
         context.Rip - (uintptr_t)system_function(L"ntdll.dll", "NtYieldExecution") < STUB_SIZE;
-    return follows_system_call(context.Rip) && !yields ? THREAD_ASLEEP : THREAD_RUNNABLE;
+    return in_call && !yields ? THREAD_ASLEEP : THREAD_RUNNABLE;
 }
 
 #else

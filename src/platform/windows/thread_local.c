@@ -15,8 +15,8 @@ struct variable {
 enum { ALIGNMENT = 16, BLOCK_SIZE = 1024 };
 
 /* Each thread gets a copy of this section. The start-up code defines where the section starts, and
- * which of a thread's copies is this module's. */
-__attribute__((section(".tls$filch"), aligned(ALIGNMENT))) static char block[BLOCK_SIZE] = {0};
+ * which of a thread's copies is this module's. The name must sort before its end, .tls$ZZZ. */
+__attribute__((section(".tls$FILCH"), aligned(ALIGNMENT))) static char block[BLOCK_SIZE] = {0};
 extern char _tls_start[];
 extern unsigned long _tls_index;
 
@@ -38,7 +38,7 @@ __attribute__((cold, noinline)) static size_t place(struct variable *variable)
     return offset;
 }
 
-void *__emutls_get_address(void *variable)
+void *thread_local_address(void *variable)
 {
     size_t offset =
         atomic_load_explicit(&((struct variable *)variable)->offset, memory_order_relaxed);

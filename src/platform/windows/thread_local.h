@@ -7,6 +7,8 @@
 #ifndef FILCH_PLATFORM_WINDOWS_THREAD_LOCAL_H
 #define FILCH_PLATFORM_WINDOWS_THREAD_LOCAL_H
 
-void *__emutls_get_address(void *variable) __asm__("thread_local_address");
+void *thread_local_address(void *variable);
+
+__asm__(".set __emutls_get_address, thread_local_address");
 
 #endif
