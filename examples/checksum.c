@@ -123,9 +123,9 @@ static void digest_files(void *ctx, size_t lo, size_t hi)
             return;
         }
         size_t chunks = (size_t)(entry->size / CHUNK_SIZE + 1);
-        int error =
-            filch_reduce_with(NULL, 0, chunks, &entry->sum, sizeof entry->sum, digest_chunks,
-                              append_digest, &source, &(filch_reduce_options){.grain = 1});
+        filch_reduce_options options = {.grain = 1, .cancellable = true};
+        int error = filch_reduce_with(NULL, 0, chunks, &entry->sum, sizeof entry->sum,
+                                      digest_chunks, append_digest, &source, &options);
         close(source.descriptor);
         if (error)
             filch_group_fail(all->group, error == -ECANCELED ? 0 : complain(entry->path, -error));

@@ -36,8 +36,8 @@ TEST_EACH(spurious_wakeups_change_nothing, half_of_them, 2)
     REQUIRE_GE(struck, ROUNDS);
 }
 
-/* Pool threads block asynchronous signals, but not those that faults raise. A sanitizer handles
- * those at once, even in a thread that it has not set up yet, so there only callers are hit. */
+/* Threads at rest block asynchronous signals, but not those that faults raise. A sanitizer handles
+ * those at once, even in a thread that it has not set up yet, so there only busy ones are hit. */
 enum { STORM_SIGNAL = UNDER_SANITIZER ? SIGUSR1 : SIGTRAP };
 
 static tally signals_handled, storm_is_over;

@@ -22,17 +22,6 @@ TEST(caller_takes_a_free_slot_and_needs_no_worker)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
-TEST(worker_that_only_spins_holds_no_slot_against_the_caller)
-{
-    filch_pool *pool = POOL(.parallelism = 1, .spin_ns = 60 * SECOND);
-    for (int round = 0; round < 3; round++) {
-        run_on_worker(pool, do_nothing, NULL);
-        /* The pool is quiet a moment before the worker begins to search. */
-        WAIT_UNTIL(caller_takes_part(pool));
-    }
-    REQUIRE_OK(filch_pool_destroy(pool));
-}
-
 TEST(fifo_pool_runs_the_job_on_a_worker_in_its_turn)
 {
     filch_pool *pool = POOL(.max_workers = 1);
@@ -49,15 +38,13 @@ static void *report_taking_part(void *pool)
     return AS_POINTER(caller_takes_part(pool));
 }
 
-TEST(job_waits_for_a_worker_when_no_slot_is_free)
+TEST(caller_takes_part_though_no_slot_is_free)
 {
     gate closed = GATE_CLOSED;
     filch_pool *pool = fixed_pool(2);
     occupy(pool, &closed, 2);
-    pthread_t caller = spawn_thread(report_taking_part, pool);
-    WAIT_UNTIL(stats_of(pool).tasks_queued == 1);
+    REQUIRE(caller_takes_part(pool));
     gate_open(&closed);
-    REQUIRE(!join_thread(caller));
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

@@ -13,20 +13,21 @@ static bool thread_blocks(pid_t thread, int signal_number)
     return strtoull(thread_status(thread, "SigBlk:"), NULL, 16) >> (signal_number - 1) & 1;
 }
 
-TEST(pool_threads_block_asynchronous_signals_but_not_faults)
+TEST(threads_at_rest_block_asynchronous_signals_but_not_faults)
 {
     gate closed = GATE_CLOSED;
     pid_t threads[MAX_LISTED_THREADS];
     filch_pool *pool = POOL(.min_workers = 1, .parallelism = 3, .max_workers = 3);
     occupy(pool, &closed, 3);
-    WAIT_UNTIL(list_threads("filch", threads) == 4);
+    gate_open(&closed);
+    await_silence("filch");
+    REQUIRE_EQ(list_threads("filch", threads), 4);
     for (int t = 0; t < 4; t++) {
         for (size_t s = 0; s < COUNT_OF(asynchronous); s++)
             REQUIRE(thread_blocks(threads[t], asynchronous[s]));
         REQUIRE(thread_blocks(threads[t], SIGRTMIN + 1));
         WAIT_UNTIL(!thread_blocks(threads[t], SIGSEGV) && !thread_blocks(threads[t], SIGFPE));
     }
-    gate_open(&closed);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -34,19 +35,29 @@ static pthread_t host;
 static atomic_int deliveries;
 static atomic_int stop;
 
-static void require_host_thread(int signal_number)
+static void count_delivery(int signal_number)
 {
     (void)signal_number;
-    if (!pthread_equal(pthread_self(), host))
-        _exit(EXIT_FAILURE);
     deliveries++;
 }
 
-static void *signal_the_process(void *unused)
+static void require_host_thread(int signal_number)
+{
+    if (!pthread_equal(pthread_self(), host))
+        _exit(EXIT_FAILURE);
+    count_delivery(signal_number);
+}
+
+static void block_all_signals(void)
 {
     sigset_t all;
     sigfillset(&all);
     REQUIRE_OK(pthread_sigmask(SIG_BLOCK, &all, NULL));
+}
+
+static void *signal_the_process(void *unused)
+{
+    block_all_signals();
     while (!stop) {
         REQUIRE_OK(kill(getpid(), SIGUSR1));
         sleep_ns(10 * MICROSECOND);
@@ -54,19 +65,28 @@ static void *signal_the_process(void *unused)
     return unused;
 }
 
-static pthread_t start_signal_storm(void)
+static pthread_t start_signal_storm(void (*handler)(int))
 {
     host = pthread_self();
-    REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = require_host_thread}, NULL));
+    REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL));
     return spawn_thread(signal_the_process, NULL);
+}
+
+/* Its tasks take no signal, since it takes none. */
+static void *submit_with_signals_blocked(void *pool)
+{
+    block_all_signals();
+    submit_many(pool, do_nothing, NULL, 100);
+    settle(pool);
+    return NULL;
 }
 
 TEST(no_signal_lands_on_a_newborn_thread)
 {
-    pthread_t storm = start_signal_storm();
+    pthread_t storm = start_signal_storm(require_host_thread);
     for (int round = 0; round < 100 || deliveries == 0; round++) {
         filch_pool *pool = POOL(.min_workers = 2, .parallelism = 4);
-        submit_many(pool, do_nothing, NULL, 100);
+        join_thread(spawn_thread(submit_with_signals_blocked, pool));
         REQUIRE_OK(filch_pool_destroy(pool));
     }
     stop = 1;
@@ -83,7 +103,7 @@ TEST(signals_neither_end_nor_prolong_a_wait)
 {
     filch_future *future;
     filch_promise *promise;
-    pthread_t storm = start_signal_storm();
+    pthread_t storm = start_signal_storm(count_delivery);
     filch_pool *pool = POOL(0);
     REQUIRE_OK(filch_promise_create(pool, &promise, &future));
     int64_t start = now_ns();

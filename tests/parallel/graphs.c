@@ -209,7 +209,7 @@ static int fail_group(void *group)
 TEST_EACH(a_group_stops_a_run_and_the_graph_runs_again, kind, POOL_KINDS)
 {
     filch_pool *pool = pool_of_kind(kind);
-    filch_graph_options options = {group_of(pool)};
+    filch_graph_options options = {.group = group_of(pool)};
     atomic_int runs = 0;
     filch_graph *graph = graph_of(pool, 2, count_run, &runs, 0);
     REQUIRE_OK(filch_graph_add_node(graph, fail_group, options.group, NULL, NULL));

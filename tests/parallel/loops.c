@@ -233,12 +233,11 @@ TEST_EACH(a_group_stops_a_loop, kind, POOL_KINDS)
 
 static void endless_loop(void *group)
 {
-    REQUIRE_EQ(
-        filch_for_with(NULL, 0, SIZE_MAX, fail_group, group, &(filch_for_options){.grain = 1}),
-        -ECANCELED);
+    filch_for_options options = {.grain = 1, .cancellable = true};
+    REQUIRE_EQ(filch_for_with(NULL, 0, SIZE_MAX, fail_group, group, &options), -ECANCELED);
 }
 
-TEST_EACH(a_loop_stops_with_its_task, kind, POOL_KINDS)
+TEST_EACH(a_cancellable_loop_stops_with_its_task, kind, POOL_KINDS)
 {
     filch_pool *pool = pool_of_kind(kind);
     filch_group *group = group_of(pool);
@@ -255,7 +254,7 @@ static void endless_inner_loop(void *group, size_t lo, size_t hi)
     REQUIRE(filch_cancelled());
 }
 
-TEST_EACH(an_inner_loop_stops_with_the_outer_loops_group, kind, POOL_KINDS)
+TEST_EACH(a_cancellable_inner_loop_stops_with_the_outer_loops_group, kind, POOL_KINDS)
 {
     filch_pool *pool = pool_of_kind(kind);
     filch_for_options options = {.group = group_of(pool)};

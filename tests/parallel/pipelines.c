@@ -65,7 +65,7 @@ static void check_pipeline(filch_pool *pool, uint64_t *seed, bool fails, filch_g
 {
     line whole = {.stage_count = 1 + random_below(seed, MAX_STAGES), .failing_item = SIZE_MAX};
     whole.item_count = fails + random_size(seed, 10);
-    whole.options = (filch_pipeline_options){1 + random_size(seed, 6), group};
+    whole.options = (filch_pipeline_options){.limit = 1 + random_size(seed, 6), .group = group};
     whole.parcels = zeroed(whole.item_count, sizeof(parcel));
     for (size_t i = 0; i < whole.stage_count; i++) {
         whole.stations[i] = (station){&whole, i, 0};

@@ -76,25 +76,25 @@ TEST_EACH(graphs_and_pipelines_stop_with_the_future_of_their_task, variant, 3 * 
     filch_pool_destroy(pool);
 }
 
-static void *wait_for_group(void *unused)
+static void *reset_group(void *unused)
 {
-    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
+    REQUIRE_OK(filch_group_reset(group));
     return unused;
 }
 
-static void give_up_as_the_group_forgets(void *ctx, size_t lo, size_t hi)
+static void give_up_as_the_group_is_reset(void *ctx, size_t lo, size_t hi)
 {
     (void)lo, (void)hi;
     filch_group_cancel(group);
     REQUIRE(filch_cancelled());
-    join_thread(spawn_thread(wait_for_group, ctx));
+    join_thread(spawn_thread(reset_group, ctx));
 }
 
-TEST(a_loop_reports_a_cancellation_that_its_group_has_forgotten)
+TEST(a_loop_reports_a_cancellation_though_its_group_was_reset_meanwhile)
 {
     pool = fixed_pool(2);
     group = group_of(pool);
-    REQUIRE_EQ(filch_for_with(pool, 0, 1, give_up_as_the_group_forgets, NULL,
+    REQUIRE_EQ(filch_for_with(pool, 0, 1, give_up_as_the_group_is_reset, NULL,
                               &(filch_for_options){.group = group}),
                -ECANCELED);
     filch_group_destroy(group);

@@ -26,7 +26,7 @@ static void poll_until_cancelled(void *unused)
     WAIT_UNTIL(filch_cancelled());
 }
 
-TEST(cancelled_tasks_never_start_and_the_group_is_then_fresh)
+TEST(cancelled_tasks_never_start_and_a_reset_makes_the_group_fresh)
 {
     atomic_int plain_runs = 0;
     set_up();
@@ -42,6 +42,7 @@ TEST(cancelled_tasks_never_start_and_the_group_is_then_fresh)
     REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
     REQUIRE_EQ(counts.cancelled, 2);
 
+    REQUIRE_OK(filch_group_reset(group));
     REQUIRE_OK(filch_group_status(group));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group));
     REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
@@ -104,9 +105,9 @@ TEST(first_failure_is_returned_as_given)
     REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), 17);
     REQUIRE_TALLY(counts, 0, 1);
 
+    REQUIRE_OK(filch_group_reset(group));
     filch_group_fail(group, INT32_MIN);
     REQUIRE_EQ(filch_group_wait(group, 0), INT32_MIN);
-    REQUIRE_OK(filch_group_wait(group, 0));
     tear_down();
 }
 
@@ -133,7 +134,7 @@ TEST(every_waiter_hears_of_a_failure)
     gate_open(&closed);
     for (int i = 0; i < 4; i++)
         join_thread(waiters[i]);
-    REQUIRE_OK(filch_group_status(group));
+    REQUIRE_EQ(filch_group_status(group), -EIO);
     tear_down();
 }
 
@@ -175,14 +176,15 @@ TEST(cancellation_goes_down_to_a_named_child_and_never_up)
     filch_group_fail(child, -EIO);
     REQUIRE_OK(filch_group_status(group));
     REQUIRE_EQ(filch_group_wait(child, 0), -EIO);
+    REQUIRE_OK(filch_group_reset(child));
 
     REQUIRE_OK(filch_group_submit(child, poll_until_cancelled, NULL));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = child, .delay_ns = HOUR));
     WAIT_UNTIL(polling == 1);
     REQUIRE_OK(filch_group_wait(group, 0));
     filch_group_cancel(group);
-    /* The parent forgets, and even goes, before the child has looked. */
-    REQUIRE_EQ(filch_group_wait(group, 0), -ECANCELED);
+    /* The parent is reset, and even goes, before the child has looked. */
+    REQUIRE_OK(filch_group_reset(group));
     filch_group_destroy(group);
     group = child;
     REQUIRE_EQ(filch_group_wait(child, 20 * SECOND), -ECANCELED);
@@ -206,6 +208,7 @@ TEST(each_task_runs_or_is_cancelled_when_the_two_race)
         join_thread(canceller);
         REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
         REQUIRE_TALLY(counts, counts.runs, 100 * round - counts.runs);
+        REQUIRE_OK(filch_group_reset(group));
     }
     tear_down();
 }
@@ -216,7 +219,7 @@ TEST(new_group_inherits_a_cancellation_that_its_parent_has_not_noticed_yet)
     set_up();
     REQUIRE_OK(filch_group_create_with(pool, &middle, &(filch_group_options){.parent = group}));
     filch_group_cancel(group);
-    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
+    REQUIRE_OK(filch_group_reset(group));
     REQUIRE_OK(filch_group_create_with(pool, &inner, &(filch_group_options){.parent = middle}));
     REQUIRE_EQ(filch_group_status(inner), -ECANCELED);
     REQUIRE_EQ(filch_group_status(middle), -ECANCELED);

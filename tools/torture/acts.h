@@ -39,7 +39,7 @@ void act_observe(struct scope *scope);
 void act_dump(struct scope *scope);
 void act_trace(struct scope *scope);
 
-/* Like GRANTED, for an algorithm, which may also stop with the calling task. */
+/* Like GRANTED, for an algorithm that may also stop with the calling task. */
 bool completed(const struct scope *scope, int error);
 
 /* Call when the pools are quiescent. */

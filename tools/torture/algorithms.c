@@ -60,11 +60,16 @@ void act_loop(struct scope *scope)
         GRANTED(filch_scratch_create(pool, &sweep.scratch, sizeof(int), NULL, NULL, NULL));
     sweep.scope.may_be_cancelled |= sweep.group != NULL;
 
+    bool cancellable = one_in(d, 2);
+    filch_for_options ranges = {.grain = grain, .group = sweep.group, .cancellable = cancellable};
+    filch_for_2d_options tiles = {.tile_rows = grain,
+                                  .tile_columns = grain,
+                                  .group = sweep.group,
+                                  .cancellable = cancellable};
     int error = one_in(d, 3)
-                    ? filch_for_2d_with(pool, 0, rows, 0, sweep.columns, visit_tile, &sweep,
-                                        &(filch_for_2d_options){grain, grain, sweep.group})
-                    : filch_for_with(pool, 0, rows * sweep.columns, visit_range, &sweep,
-                                     &(filch_for_options){grain, sweep.group});
+                    ? filch_for_2d_with(pool, 0, rows, 0, sweep.columns, visit_tile, &sweep, &tiles)
+                    : filch_for_with(pool, 0, rows * sweep.columns, visit_range, &sweep, &ranges);
+    CHECK(!error || sweep.group || cancellable);
     if (sweep.group && sweep.visits[0])
         CHECK(error == STOPPED || (error == -ECANCELED && scope->may_be_cancelled));
     else if (completed(scope, error))
@@ -115,6 +120,7 @@ void act_reduce(struct scope *scope)
     size_t count = magnitude(d, 10);
     filch_reduce_options options = {.grain = one_in(d, 4) ? 0 : magnitude(d, 4)};
     options.adaptive = one_in(d, 2);
+    options.cancellable = one_in(d, 2);
     struct stretch whole = {0, 0};
     tally scanned = 0;
     bool scans = one_in(d, 2);
@@ -122,6 +128,7 @@ void act_reduce(struct scope *scope)
                                         &scanned, &options)
                       : filch_reduce_with(pool, 0, count, &whole, sizeof whole, fold, append, NULL,
                                           &options);
+    CHECK(error != -ECANCELED || options.cancellable);
     CHECK(whole.lo == 0 && whole.hi == (completed(scope, error) ? count : 0));
     CHECK(error || !scans || tally_get(&scanned) == (long)count);
 }
@@ -144,8 +151,11 @@ void act_sort(struct scope *scope)
         fingerprint += scramble(elements[i] = below(d, keys) << 16 | i);
 
     filch_sort_options options = {.stable = one_in(d, 2)};
-    bool sorted = completed(scope, filch_sort_with(pool, elements, count, sizeof *elements,
-                                                   compare_keys, NULL, &options));
+    options.cancellable = one_in(d, 2);
+    int error =
+        filch_sort_with(pool, elements, count, sizeof *elements, compare_keys, NULL, &options);
+    CHECK(error != -ECANCELED || options.cancellable);
+    bool sorted = completed(scope, error);
     for (unsigned i = 0; i < count; i++) {
         fingerprint -= scramble(elements[i]);
         if (sorted && i > 0)

@@ -92,6 +92,7 @@ static void fill_and_await(struct scope *scope, unsigned pool, struct party *par
         CHECK(status == -ECANCELED);
     else
         CHECK(status == 0 || (status == -ECANCELED && scope->may_be_cancelled));
+    CHECK(!status || filch_group_wait(party->group, 0) == status);
 }
 
 void act_group(struct scope *scope)
@@ -107,8 +108,10 @@ void act_group(struct scope *scope)
 
     struct party party = {.limit = options.limit};
     if (GRANTED(filch_group_create_with(handle, &party.group, &options))) {
-        if (one_in(d, 4))
+        if (one_in(d, 4)) {
             fill_and_await(scope, pool, &party, NULL);
+            CHECK(filch_group_reset(party.group) == 0);
+        }
         fill_and_await(scope, pool, &party, options.parent);
     }
     bool outer_first = one_in(d, 2);
