@@ -61,17 +61,16 @@ TEST(default_pool_reports_the_refusal_and_is_made_later)
     REQUIRE_EQ(runs, 1);
 }
 
-TEST(task_accepted_while_threads_are_refused_runs_once_one_is_allowed)
+TEST(task_is_never_accepted_with_nobody_to_run_it)
 {
     tally counts = {0};
     filch_pool *pool = POOL(0);
     threads_allowed = 0;
     int accepted = SUBMIT_TALLIED(pool, &counts, .delay_ns = 0) == 0;
     accepted += SUBMIT_TALLIED(pool, &counts, .delay_ns = MILLISECOND) == 0;
-    REQUIRE_EQ(fib_by_joins(pool, 15), 610);
-    WAIT_UNTIL(refusals >= 1);
-    threads_allowed = 1;
     WAIT_UNTIL(counts.finished == accepted);
+    REQUIRE_EQ(fib_by_joins(pool, 15), 610);
+    REQUIRE_GE(refusals, 1);
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_TALLY(counts, accepted, 0);
 }

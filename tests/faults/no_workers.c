@@ -1,8 +1,12 @@
-/* A pool whose first workers are refused keeps trying, and then serves timers and waits. */
+/* With every worker refused, the manager runs the tasks, and must go on managing while one waits.
+ */
+#include <limits.h>
+
 #include "tours.h"
 
-static void *identity(void *arg)
+static void *recover_and_return(void *arg)
 {
+    faults_plan(FAULT_THREAD, (struct fault_plan){0});
     return arg;
 }
 
@@ -15,7 +19,7 @@ static void keep(void *promise)
 static void await_timer_and_then_another_worker(void *unused)
 {
     filch_future *future;
-    REQUIRE_OK(filch_async_with(NULL, &future, identity, unused,
+    REQUIRE_OK(filch_async_with(NULL, &future, recover_and_return, unused,
                                 &(filch_task_options){.delay_ns = 1000000}));
     REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER));
     filch_future_release(future);
@@ -27,12 +31,11 @@ static void await_timer_and_then_another_worker(void *unused)
     filch_future_release(future);
 }
 
-TEST(task_whose_first_workers_are_refused_gets_its_timer_and_a_new_worker)
+TEST(task_on_the_manager_gets_its_timer_and_a_new_worker)
 {
     filch_pool *pool;
     REQUIRE_OK(filch_pool_create(&pool, NULL));
-    faults_plan(FAULT_THREAD, (struct fault_plan){.count = 3});
+    faults_plan(FAULT_THREAD, (struct fault_plan){.count = LONG_MAX});
     REQUIRE_OK(filch_submit(pool, await_timer_and_then_another_worker, NULL));
     REQUIRE_OK(filch_pool_destroy(pool));
-    REQUIRE_EQ(faults_struck(FAULT_THREAD), 3);
 }

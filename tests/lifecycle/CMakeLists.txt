@@ -1,1 +1,1 @@
-filch_add_test(lifecycle pause.c shutdown.c shutdown_races.c wait.c)
+filch_add_test(lifecycle closing.c pause.c shutdown.c shutdown_races.c wait.c)

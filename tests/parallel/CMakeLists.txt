@@ -1,4 +1,5 @@
-filch_add_test(parallel folds.c graphs.c loops.c pipelines.c scratch.c sorts.c stopping.c tiles.c)
+filch_add_test(parallel
+    folds.c graphs.c indexed.c loops.c pipelines.c scratch.c sorts.c stopping.c tiles.c)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME parallel-examples
@@ -6,3 +7,7 @@ add_test(NAME parallel-examples
         $<TARGET_FILE:parallel_gzip> $<TARGET_FILE:checksum> $<TARGET_FILE:conjugate_gradient>)
 # ThreadSanitizer would otherwise sleep for a second at each exit, as the default pool is still there.
 set_tests_properties(parallel-examples PROPERTIES ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0)
+
+add_library(test-every-algorithm OBJECT every_algorithm.c)
+target_link_libraries(test-every-algorithm PUBLIC test-support)
+filch_warnings(test-every-algorithm)

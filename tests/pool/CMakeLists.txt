@@ -1,6 +1,8 @@
 filch_add_test(pool
     compatibility.c
     config.c
+    default_pool.c
+    fairness.c
     frozen_thread.c
     idle.c
     memory.c

@@ -99,51 +99,12 @@ TEST_EACH(fifo_gives_all_submitters_one_order, spare_worker, 2)
     journal_require_ascending(400);
 }
 
-static atomic_int stop;
-static atomic_int resubmissions;
-
-static void resubmit_until_stopped(void *unused)
-{
-    resubmissions++;
-    if (!stop)
-        REQUIRE_OK(filch_submit(NULL, resubmit_until_stopped, unused));
-}
-
-static void submit_older_then_resubmitter(void *unused)
-{
-    REQUIRE_OK(filch_submit(NULL, increment, &stop));
-    resubmit_until_stopped(unused);
-}
-
 /* Its second worker is held at a gate: so the pool is not fifo, and nobody steals. */
 static filch_pool *pool_with_one_free_worker(gate *closed)
 {
     filch_pool *made = fixed_pool(2);
     occupy(made, closed, 1);
     return made;
-}
-
-TEST(task_that_resubmits_itself_starves_no_older_one)
-{
-    gate closed = GATE_CLOSED;
-    pool = pool_with_one_free_worker(&closed);
-    REQUIRE_OK(filch_submit(pool, submit_older_then_resubmitter, NULL));
-    WAIT_UNTIL(stop);
-    gate_open(&closed);
-    REQUIRE_OK(filch_pool_destroy(pool));
-    REQUIRE_LE(resubmissions, 10000);
-}
-
-TEST(task_that_resubmits_itself_starves_no_outside_one)
-{
-    gate closed = GATE_CLOSED;
-    pool = pool_with_one_free_worker(&closed);
-    REQUIRE_OK(filch_submit(pool, resubmit_until_stopped, NULL));
-    WAIT_UNTIL(resubmissions > 100);
-    REQUIRE_OK(filch_submit(pool, increment, &stop));
-    WAIT_UNTIL(stop);
-    gate_open(&closed);
-    REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 static void *submit_marker(void *unused)

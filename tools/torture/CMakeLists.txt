@@ -1,7 +1,7 @@
 # torture-rounds plays random programs. Link it with the library's objects to give them faults.
 add_library(torture-rounds OBJECT
     acts.c algorithms.c delays.c faults.c floods.c flows.c forks.c futures.c groups.c ledger.c
-    observers.c plan.c report.c round.c timers.c)
+    observers.c plan.c probes.c report.c requests.c round.c timers.c waits.c)
 target_include_directories(torture-rounds PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(torture-rounds PUBLIC _GNU_SOURCE)
 target_link_libraries(torture-rounds PUBLIC Threads::Threads)

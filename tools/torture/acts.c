@@ -12,7 +12,12 @@ static const struct {
     {act_flood, 3},
     {act_group, 1},
     {act_group_that_ends_itself, 4},
+    {act_request, 2},
     {act_futures, 1},
+    {act_chain, 8},
+    {act_window, 6},
+    {act_wait_under_lock, 6},
+    {act_timed_parents, 8},
     {act_timer, 3},
     {act_periodic_timer, 6},
     {act_join, 1},
@@ -116,8 +121,9 @@ void act_resize(struct scope *scope)
 {
     unsigned pool = scope_pick_pool(scope);
     unsigned planned = this_round.plan.configs[pool].max_workers;
-    unsigned most = 1 + below(&scope->dice, planned);
+    unsigned most = planned ? 1 + below(&scope->dice, planned) : 0;
     /* A rendezvous counts on two workers in a pool that was planned with more than three. */
     most += planned > 3 && most == 1;
-    GRANTED(filch_pool_resize(scope_name_pool(scope, pool), below(&scope->dice, most + 1), most));
+    unsigned least = below(&scope->dice, 1 + (most ? most : 4));
+    GRANTED(filch_pool_resize(scope_name_pool(scope, pool), least, most));
 }

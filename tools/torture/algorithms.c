@@ -2,13 +2,15 @@
 #include "acts.h"
 #include "delays.h"
 
-enum { MOST_INDICES = 512, MOST_KEYS = 4096, STOPPED = -EPROTO };
+enum { MOST_INDICES = 512, MOST_THREADS = 6, MOST_KEYS = 4096, STOPPED = -EPROTO };
 
 struct sweep {
     struct scope scope; /* for the call that gets index 0 */
     filch_group *group; /* that call fails it, if there is one */
     filch_scratch *scratch;
-    size_t columns;
+    size_t rows, columns;
+    unsigned threads;
+    bool is_number_taken[MOST_THREADS];
     unsigned char visits[MOST_INDICES];
 };
 
@@ -41,6 +43,32 @@ static void visit_tile(void *ctx, size_t row_lo, size_t row_hi, size_t column_lo
         visit_range(ctx, row * columns + column_lo, row * columns + column_hi);
 }
 
+static void visit_range_by_number(void *ctx, unsigned number, size_t lo, size_t hi)
+{
+    struct sweep *sweep = ctx;
+    CHECK(number < sweep->threads && !sweep->is_number_taken[number]);
+    sweep->is_number_taken[number] = true;
+    visit_range(ctx, lo, hi);
+    sweep->is_number_taken[number] = false;
+}
+
+static int run_sweep(dice *d, filch_pool *pool, struct sweep *sweep, bool cancellable)
+{
+    size_t count = sweep->rows * sweep->columns, grain = one_in(d, 2) ? 0 : magnitude(d, 3);
+    filch_for_options ranges = {.grain = grain, .group = sweep->group, .cancellable = cancellable};
+    filch_for_2d_options tiles = {.tile_rows = grain,
+                                  .tile_columns = grain,
+                                  .group = sweep->group,
+                                  .cancellable = cancellable};
+    sweep->threads = 1 + below(d, MOST_THREADS);
+    if (one_in(d, 3))
+        return filch_for_2d_with(pool, 0, sweep->rows, 0, sweep->columns, visit_tile, sweep,
+                                 &tiles);
+    if (sweep->group || cancellable || one_in(d, 2))
+        return filch_for_with(pool, 0, count, visit_range, sweep, &ranges);
+    return filch_for_indexed(pool, 0, count, sweep->threads, visit_range_by_number, sweep);
+}
+
 bool completed(const struct scope *scope, int error)
 {
     return !(error == -ECANCELED && scope->may_be_cancelled) && GRANTED(error);
@@ -53,7 +81,7 @@ void act_loop(struct scope *scope)
     filch_pool *pool = scope_name_pool(scope, index);
     struct sweep sweep = {.scope = scope_for_run(scope, index)};
     sweep.columns = magnitude(d, 4);
-    size_t rows = magnitude(d, 5), grain = one_in(d, 2) ? 0 : magnitude(d, 3);
+    sweep.rows = magnitude(d, 5);
     if (one_in(d, 6))
         GRANTED(filch_group_create(pool, &sweep.group));
     if (one_in(d, 3))
@@ -61,20 +89,13 @@ void act_loop(struct scope *scope)
     sweep.scope.may_be_cancelled |= sweep.group != NULL;
 
     bool cancellable = one_in(d, 2);
-    filch_for_options ranges = {.grain = grain, .group = sweep.group, .cancellable = cancellable};
-    filch_for_2d_options tiles = {.tile_rows = grain,
-                                  .tile_columns = grain,
-                                  .group = sweep.group,
-                                  .cancellable = cancellable};
-    int error = one_in(d, 3)
-                    ? filch_for_2d_with(pool, 0, rows, 0, sweep.columns, visit_tile, &sweep, &tiles)
-                    : filch_for_with(pool, 0, rows * sweep.columns, visit_range, &sweep, &ranges);
+    int error = run_sweep(d, pool, &sweep, cancellable);
     CHECK(!error || sweep.group || cancellable);
     if (sweep.group && sweep.visits[0])
         CHECK(error == STOPPED || (error == -ECANCELED && scope->may_be_cancelled));
     else if (completed(scope, error))
         for (size_t i = 0; i < MOST_INDICES; i++)
-            CHECK(sweep.visits[i] == (i < rows * sweep.columns));
+            CHECK(sweep.visits[i] == (i < sweep.rows * sweep.columns));
     filch_scratch_destroy(sweep.scratch);
     filch_group_destroy(sweep.group);
 }

@@ -117,8 +117,9 @@ void act_rendezvous(struct scope *scope)
 {
     unsigned pool = scope_pick_pool(scope);
     const struct plan *plan = &this_round.plan;
-    if (!scope->is_first_client || plan->configs[pool].max_workers <= 3 ||
-        plan->ending != ENDS_QUIETLY || plan->runs_short)
+    unsigned cap = plan->configs[pool].max_workers;
+    if (!scope->is_first_client || (cap && cap <= 3) || plan->ending != ENDS_QUIETLY ||
+        plan->runs_short)
         return;
     sem_t semaphore;
     CHECK(sem_init(&semaphore, 0, 0) == 0);

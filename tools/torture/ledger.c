@@ -128,10 +128,15 @@ bool granted_at(int error, const char *file, int line)
     return !error;
 }
 
+bool is_for_lack_of_room(int error, const filch_task_options *options)
+{
+    return options->no_wait ? error == -EAGAIN : options->wait_ns && error == -ETIMEDOUT;
+}
+
 bool ticket_submitted(struct ticket *ticket, int error, const filch_task_options *options)
 {
     bool is_full = options && this_round.plan.configs[ticket->scope.pool].queue_limit &&
-                   (options->no_wait ? error == -EAGAIN : options->wait_ns && error == -ETIMEDOUT);
+                   is_for_lack_of_room(error, options);
     return ticket->is_accepted = !is_full && GRANTED(error);
 }
 

@@ -50,6 +50,8 @@ struct ticket *ticket_issue(struct scope *scope, unsigned pool);
 /* Adds random options, and returns the argument to pass with them. */
 void *ticket_add_options(struct ticket *ticket, filch_task_options *options, struct parcel *parcel);
 void ticket_add_delay(struct ticket *ticket, int64_t *delay_ns);
+/* Whether a full queue gives that error to a submission with those options. */
+bool is_for_lack_of_room(int error, const filch_task_options *options);
 /* Records what the submitting call returned. True if it accepted the task. */
 bool ticket_submitted(struct ticket *ticket, int error, const filch_task_options *options);
 /* Call when a wait that covers the task has returned. True if it ran. */

@@ -11,7 +11,8 @@ void act_observe(struct scope *scope)
     filch_pool *pool = this_round.pools[index];
     filch_stats stats;
     CHECK(filch_pool_stats(pool, &stats) == 0);
-    CHECK(stats.workers_alive <= this_round.plan.configs[index].max_workers);
+    unsigned cap = this_round.plan.configs[index].max_workers;
+    CHECK(stats.workers_alive <= cap || !cap);
     CHECK(stats.tasks_queued < UINT32_MAX);
 
     int error = filch_pool_wait(pool, brief_timeout(&scope->dice));

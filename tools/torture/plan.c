@@ -21,6 +21,8 @@ static filch_config random_config(dice *d, unsigned most_workers)
     config.spin_ns = spins[below(d, COUNT_OF(spins))];
     if (one_in(d, 2))
         config.allocator = counting_allocator;
+    if (one_in(d, 4) && most_workers == MOST_WORKERS)
+        config.max_workers = 0;
     return config;
 }
 
@@ -52,6 +54,7 @@ struct plan plan_from_seed(uint64_t seed, unsigned most_workers)
     for (enum fault fault = 0; plan.runs_short && fault < FAULT_WAKEUP; fault++)
         if (one_in(&d, 2))
             plan.faults[fault] = random_faults(&d);
+    plan.probes = plan.ending == ENDS_QUIETLY && !plan.runs_short && one_in(&d, 8);
     return plan;
 }
 

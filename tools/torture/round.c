@@ -2,6 +2,7 @@
 
 #include "acts.h"
 #include "delays.h"
+#include "probes.h"
 
 struct round this_round;
 
@@ -92,6 +93,17 @@ static void await_pools(struct totals *totals)
     }
 }
 
+static void probe_first_pool(dice *d)
+{
+    const filch_config *config = &this_round.plan.configs[0];
+    /* Each thread may keep some memory, and would compute in the loop. */
+    if (config->parallelism > 4)
+        return;
+    if (config->allocator.allocate)
+        probe_memory(this_round.pools[0]);
+    probe_lateness(this_round.pools[0], d);
+}
+
 static void destroy_pools(void)
 {
     for (unsigned i = 0; i < this_round.pool_count; i++) {
@@ -126,6 +138,8 @@ void round_play(const struct plan *plan, struct totals *totals)
     await_pools(totals);
     ledger_audit(totals);
     floods_audit(totals);
+    if (plan->probes)
+        probe_first_pool(&d);
     destroy_pools();
     ledger_close();
 

@@ -30,6 +30,7 @@ struct plan {
     unsigned flood_bits; /* a flood has up to 2^this tasks */
     bool tours;          /* each client performs every act, instead of random ones */
     bool delays;
+    bool probes; /* of the first pool, at the end (probes.h) */
     enum ending ending;
     struct fault_plan faults[FAULTS];
     bool runs_short; /* calls may fail for lack of memory or threads */

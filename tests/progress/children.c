@@ -1,0 +1,60 @@
+/* What is begun is finished first: a stand-in takes the children of waiting tasks, not new work. */
+#include "task/every_wait.h"
+
+enum { PARENTS = 100 };
+
+static atomic_int children;
+
+static void await_child_with_a_timeout(void *kind)
+{
+    start_and_await((wait_kind)AS_INT(kind), NULL, increment, &children, LONG_ENOUGH);
+}
+
+/* A hard cap cannot make up for a wrong order by adding threads. */
+static void run_parents(filch_fn parent, void *arg, bool has_hard_cap)
+{
+    filch_pool *pool = POOL(.parallelism = 2, .max_workers = has_hard_cap ? 24 : 0);
+    REQUIRE_OK(filch_pool_pause(pool));
+    submit_many(pool, parent, arg, PARENTS);
+    REQUIRE_OK(filch_pool_destroy(pool));
+    REQUIRE_EQ(children, PARENTS);
+}
+
+TEST_EACH(no_timed_wait_for_a_child_runs_out, variant, 2 * WAITS)
+{
+    int kind = variant / 2;
+    /* Until a timer is due, there is nothing to take but new parents. */
+    run_parents(await_child_with_a_timeout, AS_POINTER(kind), variant % 2 && kind != FOR_TIMER);
+}
+
+static void open_gate(void *closed)
+{
+    increment(&children);
+    gate_open(closed);
+}
+
+static void block_until_child_has_run(void *declared)
+{
+    gate closed = GATE_CLOSED;
+    REQUIRE_OK(filch_submit(NULL, open_gate, &closed));
+    (declared ? gate_pass_declared : gate_pass)(&closed);
+}
+
+TEST_EACH(few_threads_serve_many_parents_that_block_outside_filch, declared, 2)
+{
+    run_parents(block_until_child_has_run, AS_POINTER(declared), true);
+}
+
+static void await_generations(void *left)
+{
+    if (AS_INT(left) == 0)
+        increment(&children);
+    else
+        start_and_await(AS_INT(left) % 2 ? FOR_FUTURE : FOR_GROUP, NULL, await_generations,
+                        AS_POINTER(AS_INT(left) - 1), LONG_ENOUGH);
+}
+
+TEST(grandchildren_go_before_new_parents_too)
+{
+    run_parents(await_generations, AS_POINTER(3), true);
+}

@@ -1,0 +1,103 @@
+#include "probes.h"
+
+#include <time.h>
+
+#include "delays.h"
+
+/* Keeping one record of each round would pass the bound. */
+enum { ROUNDS = 4096, MOST_GROWTH = 384 << 10, WINDOW = 4 };
+
+static void *identity(void *arg)
+{
+    return arg;
+}
+
+static void *pass_on(void *unused, void *result, int status)
+{
+    (void)unused, (void)status;
+    return result;
+}
+
+static void get_and_release(filch_future *future)
+{
+    CHECK(!future || filch_future_get(future, NULL, FILCH_FOREVER) == 0);
+    filch_future_release(future);
+}
+
+static void slide_window_beside(void *lasting)
+{
+    filch_future *window[WINDOW] = {0};
+    long before = faults_holdings().allocated;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        filch_future **oldest = &window[round % WINDOW];
+        filch_future *inputs[] = {lasting, *oldest}, *any = NULL, *unwanted;
+        get_and_release(filch_future_retain(*oldest));
+        CHECK(!*oldest || filch_future_any(NULL, &any, inputs, COUNT_OF(inputs)) == 0);
+        get_and_release(any);
+        filch_future_release(*oldest);
+        CHECK(filch_async(NULL, oldest, identity, NULL) == 0);
+
+        CHECK(filch_future_then(lasting, &unwanted, pass_on, NULL) == 0);
+        CHECK(filch_future_cancel(unwanted) == 0);
+        filch_future_release(unwanted);
+    }
+    CHECK(faults_holdings().allocated - before <= MOST_GROWTH);
+    for (unsigned i = 0; i < WINDOW; i++)
+        get_and_release(window[i]);
+}
+
+void probe_memory(filch_pool *pool)
+{
+    filch_promise *promise;
+    filch_future *lasting;
+    CHECK(filch_promise_create(pool, &promise, &lasting) == 0);
+    filch_run(pool, slide_window_beside, lasting);
+    filch_promise_release(promise);
+    filch_future_release(lasting);
+}
+
+static int64_t own_cpu_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (int64_t)used.tv_sec * SECONDS + used.tv_nsec;
+}
+
+struct contest {
+    tally computing, is_served;
+};
+
+/* Lateness is counted in the CPU time that one thread of the loop gets meanwhile. A loaded machine
+ * slows that clock as much as it slows the pool. */
+static void compute_until_served(void *arg, size_t lo, size_t hi)
+{
+    struct contest *contest = arg;
+    (void)lo, (void)hi;
+    tally_add(&contest->computing, 1);
+    for (int64_t began = own_cpu_ns(); !tally_get(&contest->is_served);)
+        CHECK(own_cpu_ns() - began < SECONDS);
+}
+
+static void loop_until_served(void *contest)
+{
+    CHECK(filch_for_with(NULL, 0, MOST_WORKERS, compute_until_served, contest,
+                         &(filch_for_options){.grain = 1}) == 0);
+}
+
+static void serve(void *contest)
+{
+    tally_set(&((struct contest *)contest)->is_served, true);
+}
+
+void probe_lateness(filch_pool *pool, dice *d)
+{
+    static const filch_task_options urgencies[] = {
+        {.delay_ns = MILLISECONDS}, {.priority = FILCH_PRIORITY_HIGH}, {0}};
+    struct contest contest = {0};
+    CHECK(filch_pool_resize(pool, 0, 0) == 0);
+    CHECK(filch_submit(pool, loop_until_served, &contest) == 0);
+    while (tally_get(&contest.computing) < (long)filch_pool_parallelism(pool))
+        delay(d);
+    CHECK(filch_submit_with(pool, serve, &contest, &urgencies[below(d, COUNT_OF(urgencies))]) == 0);
+    CHECK(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+}
