@@ -4,14 +4,16 @@
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 /* MEMBARRIER_CMD_PRIVATE_EXPEDITED, whose header musl lacks. */
 enum { BARRIER = 1 << 3 };
 
 static atomic_int slow_barriers;
 
-__attribute__((visibility("default"), no_sanitize("address"))) long syscall(long number, ...)
+__attribute__((visibility("default"))) long slow_syscall(long number, ...) __asm__("syscall");
+
+/* It reads six arguments, however many were passed. */
+__attribute__((no_sanitize("address"))) long slow_syscall(long number, ...)
 {
     long args[6];
     va_list list;
