@@ -3,18 +3,26 @@
  *     checksum DIRECTORY
  *
  * A loop goes over the files and, inside it, a reduce goes over each file's chunks, so one huge
- * file keeps all CPUs as busy as many small ones do. Links inside the directory are not followed.
+ * file keeps all CPUs as busy as many small ones do. Links inside the directory are not followed,
+ * except on Windows.
  */
+#define _FILE_OFFSET_BITS 64
 #include <filch.h>
 
-#include <fcntl.h>
-#include <fts.h>
+#include <dirent.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+
+#include "binary.h"
+
+#ifdef _WIN32
+#define lstat stat
+#endif
 
 enum { CHUNK_SIZE = 256 * 1024 };
 
@@ -39,8 +47,7 @@ typedef struct {
 typedef struct {
     tree *all;
     const file *entry;
-    int descriptor;
-} open_file;
+} file_in_tree;
 
 static int complain(const char *path, int error)
 {
@@ -48,59 +55,69 @@ static int complain(const char *path, int error)
     return -error;
 }
 
-static int add_file(tree *all, const FTSENT *entry)
+static int add_file(tree *all, const char *path, off_t size)
 {
     if (all->count == all->capacity) {
-        file *grown = reallocarray(all->files, 2 * all->count + 64, sizeof *grown);
+        file *grown = realloc(all->files, (2 * all->count + 64) * sizeof *grown);
         if (!grown)
-            return complain(entry->fts_path, ENOMEM);
+            return complain(path, ENOMEM);
         all->files = grown;
         all->capacity = 2 * all->count + 64;
     }
-    char *path = strdup(entry->fts_path);
-    if (!path)
-        return complain(entry->fts_path, ENOMEM);
-    all->files[all->count++] = (file){.path = path, .size = entry->fts_statp->st_size};
+    char *copy = strdup(path);
+    if (!copy)
+        return complain(path, ENOMEM);
+    all->files[all->count++] = (file){.path = copy, .size = size};
     return 0;
 }
 
-static int list_files(tree *all)
+/* Adds the file at `path`, or those below it. The path is extended in place, and put back. */
+static int list_files(tree *all, char path[PATH_MAX])
 {
-    FTS *walk = fts_open((char *[]){".", NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    if (!walk)
-        return complain(".", errno);
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return complain(path, errno);
+    if (!S_ISDIR(status.st_mode))
+        return S_ISREG(status.st_mode) ? add_file(all, path, status.st_size) : 0;
+    DIR *directory = opendir(path);
+    if (!directory)
+        return complain(path, errno);
+
     int error = 0;
-    while (!error) {
-        const FTSENT *entry = fts_read(walk);
-        if (!entry) {
-            error = errno ? complain(".", errno) : 0;
-            break;
-        }
-        if (entry->fts_info == FTS_F)
-            error = add_file(all, entry);
-        else if (entry->fts_errno)
-            error = complain(entry->fts_path, entry->fts_errno);
+    size_t length = strlen(path), room = PATH_MAX - length;
+    for (const struct dirent *entry; !error && (errno = 0, entry = readdir(directory));) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        bool fits = (size_t)snprintf(path + length, room, "/%s", entry->d_name) < room;
+        error = fits ? list_files(all, path) : complain(path, ENAMETOOLONG);
+        path[length] = '\0';
     }
-    fts_close(walk);
+    if (!error && errno)
+        error = complain(path, errno);
+    closedir(directory);
     return error;
+}
+
+/* Returns 0 or an errno value. */
+static int digest_stream(FILE *stream, size_t chunks, void *buffer, digest *sum)
+{
+    for (size_t got; chunks-- > 0 && (got = fread(buffer, 1, CHUNK_SIZE, stream)) > 0;)
+        *sum = (digest){crc32(sum->crc, buffer, (uInt)got), sum->length + (off_t)got};
+    return ferror(stream) ? errno : 0;
 }
 
 static void digest_chunks(void *ctx, void *value, size_t lo, size_t hi)
 {
-    const open_file *source = ctx;
-    digest *sum = value;
+    const file_in_tree *source = ctx;
+    FILE *stream = fopen(source->entry->path, "rb");
+    int error = stream && fseeko(stream, (off_t)lo * CHUNK_SIZE, SEEK_SET) == 0 ? 0 : errno;
     void *buffer;
-    int error = -filch_scratch_acquire(source->all->buffers, &buffer);
-    for (off_t at = (off_t)lo * CHUNK_SIZE, end = (off_t)hi * CHUNK_SIZE; !error && at < end;) {
-        ssize_t got = pread(source->descriptor, buffer, (size_t)(CHUNK_SIZE - at % CHUNK_SIZE), at);
-        if (got <= 0) {
-            error = got < 0 ? errno : 0;
-            break;
-        }
-        *sum = (digest){crc32(sum->crc, buffer, (uInt)got), sum->length + got};
-        at += got;
+    if (!error && !(error = -filch_scratch_acquire(source->all->buffers, &buffer))) {
+        error = digest_stream(stream, hi - lo, buffer, value);
+        filch_scratch_release(source->all->buffers, buffer);
     }
-    filch_scratch_release(source->all->buffers, buffer);
+    if (stream)
+        fclose(stream);
     if (error)
         filch_group_fail(source->all->group, complain(source->entry->path, error));
 }
@@ -110,23 +127,22 @@ static void append_digest(void *ctx, void *left, const void *right)
     (void)ctx;
     digest *sum = left;
     const digest *more = right;
-    *sum = (digest){crc32_combine(sum->crc, more->crc, more->length), sum->length + more->length};
+    off_t length = more->length;
+    for (; length > INT32_MAX; length -= INT32_MAX) /* zlib's lengths may have only 32 bits */
+        sum->crc = crc32_combine(sum->crc, 0, INT32_MAX);
+    *sum =
+        (digest){crc32_combine(sum->crc, more->crc, (z_off_t)length), sum->length + more->length};
 }
 
 static void digest_files(void *ctx, size_t lo, size_t hi)
 {
     tree *all = ctx;
     for (file *entry = &all->files[lo]; entry < &all->files[hi]; entry++) {
-        open_file source = {all, entry, open(entry->path, O_RDONLY | O_CLOEXEC)};
-        if (source.descriptor < 0) {
-            filch_group_fail(all->group, complain(entry->path, errno));
-            return;
-        }
+        file_in_tree source = {all, entry};
         size_t chunks = (size_t)(entry->size / CHUNK_SIZE + 1);
         filch_reduce_options options = {.grain = 1, .cancellable = true};
         int error = filch_reduce_with(NULL, 0, chunks, &entry->sum, sizeof entry->sum,
                                       digest_chunks, append_digest, &source, &options);
-        close(source.descriptor);
         if (error)
             filch_group_fail(all->group, error == -ECANCELED ? 0 : complain(entry->path, -error));
     }
@@ -179,8 +195,10 @@ int main(int argc, char **argv)
         fputs("usage: checksum DIRECTORY\n", stderr);
         return 2;
     }
+    make_binary(stdout);
     tree all = {0};
-    int error = chdir(argv[1]) == 0 ? list_files(&all) : complain(argv[1], errno);
+    int error =
+        chdir(argv[1]) == 0 ? list_files(&all, (char[PATH_MAX]){"."}) : complain(argv[1], errno);
     if (!error)
         error = digest_tree(&all);
     if (!error)

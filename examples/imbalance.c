@@ -36,7 +36,8 @@ static void draw_band(void *arg)
     long inside = 0;
     for (int row = band->first_row; row < band->end_row; row++)
         for (int column = 0; column < WIDTH; column++)
-            inside += is_inside(-2 + 2.5 * column / WIDTH, 1.875 * (HEIGHT - row) / HEIGHT);
+            inside += is_inside(-2 + 2.5 * column / (double)WIDTH,
+                                1.875 * (HEIGHT - row) / (double)HEIGHT);
     band->inside = inside;
 }
 

@@ -12,6 +12,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "binary.h"
+
 enum { BLOCK_SIZE = 128 * 1024, WINDOW_BITS = 15, WINDOW_SIZE = 1 << WINDOW_BITS };
 
 typedef struct {
@@ -95,7 +97,7 @@ static int write_block(void *ctx, void **item)
 {
     writer *out = ctx;
     const block *part = *item;
-    out->crc = crc32_combine(out->crc, part->crc, part->input_size);
+    out->crc = crc32_combine(out->crc, part->crc, (z_off_t)part->input_size);
     out->size += part->input_size;
     return write_bytes(part->output, part->output_size);
 }
@@ -135,6 +137,8 @@ int main(int argc, char **argv)
         return 2;
     }
     int level = digit[0] - '0';
+    make_binary(stdin);
+    make_binary(stdout);
 
     filch_scratch *streams;
     int error =
