@@ -1,5 +1,6 @@
 /* Where callables and results live, and when they die. */
 #include "helpers.hpp"
+#include "support/aligned.h"
 
 #include <array>
 #include <cstdlib>
@@ -12,9 +13,9 @@ filch::config counting_config()
     filch::config config{};
     config.allocator.allocate = [](void *, size_t size, size_t alignment) {
         allocations++;
-        return std::aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+        return aligned_allocate(size, alignment);
     };
-    config.allocator.release = [](void *, void *block, size_t) { std::free(block); };
+    config.allocator.release = [](void *, void *block, size_t) { aligned_release(block); };
     return config;
 }
 

@@ -1,4 +1,4 @@
-/* The system refuses threads. The linker sends the library's pthread_create calls here. */
+/* The system refuses threads. The linker sends the library's requests for them here. */
 #include "support/support.h"
 
 #include <limits.h>
@@ -6,6 +6,26 @@
 static atomic_int threads_allowed = INT_MAX;
 static atomic_int refusals;
 
+static bool allows_thread(void)
+{
+    bool allowed = threads_allowed-- > 0;
+    refusals += !allowed;
+    return allowed;
+}
+
+#ifdef _WIN32 /* A DLL's function is called through a pointer of this name. */
+typedef uintptr_t starter(void *, unsigned, unsigned (*)(void *), void *, unsigned, unsigned *);
+extern starter *__real___imp__beginthreadex;
+
+static uintptr_t start_if_allowed(void *security, unsigned stack_size, unsigned (*body)(void *),
+                                  void *arg, unsigned flags, unsigned *id)
+{
+    return allows_thread() ? __real___imp__beginthreadex(security, stack_size, body, arg, flags, id)
+                           : 0;
+}
+
+starter *__wrap___imp__beginthreadex = start_if_allowed;
+#else
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*body)(void *), void *arg);
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
@@ -14,11 +34,9 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*body)(void *), void *arg)
 {
-    if (threads_allowed-- > 0)
-        return __real_pthread_create(thread, attributes, body, arg);
-    refusals++;
-    return EAGAIN;
+    return allows_thread() ? __real_pthread_create(thread, attributes, body, arg) : EAGAIN;
 }
+#endif
 
 static atomic_int hooks_open;
 

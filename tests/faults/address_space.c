@@ -1,11 +1,12 @@
-/* A real cap on address space, from hardly any room to plenty. Sanitizers cannot live under one. */
+/* A real cap on address space, from hardly any room to plenty. Sanitizers cannot live under one,
+ * and the torture's own threads can start under one only with glibc's help. */
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "tours.h"
 
-#if !UNDER_SANITIZER
+#if !UNDER_SANITIZER && defined(__GLIBC__)
 
 enum { STEPS = 14, CLIENT_STACK = 1 << 20 };
 

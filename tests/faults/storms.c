@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "delays.h"
@@ -54,7 +55,7 @@ static void *signal_every_thread(void *unused)
         pid_t threads[MAX_LISTED_THREADS];
         for (int i = list_threads("", threads); i-- > 0;)
             if (threads[i] != gettid())
-                tgkill(getpid(), threads[i], STORM_SIGNAL);
+                syscall(SYS_tgkill, getpid(), threads[i], STORM_SIGNAL);
         sleep_ns(INT64_C(50) * MICROSECONDS);
     }
     return unused;

@@ -38,6 +38,9 @@ TEST_EACH(every_barrier_may_fail, variant, 2 * POOL_SHAPES)
     sweep(FAULT_BARRIER, variant);
 }
 
+#endif
+
+#if defined(__linux__) && !defined(PLAIN_POSIX)
 /* A refused membarrier is replaced by a barrier that needs a mapping. */
 TEST_EACH(barrier_and_its_replacement_may_fail_together, shape, POOL_SHAPES)
 {

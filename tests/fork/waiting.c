@@ -91,7 +91,7 @@ TEST(nesting_on_a_thread_never_exceeds_one_tree)
     REQUIRE_EQ(walked, TREES);
 }
 
-static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock;
 static long guarded_sum;
 
 FILCH_TASK(void, compute_under_lock, (int, iterations))
@@ -109,6 +109,7 @@ FILCH_TASK(void, compute_under_lock, (int, iterations))
 
 TEST_EACH(lock_may_be_held_across_a_join, with_stand_ins, 2)
 {
+    checked_mutex_init(&lock);
     filch_pool *pool = POOL(.parallelism = 4, .max_workers = with_stand_ins ? 16 : 4);
     FILCH_RUN(pool, compute_under_lock, 256);
     REQUIRE_EQ(guarded_sum, 256 * 2584);

@@ -1,7 +1,9 @@
 filch_add_test(guest exit.c fork.c sandbox.c seccomp.c signals.c threads.c)
 
-pkg_check_modules(HOST_URCU REQUIRED IMPORTED_TARGET liburcu-bp liburcu-memb)
-filch_add_test(rcu-host rcu_host.c LIBRARIES filch::filch PkgConfig::HOST_URCU)
+if(FILCH_URCU)
+    pkg_check_modules(HOST_URCU REQUIRED IMPORTED_TARGET liburcu-bp liburcu-memb)
+    filch_add_test(rcu-host rcu_host.c LIBRARIES filch::filch PkgConfig::HOST_URCU)
+endif()
 
 # This test program does not link filch: only its plug-in does.
 add_library(test-plugin MODULE plugin.c)

@@ -12,7 +12,9 @@ static void *load_use_and_unload(void *unused)
     REQUIRE(work);
     REQUIRE_EQ((*work)(), 610 + 55);
     REQUIRE_OK(dlclose(plugin));
+#ifdef __GLIBC__ /* musl never unloads anything */
     REQUIRE(!dlopen(PLUGIN, RTLD_NOW | RTLD_NOLOAD));
+#endif
     return unused;
 }
 

@@ -4,7 +4,8 @@ filch_add_test(parallel
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME parallel-examples
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py
-        $<TARGET_FILE:parallel_gzip> $<TARGET_FILE:checksum> $<TARGET_FILE:conjugate_gradient>)
+        $<TARGET_FILE:parallel_gzip> $<TARGET_FILE:checksum> $<TARGET_FILE:conjugate_gradient>
+        ${CMAKE_CROSSCOMPILING_EMULATOR})
 # ThreadSanitizer would otherwise sleep for a second at each exit, as the default pool is still there.
 set_tests_properties(parallel-examples PROPERTIES ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0)
 

@@ -1,5 +1,7 @@
 #include "common.h"
 
+#include <sys/mman.h>
+
 enum { MAX_INPUTS = 4 };
 
 typedef struct cell {
@@ -279,26 +281,33 @@ TEST(a_graph_survives_each_failed_allocation)
     }
 }
 
+/* The text lasts until the next call. */
+static const char *dot_of(filch_graph *graph)
+{
+    static char text[256];
+    FILE *out = fdopen(memfd_create("dot", 0), "w+b");
+    REQUIRE_OK(filch_graph_write_dot(graph, out));
+    rewind(out);
+    text[fread(text, 1, sizeof text - 1, out)] = '\0';
+    fclose(out);
+    return text;
+}
+
 TEST(graphviz_gets_names_as_plain_text)
 {
-    char name[] = "a \"b\"];\\N\n&lt;\t\xc3\xa9\xff\\", *text;
-    size_t length;
+    char name[] = "a \"b\"];\\N\n&lt;\t\xc3\xa9\xff\\";
     filch_graph *graph = graph_of(NULL, 1, NULL, NULL, 0);
     REQUIRE_OK(filch_graph_add_node(graph, NULL, NULL, name, NULL));
     REQUIRE_OK(filch_graph_add_edge(graph, 1, 0));
     ck_assert_str_eq(filch_graph_node_name(graph, 1), name);
     name[0] = 'x';
-    FILE *out = open_memstream(&text, &length);
-    REQUIRE_OK(filch_graph_write_dot(graph, out));
-    REQUIRE_OK(fclose(out));
+    const char *text = dot_of(graph);
     ck_assert_str_eq(text,
                      "digraph {\n    0;\n"
                      "    1 [label=\"a \\\"b\\\"];\\\\N\\n&amp;lt;\\\\x09\xc3\xa9\\\\xff\\\\\"];\n"
                      "    1 -> 0;\n}\n");
-    free(text);
 
-    char too_small[8];
-    out = fmemopen(too_small, sizeof too_small, "w");
+    FILE *out = fdopen(memfd_create("dot", 0), "r");
     REQUIRE_EQ(filch_graph_write_dot(graph, out), -EIO);
     fclose(out);
     filch_graph_destroy(graph);
@@ -306,14 +315,9 @@ TEST(graphviz_gets_names_as_plain_text)
 
 TEST(graphviz_gets_no_surrogate_or_overlong_character)
 {
-    char *text;
-    size_t length;
     filch_graph *graph = graph_of(NULL, 0, NULL, NULL, 0);
     REQUIRE_OK(filch_graph_add_node(graph, NULL, NULL, "\xed\xa0\x80\xe0\x80\x80", NULL));
-    FILE *out = open_memstream(&text, &length);
-    REQUIRE_OK(filch_graph_write_dot(graph, out));
-    REQUIRE_OK(fclose(out));
+    const char *text = dot_of(graph);
     REQUIRE(strstr(text, "\\\\xed\\\\xa0\\\\x80\\\\xe0\\\\x80\\\\x80"));
-    free(text);
     filch_graph_destroy(graph);
 }

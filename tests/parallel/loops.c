@@ -180,7 +180,8 @@ static void loop_under_lock(void *mutex, size_t lo, size_t hi)
 TEST_EACH(an_inner_loop_may_run_under_a_lock, kind, POOL_KINDS)
 {
     filch_pool *pool = pool_of_kind(kind);
-    pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+    pthread_mutex_t mutex;
+    checked_mutex_init(&mutex);
     REQUIRE_OK(filch_for(pool, 0, SCALED(300), loop_under_lock, &mutex));
     filch_pool_destroy(pool);
 }

@@ -131,14 +131,14 @@ static void *refuse_first_slab(void *context, size_t size, size_t alignment)
     (void)context;
     void *block = NULL;
     if (size != (size_t)64 * 1024 || slabs_asked_for++ > 0)
-        REQUIRE_OK(posix_memalign(&block, alignment, size));
+        REQUIRE((block = aligned_allocate(size, alignment)));
     return block;
 }
 
 static void release_block(void *context, void *block, size_t size)
 {
     (void)context, (void)size;
-    free(block);
+    aligned_release(block);
 }
 
 static void *begin_discard(void *unused)

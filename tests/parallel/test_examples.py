@@ -1,4 +1,7 @@
-"""Runs the examples of the parallel algorithms, whose paths are the arguments."""
+"""Runs the examples of the parallel algorithms, whose paths are the first arguments.
+
+Any further arguments are a command that runs them.
+"""
 
 import os
 import random
@@ -9,13 +12,16 @@ import unittest
 import zlib
 from pathlib import Path
 
-GZIP, CHECKSUM, SOLVER = sys.argv[1:4]
+GZIP, CHECKSUM, SOLVER, *EMULATOR = sys.argv[1:]
+ON_WINDOWS = GZIP.endswith(".exe")
 BLOCK = 128 * 1024
 
 
 def run(*command, workers=3, **streams):
     streams.setdefault("stdout", subprocess.PIPE)
     environment = {**os.environ, "FILCH_WORKERS": str(workers)}
+    if command[0] in (GZIP, CHECKSUM, SOLVER):
+        command = (*EMULATOR, *command)
     return subprocess.run(command, env=environment, stderr=subprocess.PIPE, timeout=60, **streams)
 
 
@@ -59,7 +65,8 @@ class Checksum(Example):
         source = random.Random(3)
         files = {f"small/{i}": source.randbytes(i) for i in range(200)}
         files.update({"a b/large": source.randbytes(9_000_001), "whole": bytes(4 * BLOCK)})
-        files["odd\n\\name"] = b"odd"
+        if not ON_WINDOWS:
+            files["odd\n\\name"] = b"odd"
         lines = "".join(
             "%08x  %s\n" % (zlib.crc32(data), name.replace("\\", "\\\\").replace("\n", "\\n"))
             for name, data in sorted(files.items())
@@ -69,7 +76,8 @@ class Checksum(Example):
             for name, data in files.items():
                 Path(root, name).parent.mkdir(exist_ok=True)
                 Path(root, name).write_bytes(data)
-            Path(root, "loop").symlink_to(root)
+            if not ON_WINDOWS:
+                Path(root, "loop").symlink_to(root)
             for workers in (1, 3):
                 self.assertEqual(self.output(CHECKSUM, root, workers=workers),
                                  lines + b"%08x\n" % zlib.crc32(lines))

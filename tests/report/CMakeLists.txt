@@ -1,5 +1,10 @@
 filch_add_test(report dump.c dump_races.c trace_calls.c worker_stats.c)
 
+# The scenes fork, raise signals and are read by Unix tools.
+if(WIN32)
+    return()
+endif()
+
 # A program of its own, so it has the support library's helpers without its main.
 add_executable(report-scenes scenes.c ../support/pools.c ../support/records.c ../support/waiting.c)
 target_include_directories(report-scenes PRIVATE ..)

@@ -56,11 +56,15 @@ TEST(deadlocked_pool_shows_who_waits_for_what_and_what_is_queued)
     heap_fail_after(&heap, 0);
     const char *dump = dump_of(pool);
     heap_recover(&heap);
-    require_shown(dump, "pool \"stuck\" at %p: open*2 busy*SATURATED*9 queued*", (void *)pool);
-    require_shown(dump,
-                  "* for future %p\n    in task \"reader\" at program+0x*, future %p, group %p\n*",
-                  (void *)promised, (void *)reader, (void *)group);
-    require_shown(dump, "* for group %p\n    in task \"gatherer\"*", (void *)group);
+    require_shown(dump, "pool \"stuck\" at %#llx: open*2 busy*SATURATED*9 queued*",
+                  (unsigned long long)(uintptr_t)pool);
+    require_shown(
+        dump,
+        "* for future %#llx\n    in task \"reader\" at program+0x*, future %#llx, group %#llx\n*",
+        (unsigned long long)(uintptr_t)promised, (unsigned long long)(uintptr_t)reader,
+        (unsigned long long)(uintptr_t)group);
+    require_shown(dump, "* for group %#llx\n    in task \"gatherer\"*",
+                  (unsigned long long)(uintptr_t)group);
     require_shown(dump, "*\n    5 x program+0x*");
     require_shown(dump, "*\n    3 x \"writer\" at *, low priority\n*");
     require_shown(dump, "*\n    1 delayed*");
@@ -190,11 +194,14 @@ TEST(bad_descriptor_closed_pipe_and_parents_pool_are_errors)
     int ends[2];
     REQUIRE_OK(pipe(ends));
     close(ends[0]);
+#if ON_UNIX
     signal(SIGPIPE, SIG_DFL);
+#endif
     errno = EDOM;
     REQUIRE_EQ(filch_pool_dump(pool, -1), -EBADF);
     REQUIRE_EQ(filch_pool_dump(pool, ends[1]), -EPIPE);
     REQUIRE_EQ(errno, EDOM);
-    require_child_succeeds(dump_orphan, pool);
+    if (ON_UNIX)
+        require_child_succeeds(dump_orphan, pool);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

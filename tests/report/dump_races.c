@@ -90,13 +90,13 @@ static void *allocate(void *unused, size_t size, size_t alignment)
     (void)unused;
     if (allocator_sticks)
         gate_pass(&stuck_allocator);
-    return aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+    return aligned_allocate(size, alignment);
 }
 
 static void release(void *unused, void *block, size_t size)
 {
     (void)unused, (void)size;
-    free(block);
+    aligned_release(block);
 }
 
 static void *submit_until_stuck(void *pool)

@@ -100,9 +100,11 @@ static void exit_with_pools_alive(void *unused)
     REQUIRE_OK(thpool_add_work(pool, gate_pass, &closed));
     WAIT_UNTIL(closed.arrived == 1);
 
+#if ON_UNIX
     struct sigaction action;
     REQUIRE_OK(sigaction(SIGUSR1, NULL, &action));
     REQUIRE(action.sa_handler == SIG_DFL);
+#endif
     exit(0);
 }
 

@@ -19,7 +19,9 @@ int64_t now_ns(void)
 
 void sleep_ns(int64_t span)
 {
-    nanosleep(&(struct timespec){span / SECONDS, span % SECONDS}, NULL);
+    nanosleep(
+        &(struct timespec){.tv_sec = (time_t)(span / SECONDS), .tv_nsec = (long)(span % SECONDS)},
+        NULL);
 }
 
 void delays_plan(dice *d)

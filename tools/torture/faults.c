@@ -1,23 +1,17 @@
 #include "faults.h"
 
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#ifdef __linux__
-#include <linux/futex.h>
-#endif
 
+#include "../../src/platform/libc.h"
 #include "dice.h"
-#include "report.h"
-#include "tally.h"
+#include "wrappers.h"
 
 static struct {
     tally first, count, odds, calls, struck;
 } plans[FAULTS];
 
-static tally allocated, mapped, threads;
+static tally allocated;
+tally bytes_mapped, threads_unjoined;
 
 void faults_plan(enum fault fault, struct fault_plan plan)
 {
@@ -35,10 +29,11 @@ long faults_struck(enum fault fault)
 
 struct holdings faults_holdings(void)
 {
-    return (struct holdings){tally_get(&allocated), tally_get(&mapped), tally_get(&threads)};
+    return (struct holdings){tally_get(&allocated), tally_get(&bytes_mapped),
+                             tally_get(&threads_unjoined)};
 }
 
-static bool strikes(enum fault fault)
+bool strikes(enum fault fault)
 {
     long call = tally_add(&plans[fault].calls, 1) - tally_get(&plans[fault].first);
     uint64_t odds = (uint64_t)tally_get(&plans[fault].odds);
@@ -49,91 +44,11 @@ static bool strikes(enum fault fault)
     return true;
 }
 
-#define WRAPPER(type, name, parameters)                                                            \
-    type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters;                                                                 \
-    type __wrap_##name parameters
-
-WRAPPER(int, posix_memalign, (void **block, size_t alignment, size_t size))
-{
-    return strikes(FAULT_ALLOCATION) ? ENOMEM : __real_posix_memalign(block, alignment, size);
-}
-
-WRAPPER(void *, mmap, (void *at, size_t size, int protection, int flags, int file, off_t offset))
-{
-    if (strikes(FAULT_MAPPING)) {
-        errno = ENOMEM;
-        return MAP_FAILED;
-    }
-    void *start = __real_mmap(at, size, protection, flags, file, offset);
-    if (start != MAP_FAILED && !(flags & MAP_FIXED))
-        tally_add(&mapped, (long)size);
-    return start;
-}
-
-WRAPPER(int, munmap, (void *start, size_t size))
-{
-    tally_add(&mapped, -(long)size);
-    return __real_munmap(start, size);
-}
-
-WRAPPER(int, pthread_create,
-        (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *arg))
-{
-    int error =
-        strikes(FAULT_THREAD) ? EAGAIN : __real_pthread_create(thread, attributes, run, arg);
-    tally_add(&threads, !error);
-    return error;
-}
-
-WRAPPER(int, pthread_join, (pthread_t thread, void **result))
-{
-    tally_add(&threads, -1);
-    return __real_pthread_join(thread, result);
-}
-
-pthread_t start_own_thread(void *(*run)(void *), void *arg)
-{
-    pthread_t thread;
-    CHECK(__real_pthread_create(&thread, NULL, run, arg) == 0);
-    tally_add(&threads, 1);
-    return thread;
-}
-
-/* How the plain POSIX back end sleeps. */
-WRAPPER(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *mutex))
-{
-    return strikes(FAULT_WAKEUP) ? 0 : __real_pthread_cond_wait(condition, mutex);
-}
-
-#ifdef __linux__
-WRAPPER(long, syscall, (long number, ...))
-{
-    long args[6] = {0};
-    int count = number == SYS_futex ? 6 : number == SYS_gettid ? 0 : 3;
-    va_list list;
-    va_start(list, number);
-    for (int i = 0; i < count; i++)
-        args[i] = va_arg(list, long); // NOLINT(clang-analyzer-valist.Uninitialized): it is started
-    va_end(list);
-
-    if (number == SYS_membarrier && strikes(FAULT_BARRIER)) {
-        errno = ENOMEM;
-        return -1;
-    }
-    if (number == SYS_futex && (int)args[1] == FUTEX_WAIT_BITSET_PRIVATE && strikes(FAULT_WAKEUP)) {
-        errno = EINTR;
-        return -(faults_struck(FAULT_WAKEUP) % 2);
-    }
-    return __real_syscall(number, args[0], args[1], args[2], args[3], args[4], args[5]);
-}
-#endif
-
 static void *allocate(void *context, size_t size, size_t alignment)
 {
     (void)context;
-    void *block;
-    if (posix_memalign(&block, alignment, size) != 0)
+    void *block = aligned_allocate(size, alignment);
+    if (!block)
         return NULL;
     tally_add(&allocated, (long)size);
     return memset(block, 0xA5, size);
@@ -143,7 +58,7 @@ static void release(void *context, void *block, size_t size)
 {
     (void)context;
     tally_add(&allocated, -(long)size);
-    free(block);
+    aligned_release(block);
 }
 
 const filch_allocator counting_allocator = {allocate, release, NULL};

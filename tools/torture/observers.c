@@ -5,6 +5,12 @@
 
 #include "acts.h"
 
+#ifdef _WIN32
+#define NULL_DEVICE "NUL"
+#else
+#define NULL_DEVICE "/dev/null"
+#endif
+
 void act_observe(struct scope *scope)
 {
     unsigned index = scope_pick_pool(scope);
@@ -24,7 +30,7 @@ void act_observe(struct scope *scope)
 
 void act_dump(struct scope *scope)
 {
-    int sink = open("/dev/null", O_WRONLY);
+    int sink = open(NULL_DEVICE, O_WRONLY);
     CHECK(filch_pool_dump(scope_name_pool(scope, scope_pick_pool(scope)), sink) == 0);
     close(sink);
 }
@@ -34,13 +40,8 @@ void act_trace(struct scope *scope)
 {
     if (!scope->is_first_client)
         return;
-    char path[] = P_tmpdir "/filch-torture-XXXXXX";
-    int file = mkstemp(path);
-    CHECK(file >= 0);
     filch_trace_options options = {.buffer_size = (size_t)magnitude(&scope->dice, 6) << 16};
-    bool is_on = GRANTED(filch_trace_start(path, &options));
-    unlink(path);
-    close(file);
+    bool is_on = GRANTED(filch_trace_start(NULL_DEVICE, &options));
     if (!is_on)
         return;
     struct scope traced = scope_split(scope, scope->pool);
