@@ -6,6 +6,10 @@ set_target_properties(filch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 # names be made local, so that they cannot clash with a program's.
 set(prelinked ${PROJECT_BINARY_DIR}/filch.o)
 set(merge ${CMAKE_LINKER} -r $<TARGET_OBJECTS:filch-objects> -o ${prelinked})
+if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND NOT WIN32)
+    # The final link would drop our copies of x86's shared thunks, although their names are local.
+    list(APPEND merge --force-group-allocation)
+endif()
 if(APPLE) # Its linker does both steps.
     separate_arguments(compiler_arguments NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1}")
     list(TRANSFORM CMAKE_OSX_ARCHITECTURES PREPEND "-arch;" OUTPUT_VARIABLE architectures)
