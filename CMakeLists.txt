@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(filch VERSION 0.1.0 LANGUAGES C DESCRIPTION "A lock-free work-stealing runtime")
+project(filch VERSION 0.2.0 LANGUAGES C DESCRIPTION "A lock-free work-stealing runtime")
 
 string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux is_linux)
 set(is_top_level_on_linux OFF)

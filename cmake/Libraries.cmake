@@ -1,7 +1,7 @@
 # The shared and the static library, both made from filch-objects.
 
 add_library(filch SHARED $<TARGET_OBJECTS:filch-objects>)
-set_target_properties(filch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(filch PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 # Hidden visibility does nothing for an archive. Linking the objects into one lets their internal
 # names be made local, so that they cannot clash with a program's.
 set(prelinked ${PROJECT_BINARY_DIR}/filch.o)

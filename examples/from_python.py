@@ -10,7 +10,7 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_void_p
 FOREVER = 2**63 - 1
 
 # CDLL, unlike PyDLL, lets go of the interpreter's lock while a call waits.
-filch = ctypes.CDLL(sys.argv[1] if len(sys.argv) > 1 else "libfilch.so.0")
+filch = ctypes.CDLL(sys.argv[1] if len(sys.argv) > 1 else "libfilch.so.0.2")
 filch.filch_pool_create.argtypes = [POINTER(c_void_p), c_void_p]
 filch.filch_pool_destroy.argtypes = [c_void_p]
 filch.filch_async.argtypes = [c_void_p, POINTER(c_void_p), c_void_p, c_void_p]

@@ -7,7 +7,11 @@
  * - A NULL pool means the pool of the calling task, or else the process's default pool.
  * - A timeout is in nanoseconds from now. Zero or less only polls; #FILCH_FOREVER never expires.
  * - Any thread may call it at any time, unless its description says otherwise. Only the dump is
- *   async-signal-safe, and no callback may be left by longjmp, pthread_exit or an exception.
+ *   async-signal-safe, and no call is a cancellation point.
+ * - A callback must return. If pthread_exit or pthread_cancel ends a thread inside one, the process
+ *   aborts with a message. No callback may be left by longjmp or an exception.
+ * - A callback may switch to another fiber, which may use filch too. Fork-joins and algorithms on one
+ *   thread must end in the reverse order of their starts, or the process aborts with a message.
  */
 #ifndef FILCH_H
 #define FILCH_H

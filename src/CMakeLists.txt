@@ -1,78 +1,91 @@
-# The folders are layers: a file includes only from its own and from those listed before it.
+# The folders are layers: a file uses only its own and those listed before it.
 add_library(filch-objects OBJECT
     base/error.c
-    base/memory.c
+
+    policy/monitor.c
+
+    sync/bitset.c
+    sync/idle.c
+    sync/wait_queue.c
+
+    memory/allocator.c
+    memory/blocks.c
+    memory/reclaim.c
+    memory/records.c
+    memory/table.c
 
     queue/deque.c
     queue/fork_stack.c
     queue/lane.c
     queue/leapfrog.c
-    queue/reclaim.c
-    queue/records.c
-    queue/roster.c
     queue/timer_heap.c
 
-    sleep/idle.c
-    sleep/lot.c
-
     scheduler/event_log.c
+    scheduler/events.c
+    scheduler/fork_memory.c
     scheduler/forks.c
-    scheduler/help.c
     scheduler/join.c
+    scheduler/notify.c
+    scheduler/permit.c
     scheduler/pick.c
-    scheduler/port.c
-    scheduler/presence.c
+    scheduler/producer.c
     scheduler/quiescence.c
+    scheduler/registry.c
     scheduler/scheduler.c
     scheduler/search.c
-    scheduler/submit.c
-    scheduler/timers.c
+    scheduler/thread.c
     scheduler/victim.c
     scheduler/wait.c
-    scheduler/watch.c
-    scheduler/worker.c
 
-    trace/census.c
-    trace/chrome.c
-    trace/delays.c
-    trace/environment.c
-    trace/gauge.c
-    trace/output.c
-    trace/reel.c
-    trace/timeline.c
-    trace/trace.c
-    trace/track.c
-
-    pool/config.c
-    pool/control.c
-    pool/crew.c
-    pool/lifecycle.c
-    pool/manager.c
-    pool/monitor.c
-    pool/process.c
-    pool/sweeper.c
-
-    task/call.c
-    task/call_options.c
-    task/compose.c
-    task/continuation.c
-    task/fork_join.c
     task/future.c
     task/future_wait.c
     task/group.c
     task/group_limit.c
     task/group_wait.c
-    task/promise.c
-    task/submit.c
-    task/timer.c
+    task/help.c
+    task/launch.c
+    task/purge.c
+    task/queueing.c
+    task/room.c
+    task/run.c
+    task/scan.c
+    task/scope.c
+    task/stopping.c
+    task/task.c
+    task/timer_service.c
+    task/timers.c
 
-    report/dump.c
-    report/dump_queues.c
-    report/dump_worker.c
-    report/likeness.c
-    report/stats.c)
-add_subdirectory(parallel)
+    pool/blocking.c
+    pool/config.c
+    pool/deadlock.c
+    pool/extra_permits.c
+    pool/lifecycle.c
+    pool/manager.c
+    pool/monitor.c
+    pool/serve.c
+    pool/sizing.c
+    pool/stages.c
+    pool/sweeper.c
+    pool/threads.c
+
+    api/algorithm.c
+    api/dependants.c
+    api/fork_join.c
+    api/futures.c
+    api/groups.c
+    api/pools.c
+    api/process.c
+    api/submit.c
+    api/timers.c)
 add_subdirectory(platform)
+add_subdirectory(observe)
+add_subdirectory(parallel)
+
+if(FILCH_URCU)
+    target_sources(filch-objects PRIVATE memory/urcu.c)
+else()
+    target_sources(filch-objects PRIVATE memory/no_urcu.c)
+endif()
 
 set_target_properties(filch-objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON
@@ -87,10 +100,10 @@ target_compile_options(filch-objects PRIVATE -fno-lto -fno-plt -fno-semantic-int
 include(CheckCCompilerFlag)
 check_c_compiler_flag("-Werror -mtls-dialect=gnu2 -mgeneral-regs-only" FILCH_HAS_TLS_DESCRIPTORS)
 if(FILCH_HAS_TLS_DESCRIPTORS)
-    set_source_files_properties(task/fork_join.c task/future.c task/future_wait.c task/group.c
-        task/group_wait.c task/submit.c
+    set_source_files_properties(api/fork_join.c api/futures.c api/groups.c api/submit.c
+        memory/reclaim.c task/scope.c
         PROPERTIES COMPILE_OPTIONS "-mtls-dialect=gnu2;-mgeneral-regs-only")
 endif()
 
-target_link_libraries(filch-objects PUBLIC PkgConfig::FILCH_URCU Threads::Threads)
+target_link_libraries(filch-objects PUBLIC ${filch_dependencies} Threads::Threads)
 filch_warnings(filch-objects)

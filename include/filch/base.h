@@ -3,31 +3,24 @@
  *
  * Structs gain fields from release to release. So a call that takes one is a macro that passes the
  * struct's size to a function named `*_sized`, and a compiled program keeps working. The plain name
- * is a real symbol too, for foreign function interfaces: it takes the struct as of version 0.1.
+ * is a real symbol too, for foreign function interfaces: it takes the struct as it was when
+ * that call first appeared.
  */
 #ifndef FILCH_BASE_H
 #define FILCH_BASE_H
 
-#include <errno.h>
+#include <filch/impl/compiler.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define FILCH_VERSION_MAJOR 0 /**< The version of these headers: major, */
-#define FILCH_VERSION_MINOR 1 /**< minor */
+#define FILCH_VERSION_MINOR 2 /**< minor */
 #define FILCH_VERSION_PATCH 0 /**< and patch. */
 
 /** The timeout that never expires. */
 #define FILCH_FOREVER INT64_MAX
-
-/** @cond */
-#ifdef __cplusplus
-#define FILCH_IMPL_EXTERN extern "C"
-#else
-#define FILCH_IMPL_EXTERN extern
-#endif
-#define FILCH_API FILCH_IMPL_EXTERN __attribute__((visibility("default")))
-/** @endcond */
 
 typedef struct filch_pool filch_pool;       /**< Threads and the work queued for them. */
 typedef struct filch_group filch_group;     /**< Tasks that are awaited or cancelled together. */
@@ -38,10 +31,12 @@ typedef struct filch_timer filch_timer;     /**< A delayed or periodic task. */
 /** A task. */
 typedef void (*filch_fn)(void *arg);
 
-/** Says what `error`, as returned by a filch call, means here. The text is static. */
+/** Describes an error that a filch call has returned, in words that also fit if it came from a task
+ * of yours. `-FILCH_EEXPIRED` (`-ETIME` on Linux) is a task's or a group's own time-out, as opposed
+ * to a wait's. The text is static. */
 FILCH_API const char *filch_strerror(int error);
 
-/** The version of the library that is linked, such as "0.1.0". */
+/** The version of the library that is linked, such as "0.2.0". */
 FILCH_API const char *filch_version(void);
 
 #endif

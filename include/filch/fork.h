@@ -4,15 +4,18 @@
  * These calls cannot fail: where the pool cannot serve (shut down, out of memory, in a forked
  * child) they compute on the calling thread. While it waits, a join runs only forks that descend
  * from the one it waits for, so a lock may be held across it.
+ *
+ * On whichever thread it runs, a fork has the floating-point mode with which the innermost
+ * filch_run(), FILCH_RUN() or algorithm was called, or else the task's outermost filch_join().
  */
 #ifndef FILCH_FORK_H
 #define FILCH_FORK_H
 
 #include <filch/impl/fork_stack.h>
 
-/** Runs `fn(arg)` as a task of `pool`, and returns when it is done. The calling thread runs it, on
- * its own stack, if it is already in the pool, or if a run slot is free and the pool is neither
- * paused nor `fifo`; otherwise a worker does. A NULL `fn` does nothing. */
+/** Runs `fn(arg)` as a task of `pool`, and returns when it is done. The calling thread runs it at
+ * once, on its own stack, however busy the pool is. Only from outside a pool that is paused or `fifo`
+ * is it queued for a worker. A NULL `fn` does nothing. */
 FILCH_API void filch_run(filch_pool *pool, filch_fn fn, void *arg);
 
 /** Runs `a(a_arg)` and `b(b_arg)`, in parallel if a thread is free, and returns when both are done.
@@ -43,7 +46,7 @@ FILCH_IMPL_INLINE void filch_impl_join_on(filch_impl_stack *stack, filch_fn a, v
     __builtin_memcpy(slot->payload, &call, sizeof call);
     filch_impl_push(stack, slot, filch_impl_call_thunk);
     a(a_arg);
-    if (filch_impl_pop(stack, slot))
+    if (filch_impl_pop_checked(stack, slot))
         b(b_arg);
 }
 

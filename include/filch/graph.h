@@ -20,6 +20,7 @@ typedef size_t filch_node;              /**< Nodes are numbered from 0, as they 
 /** Options of one run. Zero in any field means its default. */
 typedef struct {
     filch_group *group; /**< Start no more nodes once this group of the graph's pool stops. */
+    const char *name;   /**< Shown in dumps and traces; not copied. */
 } filch_graph_options;
 
 /** Makes an empty graph that runs in `pool`. On failure `*graph` is NULL.

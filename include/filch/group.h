@@ -1,8 +1,9 @@
 /** @file
  * Groups: tasks that are awaited, limited and cancelled together.
  *
- * A group made inside a task of another group is nested in it: cancelling the outer group cancels
- * the inner one. Waiting does not nest by itself; the task that made the inner group waits for it.
+ * A group made inside a task of another group, in any pool, is nested in it until that task ends:
+ * cancelling the outer group cancels the inner one. Waiting does not nest by itself; the task that
+ * made the inner group waits for it. A cancellation or failure lasts until filch_group_reset().
  */
 #ifndef FILCH_GROUP_H
 #define FILCH_GROUP_H
@@ -17,8 +18,14 @@ typedef struct {
     unsigned limit;
     /** Nest in no group. */
     bool detached;
-    /** Nest in this group of the same pool, instead of the calling task's. */
+    /** Nest in this group of the same pool, for good, instead of the calling task's. */
     filch_group *parent;
+    /** The group fails by itself with `-FILCH_EEXPIRED` this long after it was made, unless it has been
+     * cancelled. Default: never. */
+    int64_t timeout_ns;
+    /** As the pool's: the most outside submissions to this group that may be queued and not yet
+     * started. Default: no limit. */
+    size_t queue_limit;
 } filch_group_options;
 
 /** Makes an empty group. On failure `*group` is NULL.
@@ -34,25 +41,36 @@ FILCH_API int filch_group_create_with(filch_pool *pool, filch_group **group,
 FILCH_API int filch_group_submit(filch_group *group, filch_fn fn, void *arg);
 
 /** Waits until the group is empty: its tasks and their `done` callbacks have finished, and what
- * they wrote is visible. The group may then be destroyed or used again: once all its waiters have
- * been told of a cancellation or failure, that is forgotten.
+ * they wrote is visible. The group may then be destroyed, reset or used again.
  *
  * A task of the pool that waits #FILCH_FOREVER runs the group's queued tasks itself, and no others.
  * Timed waits and outside threads run none.
- * @return 0; `-ECANCELED` or the first error of filch_group_fail(); `-ETIMEDOUT`; `-EDEADLK` from a
- * task of this group; `-EINVAL`; `-ESHUTDOWN` in a forked child. */
+ * @return 0; `-ECANCELED` or the first error of filch_group_fail(); `-ETIMEDOUT` only if this wait
+ * ran out; `-EDEADLK` from a task of this group; `-EINVAL`; `-ESHUTDOWN` in a forked child. */
 FILCH_API int filch_group_wait(filch_group *group, int64_t timeout);
 
 /** Cancels the group and those nested in it, and returns at once. Tasks that have not started never
- * will; running ones see filch_cancelled(). */
+ * will; running ones see filch_cancelled(). It runs no callback. Those tasks no longer count for
+ * `queue_limit`. */
 FILCH_API void filch_group_cancel(filch_group *group);
 
 /** Cancels the group, and makes its wait return `error` unless an earlier failure was recorded.
- * `error` is returned as given; 0 only cancels. */
+ * `-ETIMEDOUT` becomes `-FILCH_EEXPIRED`, and 0 only cancels. */
 FILCH_API void filch_group_fail(filch_group *group, int error);
 
 /** What filch_group_wait() would return if the group were empty now. Cheap enough to poll. */
 FILCH_API int filch_group_status(filch_group *group);
+
+/** Clears the cancellation or failure of an empty group. Nothing else does. No thread may be submitting
+ * to the group or waiting for it. It is cancelled again if it is still nested in one that is.
+ * @return 0; `-EBUSY` if it has tasks; `-EINVAL`. */
+FILCH_API int filch_group_reset(filch_group *group);
+
+/** Gives up the group without waiting: its last task frees it, and only its tasks may still use it.
+ * `emptied` may be NULL; otherwise it gets a future that ends then, with the group's status.
+ * @return 0; `-EINVAL`; or, if there can be no future, `-ENOMEM` or `-ESHUTDOWN`, and the caller still
+ * has the group. */
+FILCH_API int filch_group_close(filch_group *group, filch_future **emptied);
 
 /** Waits for the group's tasks and frees it. From a task of the group it does not wait, and the
  * last task frees it. Only those tasks may still use the group once this is called. */

@@ -36,6 +36,7 @@ typedef struct {
     size_t limit;
     /** Stop when this group does. With a NULL pool, the pipeline runs in the group's pool. */
     filch_group *group;
+    const char *name; /**< Shown in dumps and traces; not copied. */
 } filch_pipeline_options;
 
 /** Runs `count` stages until the first has ended and every item has left the last. `options` may be

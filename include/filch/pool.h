@@ -26,8 +26,9 @@ typedef struct {
     const char *name;
     /** Workers kept alive, even with nothing to do. Default 0. */
     unsigned min_workers;
-    /** Cap on workers, stand-ins for blocked ones included. Equal to `parallelism`, it turns
-     * stand-ins off. Default: the largest of 32, 4 x CPUs, `min_workers` and `parallelism`. */
+    /** A hard cap on workers, stand-ins for blocked ones included. Equal to `parallelism`, it turns
+     * stand-ins off. Default: the largest of 32, 4 x CPUs, `min_workers` and `parallelism`, which gives
+     * way if it is all that keeps a wait in filch from ending. */
     unsigned max_workers;
     /** Threads that run tasks at once; lowered to `max_workers`. Default: the environment's
      * `FILCH_WORKERS`, or else the usable CPUs, and at least `min_workers`. */
@@ -52,6 +53,9 @@ typedef struct {
     void (*on_worker_exit)(void *context, unsigned index);
     void *hook_context;        /**< Passed to both hooks. */
     filch_allocator allocator; /**< Give both functions or neither. Default: malloc and mmap. */
+    /** Workers block the signals that the creating thread blocks, always, as plain threads would.
+     * Default: they block what a task's submitter blocks, and every signal while they are at rest. */
+    bool inherit_signal_mask;
 } filch_config;
 
 /** What filch_pool_shutdown() does with tasks that have not started. */
@@ -61,10 +65,15 @@ typedef enum {
 } filch_shutdown_mode;
 
 /** Makes a pool, with its manager thread and `min_workers` workers. They get the calling thread's
- * CPU mask and priority. On failure `*pool` is NULL and nothing is left behind.
+ * CPU mask and priority, and each task starts in its floating-point mode. On failure `*pool` is NULL and nothing is left behind.
  * @return 0; `-EINVAL` for a bad field, or a `FILCH_WORKERS` that is needed and is not a number
  * from 1 to #FILCH_MAX_WORKERS; `-ENOMEM`; `-EAGAIN` if the system refuses a thread. */
 FILCH_API int filch_pool_create(filch_pool **pool, const filch_config *config);
+
+/** Sets the configuration of the default pool, ahead of its first use. That pool has the CPUs of the
+ * whole process, and its tasks start in C's default floating-point mode.
+ * @return 0; `-EBUSY` once that pool exists; `-EINVAL` as for filch_pool_create(). */
+FILCH_API int filch_default_pool_configure(const filch_config *config);
 
 /** Waits for a moment when no task is queued, delayed or running, and makes all that the tasks
  * wrote visible. A periodic timer counts only while a run of it is due. It runs no task itself.
@@ -82,13 +91,15 @@ FILCH_API int filch_pool_pause(filch_pool *pool);
 FILCH_API int filch_pool_resume(filch_pool *pool);
 
 /** Sets new bounds, and returns at once. Workers past the new maximum retire when their task ends.
- * The parallelism is worked out again as at creation. `max_workers` 0 means its default.
+ * The parallelism is worked out again, and the pool takes the calling thread's CPU mask if that is
+ * larger than its own. `max_workers` 0 means its default.
  * @return 0; `-EINVAL`; `-ESHUTDOWN`. */
 FILCH_API int filch_pool_resize(filch_pool *pool, unsigned min_workers, unsigned max_workers);
 
 /** Refuses outside submissions from now on, ends a pause, cancels periodic timers, and waits like
  * filch_pool_wait(). It may be repeated, and a discard may follow a drain. A submission that races
- * with it is either refused or accounted for before it returns 0.
+ * with it is either refused or accounted for before it returns 0. Once the last task has ended the
+ * pool's threads end, and the call joins them if its timeout allows.
  * @return 0; `-ETIMEDOUT`, and the shutdown goes on; `-EINVAL`; `-EDEADLK` from a task of this
  * pool, and nothing changes; `-ESHUTDOWN` in a forked child. */
 FILCH_API int filch_pool_shutdown(filch_pool *pool, filch_shutdown_mode mode, int64_t timeout);
@@ -98,6 +109,10 @@ FILCH_API int filch_pool_shutdown(filch_pool *pool, filch_shutdown_mode mode, in
  * last release frees what is left of the pool.
  * @return 0; `-EDEADLK` from a task of this pool, and nothing changes. */
 FILCH_API int filch_pool_destroy(filch_pool *pool);
+
+/** Like filch_pool_destroy(), but it returns at once, so a task of the pool may call it. The pool drains
+ * and frees itself, and then calls `closed(arg)`, unless that is NULL, on any thread. */
+FILCH_API void filch_pool_close(filch_pool *pool, filch_fn closed, void *arg);
 
 /** How many threads run the pool's tasks at once; 1 if the default pool cannot be made. */
 FILCH_API unsigned filch_pool_parallelism(filch_pool *pool);
@@ -112,6 +127,8 @@ FILCH_API void filch_blocking_end(void);
 
 /** @cond */
 FILCH_API int filch_pool_create_sized(filch_pool **pool, const filch_config *config, size_t size);
+FILCH_API int filch_default_pool_configure_sized(const filch_config *config, size_t size);
+#define filch_default_pool_configure(...) filch_default_pool_configure_sized(__VA_ARGS__, sizeof(filch_config))
 #define filch_pool_create(...) filch_pool_create_sized(__VA_ARGS__, sizeof(filch_config))
 /** @endcond */
 

@@ -33,16 +33,17 @@ typedef struct {
     void (*copy)(void *ctx, void *to, const void *from);
     /** Ends the life of each value that was copied, even when the call stops early. */
     void (*drop)(void *ctx, void *value);
+    bool cancellable; /**< Stop early if the calling task is cancelled. */
+    const char *name; /**< Shown in dumps and traces; not copied. */
 } filch_reduce_options;
 
 /** Does what `fold(ctx, result, begin, end)` would. `*result`, of `size` bytes, must hold the
  * operation's identity (0 for a sum), and is unchanged after an error.
- * @return 0; `-EINVAL` for a NULL argument, a zero `size` or `begin` past `end`; `-ENOMEM`;
- * `-ECANCELED`. */
+ * @return 0; `-EINVAL` for a NULL argument, a zero `size` or `begin` past `end`; `-ENOMEM`. */
 FILCH_API int filch_reduce(filch_pool *pool, size_t begin, size_t end, void *result, size_t size,
                            filch_fold_fn fold, filch_combine_fn combine, void *ctx);
 
-/** Like filch_reduce(), with options. @return Also the group's error, and `-EINVAL` for another
+/** Like filch_reduce(), with options. @return Also `-ECANCELED`, the group's error, and `-EINVAL` for another
  * pool's group or blocks whose values would take more than `SIZE_MAX` bytes. */
 FILCH_API int filch_reduce_with(filch_pool *pool, size_t begin, size_t end, void *result,
                                 size_t size, filch_fold_fn fold, filch_combine_fn combine,

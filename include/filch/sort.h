@@ -18,12 +18,14 @@ typedef struct {
     bool stable; /**< Sort as filch_stable_sort() does. */
     /** Stop when this group does. With a NULL pool, the sort runs in the group's pool. */
     filch_group *group;
+    bool cancellable; /**< Stop early if the calling task is cancelled. */
+    const char *name; /**< Shown in dumps and traces; not copied. */
 } filch_sort_options;
 
 /** Sorts `count` elements of `size` bytes in place, as `qsort_r` would. Equal elements end in any
  * order. It allocates nothing.
  * @return 0; `-EINVAL` for a NULL `compare`, a NULL `base` with elements, a zero `size`, or an
- * array of more than `PTRDIFF_MAX` bytes; `-ECANCELED`. */
+ * array of more than `PTRDIFF_MAX` bytes. */
 FILCH_API int filch_sort(filch_pool *pool, void *base, size_t count, size_t size,
                          filch_compare_fn compare, void *ctx);
 
@@ -34,7 +36,7 @@ FILCH_API int filch_stable_sort(filch_pool *pool, void *base, size_t count, size
                                 filch_compare_fn compare, void *ctx);
 
 /** Like filch_sort(), with options.
- * @return Also the group's error, and `-EINVAL` for another pool's group. */
+ * @return Also `-ECANCELED`, the group's error, and `-EINVAL` for another pool's group. */
 FILCH_API int filch_sort_with(filch_pool *pool, void *base, size_t count, size_t size,
                               filch_compare_fn compare, void *ctx,
                               const filch_sort_options *options);

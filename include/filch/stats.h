@@ -12,7 +12,7 @@ typedef struct {
     unsigned workers_alive;   /**< Worker threads that exist. */
     unsigned workers_busy;    /**< Those that are in a task, blocked or not. */
     unsigned workers_parked;  /**< Those that sleep for lack of work. */
-    unsigned workers_blocked; /**< Busy ones whose run slot has been given up. */
+    unsigned workers_blocked; /**< Busy ones whose permit has been given up. */
     uint64_t tasks_queued;    /**< Accepted and not started, delayed ones included. */
     uint64_t tasks_run;       /**< Finished. Forks are not counted. */
     uint64_t tasks_cancelled; /**< Cancelled or discarded before they started. */
@@ -33,7 +33,7 @@ typedef enum {
     FILCH_WORKER_PARKED,    /**< It sleeps for lack of work. */
     FILCH_WORKER_SEARCHING, /**< It looks for work. */
     FILCH_WORKER_RUNNING,   /**< It is in a task. */
-    FILCH_WORKER_BLOCKED    /**< It is in a task, and has given up its run slot. */
+    FILCH_WORKER_BLOCKED    /**< It is in a task, and has given up its permit. */
 } filch_worker_state;
 
 /** A reading of one worker, over all the threads that have had its index. The counts are its share

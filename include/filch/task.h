@@ -68,8 +68,8 @@ FILCH_API int filch_submit_batch(filch_pool *pool, filch_fn fn, void *const *arg
                                  size_t *accepted);
 
 /** Whether the calling task should stop early: its group, future or timer was cancelled, or its
- * pool is discarding. A fork answers for the task of its pool that made it. False outside a
- * task. */
+ * pool is discarding. A fork or an algorithm answers for the task that began it, in any pool.
+ * False outside a task. */
 FILCH_API bool filch_cancelled(void);
 
 /** @cond */

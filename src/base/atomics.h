@@ -7,6 +7,7 @@
 #ifndef FILCH_BASE_ATOMICS_H
 #define FILCH_BASE_ATOMICS_H
 
+#include <assert.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -15,6 +16,10 @@
 enum { CACHE_LINE = 64 };
 
 #define FORCE_INLINE __attribute__((always_inline)) static inline
+/* For variables that several files share: it spares each use an indirection. */
+#define INTERNAL __attribute__((visibility("hidden")))
+#define container_of(pointer, type, member)                                                        \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

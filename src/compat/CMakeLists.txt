@@ -3,7 +3,7 @@ target_link_libraries(filch-thpool PRIVATE filch)
 set_target_properties(filch-thpool PROPERTIES
     EXPORT_NAME thpool
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     # A program that names only this library must still find libfilch beside it.
     INSTALL_RPATH $ORIGIN)
 

@@ -46,6 +46,7 @@ threadpool thpool_init(int num_threads)
         .parallelism = (unsigned)num_threads,
         .stack_size = plain_thread_stack_size(),
         .fifo = true,
+        .inherit_signal_mask = true,
     };
     int error = filch_pool_create(&self->pool, &config);
     if (error) {

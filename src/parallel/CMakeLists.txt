@@ -5,12 +5,12 @@ target_sources(filch-objects PRIVATE
     graph_plan.c
     graph_run.c
     hand.c
+    indexed.c
     loop.c
     pipeline.c
     pool_memory.c
     reduce.c
     scan.c
-    scope.c
     scratch.c
     sort.c
     sort_merge.c

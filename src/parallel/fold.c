@@ -30,7 +30,7 @@ int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, opera
     folds->cut = blocks_of(begin, end, grain ? grain : usual_block_length(end - begin, op.size));
     folds->first = 0;
     folds->reach = NULL;
-    return scope_open(&folds->owner, pool, folds->options.group);
+    return algorithm_open(&folds->owner, pool, OPTIONS_OF(folds->options, op.fold));
 }
 
 int folder_reserve(folder *folds, size_t window)

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     operation op;
     filch_reduce_options options;
-    scope owner;
+    struct algorithm owner;
     blocks cut;
 
     /* Room for a window of blocks, which are counted from `first`. */
@@ -54,7 +54,7 @@ void folder_clear(folder *folds, size_t window);
 /* A filch_range_fn, on a folder, that folds blocks of the window. */
 void fold_blocks(void *ctx, size_t lo, size_t hi);
 
-/* Drops the live values among the first `window` blocks, after the scope has stopped. */
+/* Drops the live values among the first `window` blocks, after the algorithm has stopped. */
 void folder_abandon(folder *folds, size_t window);
 
 static inline size_t reach_of(const folder *folds, size_t block)

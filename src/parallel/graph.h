@@ -3,6 +3,7 @@
 #define FILCH_PARALLEL_GRAPH_H
 
 #include "parallel/hand.h"
+#include "parallel/pool_memory.h"
 
 #include <filch/graph.h>
 

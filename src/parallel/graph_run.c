@@ -89,10 +89,7 @@ static void run_roots(void *ctx, size_t lo, size_t hi)
 static void start_roots(void *arg)
 {
     filch_graph *graph = arg;
-    /* Whatever stops this loop stops the whole run, which reports it. */
-    scope inside;
-    scope_open(&inside, graph->hold.pool, NULL);
-    split_range(&inside, 0, graph->plan.root_count, run_roots, &graph->plan);
+    split_range(graph->current->tasks.owner, 0, graph->plan.root_count, run_roots, &graph->plan);
 }
 
 static int first_failure(const filch_graph *graph)
@@ -103,7 +100,7 @@ static int first_failure(const filch_graph *graph)
     return graph->nodes[node].error;
 }
 
-static int run_plan(filch_graph *graph, scope *owner)
+static int run_plan(filch_graph *graph, struct algorithm *owner)
 {
     graph_plan *plan = &graph->plan;
     if (plan->unfinished || plan->run == UINT32_MAX)
@@ -124,10 +121,10 @@ static int run_plan(filch_graph *graph, scope *owner)
 int filch_graph_run_with_sized(filch_graph *graph, const filch_graph_options *options, size_t size)
 {
     filch_graph_options chosen;
-    scope owner;
+    struct algorithm owner;
     int error = graph ? read_options(&chosen, sizeof chosen, options, size) : -EINVAL;
     if (!error)
-        error = scope_open(&owner, graph->hold.pool, chosen.group);
+        error = task_set_open(&owner, graph->hold.pool, chosen.group, chosen.name);
     if (error)
         return error;
     /* Sees the last run, whichever thread made it; pairs with the release below. */

@@ -1,24 +1,6 @@
 #include "parallel/hand.h"
 
-#include "scheduler/forks.h"
-
 enum { PATIENCE = 1 * MICROSECOND };
-
-static void do_nothing(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
-{
-    (void)stack, (void)head, (void)payload;
-}
-
-filch_impl_stack *hand_lay_decoy(const task_set *tasks)
-{
-    struct worker *worker = worker_here(&tasks->pool->scheduler);
-    if (!worker->forks.slots)
-        forks_call(worker, do_nothing, NULL); /* reserves them */
-    if (!worker->forks.slots)
-        return NULL;
-    filch_impl_push(&worker->forks.fast, fork_stack_head(&worker->forks), do_nothing);
-    return &worker->forks.fast;
-}
 
 void hand_submit_all(const task_set *tasks, step *newest)
 {

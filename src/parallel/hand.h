@@ -4,15 +4,13 @@
  * the task's hand, a private list. Any step may yet turn out slow, so while one runs the list is
  * lent out as a fork. A thief that sees the step last turns the list into tasks.
  *
- * Under that fork lies an empty one, the decoy. It keeps the real one private, and so cheap, and a
- * thief that takes it has found a crumb, and backs off.
+ * The loan is an ordinary fork. Since it keeps coming back, the fork stack keeps it private, and so
+ * cheap; and a thief that takes it in vain backs off as after any unprofitable steal.
  */
 #ifndef FILCH_PARALLEL_HAND_H
 #define FILCH_PARALLEL_HAND_H
 
 #include "parallel/task_set.h"
-
-enum { LOANS_PER_DECOY = 512 }; /* it is renewed this often, in case it has been taken */
 
 /* The first member of whatever stands for a step. */
 typedef struct step {
@@ -22,9 +20,8 @@ typedef struct step {
 typedef struct {
     task_set *tasks;
     step *newest;
-    filch_impl_stack *stack; /* NULL while there is no decoy */
-    filch_impl_slot *slot;   /* for the loan, just above the decoy */
-    unsigned loans;
+    filch_impl_stack *stack; /* NULL if there is no memory for one */
+    filch_impl_slot *slot;   /* for the loan */
 } hand;
 
 typedef struct __attribute__((may_alias)) {
@@ -33,8 +30,6 @@ typedef struct __attribute__((may_alias)) {
     _Atomic(bool) wanted_back; /* only advice: the join settles who has them */
 } loan;
 
-/* Returns the stack on which it has forked a decoy, or NULL if there is no memory for one. */
-filch_impl_stack *hand_lay_decoy(const task_set *tasks);
 void hand_submit_all(const task_set *tasks, step *newest);
 void hand_borrow(filch_impl_stack *stack, filch_impl_slot *head, void *payload);
 
@@ -48,23 +43,11 @@ FILCH_IMPL_INLINE void hand_offer(hand *own, step *ready)
     }
 }
 
-FILCH_IMPL_INLINE void hand_drop_decoy(hand *own)
-{
-    if (own->stack)
-        filch_impl_pop(own->stack, own->slot - 1);
-    own->stack = NULL;
-}
-
 /* Call this before the user's code, and hand_take_back after it. */
 FILCH_IMPL_INLINE void hand_lend(hand *own)
 {
     if (!own->newest)
         return;
-    if (unlikely(own->loans++ % LOANS_PER_DECOY == 0)) {
-        hand_drop_decoy(own);
-        own->stack = hand_lay_decoy(own->tasks);
-        own->slot = own->stack ? FILCH_IMPL_LOAD(&own->stack->head, RELAXED) : NULL;
-    }
     if (unlikely(!own->stack || !task_set_is_quick(own->tasks))) {
         hand_submit_all(own->tasks, own->newest);
         own->newest = NULL;
@@ -83,7 +66,7 @@ FILCH_IMPL_INLINE void hand_take_back(hand *own)
         return;
     loan *lent = (void *)own->slot->payload;
     atomic_store_explicit(&lent->wanted_back, true, memory_order_relaxed);
-    if (!filch_impl_pop(own->stack, own->slot))
+    if (!filch_impl_pop_checked(own->stack, own->slot))
         own->newest = lent->newest;
 }
 
@@ -91,7 +74,8 @@ FILCH_IMPL_INLINE void hand_take_back(hand *own)
  * the run stops. */
 FILCH_IMPL_INLINE void hand_work(task_set *tasks, step *next, step *(*take)(hand *own, step *next))
 {
-    hand own = {.tasks = tasks};
+    filch_impl_stack *stack = task_fork_stack();
+    hand own = {tasks, NULL, stack, stack ? FILCH_IMPL_LOAD(&stack->head, RELAXED) : NULL};
     while (next && !task_set_stopped(tasks)) {
         next = take(&own, next);
         if (!next && own.newest) {
@@ -99,7 +83,6 @@ FILCH_IMPL_INLINE void hand_work(task_set *tasks, step *next, step *(*take)(hand
             own.newest = next->older;
         }
     }
-    hand_drop_decoy(&own);
 }
 
 #endif

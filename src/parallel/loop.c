@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    scope *owner;
+    struct algorithm *owner;
     blocks cut;
     filch_range_fn body;
     void *ctx;
@@ -20,7 +20,7 @@ typedef struct {
 /* The caller has chosen the pieces, so each block is a fork of its own. */
 FILCH_TASK(void, run_blocks, (const grained_loop *, loop), (size_t, lo), (size_t, hi))
 {
-    if (scope_status(loop->owner))
+    if (algorithm_status(loop->owner))
         return;
     if (hi - lo == 1) {
         loop->body(loop->ctx, block_start(&loop->cut, lo), block_start(&loop->cut, hi));
@@ -40,21 +40,21 @@ static void run_all_blocks(filch_impl_stack *stack, filch_impl_slot *head, void 
 }
 
 static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_range_fn body,
-                           void *ctx, filch_for_options options)
+                           void *ctx, filch_for_options options, uintptr_t code)
 {
-    scope owner;
-    int error = !body || begin > end ? -EINVAL : scope_open(&owner, pool, options.group);
+    struct algorithm owner;
+    int error = !body || begin > end ? -EINVAL : algorithm_open(&owner, pool, OPTIONS_OF(options, code));
     if (error)
         return error;
     if (options.grain == 0)
         return split_range(&owner, begin, end, body, ctx);
     grained_loop loop = {&owner, blocks_of(begin, end, options.grain), body, ctx};
-    return begin < end ? scope_run(&owner, run_all_blocks, &loop) : 0;
+    return begin < end ? algorithm_run(&owner, run_all_blocks, &loop) : 0;
 }
 
 int filch_for(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx)
 {
-    return run_loop(pool, begin, end, body, ctx, (filch_for_options){0});
+    return run_loop(pool, begin, end, body, ctx, (filch_for_options){0}, (uintptr_t)body);
 }
 
 int filch_for_with_sized(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx,
@@ -62,7 +62,7 @@ int filch_for_with_sized(filch_pool *pool, size_t begin, size_t end, filch_range
 {
     filch_for_options chosen;
     int error = read_options(&chosen, sizeof chosen, options, size);
-    return error ? error : run_loop(pool, begin, end, body, ctx, chosen);
+    return error ? error : run_loop(pool, begin, end, body, ctx, chosen, (uintptr_t)body);
 }
 
 int(filch_for_with)(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx,
@@ -127,7 +127,7 @@ int filch_for_2d_with_sized(filch_pool *pool, size_t row_begin, size_t row_end, 
     size_t tiles;
     if (__builtin_mul_overflow(loop.rows.count, loop.columns.count, &tiles))
         return -EINVAL;
-    return run_loop(pool, 0, tiles, run_tiles, &loop, (filch_for_options){.group = chosen.group});
+    return run_loop(pool, 0, tiles, run_tiles, &loop, (filch_for_options){0, chosen.group, chosen.cancellable, chosen.name}, (uintptr_t)body);
 }
 
 int(filch_for_2d_with)(filch_pool *pool, size_t row_begin, size_t row_end, size_t column_begin,

@@ -131,18 +131,18 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
                          size_t options_size)
 {
     filch_pipeline_options chosen;
-    scope owner;
+    struct algorithm owner;
     int error = read_options(&chosen, sizeof chosen, options, options_size);
     if (error)
         return error;
     if (!stages || count == 0 || count > PTRDIFF_MAX / sizeof *stages ||
         chosen.limit > FILCH_PIPELINE_MAX_LIMIT)
         return -EINVAL;
-    error = scope_open(&owner, pool, chosen.group);
+    error = task_set_open(&owner, pool, chosen.group, chosen.name);
     if (error)
         return error;
 
-    size_t limit = chosen.limit ? chosen.limit : USUAL_ITEMS_PER_THREAD * scope_parallelism(&owner);
+    size_t limit = chosen.limit ? chosen.limit : USUAL_ITEMS_PER_THREAD * algorithm_parallelism(&owner);
     size_t carrier_size = round_up(sizeof(carrier) + count * sizeof(_Atomic(bool)), CACHE_LINE);
     size_t ring_size, bytes;
     if (__builtin_mul_overflow(limit, carrier_size, &ring_size) ||

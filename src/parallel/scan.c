@@ -119,7 +119,7 @@ int filch_scan_with_sized(filch_pool *pool, size_t begin, size_t end, void *resu
     size_t count = folds->cut.count;
     size_t per_thread =
         larger(WINDOW_BLOCKS_PER_THREAD, WINDOW_INDICES_PER_THREAD / folds->cut.length);
-    scans.window = smaller(count, per_thread * scope_parallelism(&folds->owner));
+    scans.window = smaller(count, per_thread * algorithm_parallelism(&folds->owner));
     error = folder_reserve(folds, scans.window);
     if (error)
         return error;
@@ -127,7 +127,7 @@ int filch_scan_with_sized(filch_pool *pool, size_t begin, size_t end, void *resu
     scans.scan = scan;
     scans.sum = spare_value(folds, 0);
     value_copy(folds, scans.sum, result);
-    error = count ? scope_run(&folds->owner, scan_windows, &scans) : 0;
+    error = count ? algorithm_run(&folds->owner, scan_windows, &scans) : 0;
     if (!error)
         combine(ctx, result, scans.sum);
     value_drop(folds, scans.sum);

@@ -3,7 +3,8 @@
  * A table of hints, indexed by a hash of the thread, leads each thread back to its last state, so
  * a lease usually writes one cache line that no other thread has seen. A wrong hint costs a search.
  */
-#include "parallel/scope.h"
+#include "parallel/options.h"
+#include "parallel/pool_memory.h"
 
 #include <filch/scratch.h>
 

@@ -32,7 +32,7 @@ static void sort_request(filch_impl_stack *stack, filch_impl_slot *head, void *a
 {
     (void)stack, (void)head;
     request *asked = arg;
-    if (scope_status(asked->sort.owner) || sort_single_run(&asked->sort, asked->base, asked->count))
+    if (algorithm_status(asked->sort.owner) || sort_single_run(&asked->sort, asked->base, asked->count))
         return;
     if (asked->stable)
         asked->error = sort_by_merging(&asked->sort, asked->base, asked->count);
@@ -47,15 +47,15 @@ int filch_impl_v1_sort(filch_pool *pool, void *base, size_t count,
     if (order.size == 0 || count > PTRDIFF_MAX / order.size || (!base && count > 0))
         return -EINVAL;
     filch_sort_options chosen;
-    scope owner;
+    struct algorithm owner;
     int error = read_options(&chosen, sizeof chosen, options, options_size);
     if (!error)
-        error = scope_open(&owner, pool, chosen.group);
+        error = algorithm_open(&owner, pool, OPTIONS_OF(chosen, order.compare));
     if (error)
         return error;
 
     request asked = {{&owner, kernels, order}, base, count, chosen.stable, 0};
-    int stopped = count > 1 ? scope_run(&owner, sort_request, &asked) : 0;
+    int stopped = count > 1 ? algorithm_run(&owner, sort_request, &asked) : 0;
     return asked.error ? asked.error : stopped;
 }
 

@@ -2,17 +2,17 @@
 #ifndef FILCH_PARALLEL_SORT_H
 #define FILCH_PARALLEL_SORT_H
 
-#include "parallel/scope.h"
+#include "parallel/options.h"
 
 #include <filch/sort.h>
 
 typedef struct {
-    scope *owner;
+    struct algorithm *owner;
     const filch_impl_sort_kernels *kernels;
     filch_impl_order order;
 } sorter;
 
-/* Smaller parts do not ask whether the scope has stopped. */
+/* Smaller parts do not ask whether the algorithm has stopped. */
 enum { SORT_POLL_COUNT = 256 };
 
 static inline char *sort_at(const sorter *sort, char *base, size_t index)
@@ -32,13 +32,13 @@ static inline void sort_swap(const sorter *sort, char *a, char *b)
 
 static inline bool sort_stopped(const sorter *sort, size_t count)
 {
-    return count >= SORT_POLL_COUNT && scope_status(sort->owner);
+    return count >= SORT_POLL_COUNT && algorithm_status(sort->owner);
 }
 
 /* Sorts the array, stably, if it is one ascending or strictly descending run. */
 bool sort_single_run(const sorter *sort, char *base, size_t count);
 
-/* The partition kernel, on all threads. If the scope stops, the result means nothing. */
+/* The partition kernel, on all threads. If the algorithm stops, the result means nothing. */
 size_t sort_partition_in_parallel(const sorter *sort, char *base, size_t count, const char *pivot,
                                   bool or_equal);
 

@@ -1,6 +1,6 @@
 /* The stable sort: a merge sort between the array and a spare one, whose merges fork too.
  *
- * When the scope stops, merges become copies, so that every element still finds its way home.
+ * When the algorithm stops, merges become copies, so that every element still finds its way home.
  */
 #include "parallel/sort_network.h"
 

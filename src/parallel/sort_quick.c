@@ -99,7 +99,7 @@ FILCH_TASK(void, sort_part, (const quicksorter *, quick), (char *, base), (size_
 
 void sort_quick(const sorter *sort, char *base, size_t count)
 {
-    size_t fair_share = count / scope_parallelism(sort->owner);
+    size_t fair_share = count / algorithm_parallelism(sort->owner);
     quicksorter quick = {*sort, networks()->fast,
                          larger(MIN_PARALLEL_PARTITION, fair_share + fair_share / 2)};
     unsigned levels = 0;

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    scope *owner;
+    struct algorithm *owner;
     filch_range_fn body;
     void *ctx;
 } loop;
@@ -91,14 +91,14 @@ static inline void run_piece(const loop *work, size_t from, size_t to, pace *spe
 
 static inline void run_unless_stopped(const loop *work, size_t from, size_t to, pace *speed)
 {
-    if (!scope_status(work->owner))
+    if (!algorithm_status(work->owner))
         run_piece(work, from, to, speed);
 }
 
 static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *head, size_t from,
                  size_t to, pace *speed)
 {
-    while (!scope_status(work->owner)) {
+    while (!algorithm_status(work->owner)) {
         size_t size = distance(from, to);
         if (size > 1)
             pace_update(speed);
@@ -114,7 +114,7 @@ static void walk(const loop *work, filch_impl_stack *stack, filch_impl_slot *hea
             run_piece(work, from, edge, speed);
         else
             walk(work, stack, head + 1, from, edge, speed);
-        if (!filch_impl_pop(stack, head))
+        if (!filch_impl_pop_checked(stack, head))
             return;
         from = edge;
     }
@@ -131,7 +131,7 @@ static inline bool walk_sample(const loop *work, filch_impl_stack *stack, filch_
     size_t edge = edge_after(start, middle, sample);
     put_on_offer(work, stack, head, edge, middle);
     walk(work, stack, head + 1, start, edge, speed);
-    *from = filch_impl_pop(stack, head) ? edge : middle;
+    *from = filch_impl_pop_checked(stack, head) ? edge : middle;
     pace_update(speed);
     return *from == edge &&
            speed->looked - speed->started < ticks_per_microsecond() * limit_ns / 1000;
@@ -149,7 +149,7 @@ FILCH_IMPL_INLINE bool walk_near_half(const loop *work, filch_impl_stack *stack,
         walk(work, stack, head + 1, *from, middle, speed);
         *from = middle;
     }
-    if (filch_impl_pop(stack, head))
+    if (filch_impl_pop_checked(stack, head))
         return true;
     if (is_tiny)
         walk(work, stack, head, *from, middle, speed);
@@ -163,13 +163,13 @@ static inline void finish_tiny(const loop *work, filch_impl_stack *stack, filch_
     speed->probing = true;
     static const size_t probes[] = {1, 32};
     for (size_t i = 0; i < 2 && speed->probing && from - to > 2 * probes[i]; i++) {
-        if (scope_status(work->owner))
+        if (algorithm_status(work->owner))
             return;
         size_t edge = edge_after(from, to, probes[i]);
         put_on_offer(work, stack, head, edge, to);
         run_piece(work, from, edge, speed);
         pace_update(speed);
-        if (!filch_impl_pop(stack, head))
+        if (!filch_impl_pop_checked(stack, head))
             return;
         from = edge;
     }
@@ -238,15 +238,15 @@ static void walk_from_start(filch_impl_stack *stack, filch_impl_slot *head, void
 
 static int split(start *whole)
 {
-    return whole->begin < whole->end ? scope_run(whole->work.owner, walk_from_start, whole) : 0;
+    return whole->begin < whole->end ? algorithm_run(whole->work.owner, walk_from_start, whole) : 0;
 }
 
-int split_range(scope *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
+int split_range(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
 {
     return split(&(start){{owner, body, ctx}, begin, end, .mirror = true});
 }
 
-int split_range_upwards(scope *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
+int split_range_upwards(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
 {
     return split(&(start){{owner, body, ctx}, begin, end, .mirror = false});
 }

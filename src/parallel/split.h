@@ -16,16 +16,16 @@
 #ifndef FILCH_PARALLEL_SPLIT_H
 #define FILCH_PARALLEL_SPLIT_H
 
-#include "parallel/scope.h"
+#include "parallel/options.h"
 
 #include <filch/loop.h>
 
-/* Calls `body` on pieces that cover [begin, end), until the scope stops. Returns
+/* Calls `body` on pieces that cover [begin, end), until the algorithm stops. Returns
  * the job's status. */
-int split_range(scope *owner, size_t begin, size_t end, filch_range_fn body, void *ctx);
+int split_range(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body, void *ctx);
 
 /* The same, but a thread that gets no help goes through the whole range in order. */
-int split_range_upwards(scope *owner, size_t begin, size_t end, filch_range_fn body, void *ctx);
+int split_range_upwards(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body, void *ctx);
 
 /* A range cut into blocks of one length; the last may be shorter. */
 typedef struct {

@@ -10,11 +10,15 @@ typedef struct {
 void task_set_submit(const task_set *tasks, filch_fn fn, void *arg)
 {
     int error = filch_group_submit(tasks->group, fn, arg);
-    if (likely(!error))
-        return;
-    /* A discard cancels the run. A drain refuses only a run that never got into the pool. */
-    bool is_discarded = scheduler_mode(&tasks->pool->scheduler) & MODE_DISCARDING;
-    task_set_fail(tasks, error == -ESHUTDOWN && is_discarded ? -ECANCELED : error);
+    /* A discard has stopped the run already. A drain refuses only one that never got into the pool. */
+    if (unlikely(error) && !task_set_stopped(tasks))
+        task_set_fail(tasks, error);
+}
+
+int task_set_open(struct algorithm *owner, filch_pool *pool, filch_group *group, const char *name)
+{
+    int error = algorithm_open(owner, pool, (struct algorithm_options){group, !group, name, 0});
+    return error ? error : algorithm_require_pool(owner);
 }
 
 /* Steps that are shared between CPUs miss the cache, and look slower than they are. So a few quick
@@ -38,20 +42,18 @@ static void launch_and_wait(filch_impl_stack *stack, filch_impl_slot *head, void
     (void)stack, (void)head;
     launch *self = arg;
     task_set *tasks = self->tasks;
-    self->error = filch_group_create(tasks->pool, &tasks->group);
+    self->error = algorithm_create_group(tasks->owner, &tasks->group);
     if (self->error)
         return;
-    const struct worker *worker = worker_here(&tasks->pool->scheduler);
-    tasks->group->sponsor = worker ? (const struct call *)frame_job(worker) : NULL;
     task_set_submit(tasks, self->first, self->arg);
     self->error = filch_group_wait(tasks->group, FILCH_FOREVER);
     filch_group_destroy(tasks->group);
 }
 
-int task_set_run(task_set *tasks, scope *owner, filch_fn first, void *arg)
+int task_set_run(task_set *tasks, struct algorithm *owner, filch_fn first, void *arg)
 {
-    tasks->pool = owner->pool;
+    tasks->owner = owner;
     launch self = {tasks, first, arg, 0};
-    int stopped = scope_run(owner, launch_and_wait, &self);
+    int stopped = algorithm_run(owner, launch_and_wait, &self);
     return stopped && (self.error == 0 || self.error == -ECANCELED) ? stopped : self.error;
 }

@@ -1,4 +1,4 @@
-/* The steps of one graph or pipeline run, as tasks in a group of their own inside the scope's.
+/* The steps of one graph or pipeline run, as tasks in a group of their own inside the algorithm's.
  *
  * They are tasks because they end in no nested order, start on an empty stack however long the
  * chain that led to them, and are open to the thread that waits for the run.
@@ -6,22 +6,24 @@
 #ifndef FILCH_PARALLEL_TASK_SET_H
 #define FILCH_PARALLEL_TASK_SET_H
 
-#include "parallel/scope.h"
+#include "parallel/options.h"
 #include "platform/ticks.h"
 
 enum { STEPS_PER_TIMING = 32, QUICKNESS_NEEDED = 6, QUICKNESS_MOST = 18 };
 
 typedef struct {
-    filch_pool *pool;
+    struct algorithm *owner;
     filch_group *group;
     filch_fn task;          /* takes a step, and calls hand_work */
     unsigned quick_ns;      /* a step shorter than this is not worth moving to another CPU */
     _Atomic(int) quickness; /* a score from the steps that were timed of late */
 } task_set;
 
+int task_set_open(struct algorithm *owner, filch_pool *pool, filch_group *group, const char *name);
+
 /* Runs `first(arg)`, and returns when all the tasks that it led to have ended. The result is the
  * first error given to task_set_fail, or else the status of `owner`. */
-int task_set_run(task_set *tasks, scope *owner, filch_fn first, void *arg);
+int task_set_run(task_set *tasks, struct algorithm *owner, filch_fn first, void *arg);
 
 /* A task that cannot be queued fails the run. */
 void task_set_submit(const task_set *tasks, filch_fn fn, void *arg);
@@ -29,15 +31,12 @@ void task_set_submit(const task_set *tasks, filch_fn fn, void *arg);
 static inline void task_set_fail(const task_set *tasks, int error)
 {
     filch_group_fail(tasks->group, error);
+    algorithm_stop(tasks->owner);
 }
 
-/* Whatever the reason, it ends up in the group, so that the wait reports it. */
 static inline bool task_set_stopped(const task_set *tasks)
 {
-    if (unlikely(call_is_asked_to_stop(tasks->group->sponsor) ||
-                 (scheduler_mode(&tasks->pool->scheduler) & MODE_DISCARDING)))
-        task_set_fail(tasks, -ECANCELED);
-    return unlikely(group_status(tasks->group));
+    return unlikely(algorithm_status(tasks->owner));
 }
 
 static inline bool task_set_is_quick(const task_set *tasks)

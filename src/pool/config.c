@@ -4,18 +4,17 @@
 #include <stdlib.h>
 
 #include "base/sized.h"
-#include "platform/platform.h"
+#include "policy/spin.h"
 
 enum {
     DEFAULT_MAX_WORKERS = 32,
     DEFAULT_WORKERS_PER_CPU = 4,
     DEFAULT_IDLE_TIMEOUT_MS = 10000,
-    DEFAULT_SPIN = 10 * MICROSECOND,
     DEFAULT_STACK_SIZE = 16 << 20,
     SMALLEST_STACK = 64 << 10 /* also a whole number of pages everywhere */
 };
 
-#define LARGEST_STACK ((size_t)64 << 30)
+#define LARGEST_STACK (SIZE_MAX > UINT32_MAX ? UINT64_C(64) << 30 : UINT64_C(1) << 30)
 
 static unsigned larger(unsigned a, unsigned b)
 {
@@ -45,17 +44,14 @@ static bool read_workers_variable(unsigned *workers)
 int settings_read(struct settings *settings, const filch_config *given, size_t size)
 {
     filch_config *config = &settings->config;
+    settings->workers_variable = 0;
     if (!sized_read(config, sizeof *config, given, size))
         return -EINVAL;
-    settings->cpus = smaller(cpus_usable(), FILCH_MAX_WORKERS);
     snprintf(settings->name, sizeof settings->name, "%s", config->name ? config->name : "filch");
     config->name = NULL;
 
     if (!config->idle_timeout_ms)
         config->idle_timeout_ms = DEFAULT_IDLE_TIMEOUT_MS;
-    if (!config->spin_ns && settings->cpus > 1)
-        config->spin_ns = DEFAULT_SPIN;
-    config->spin_ns = config->spin_ns < 0 ? 0 : time_min(config->spin_ns, 60LL * SECOND);
     if (!config->stack_size)
         config->stack_size = DEFAULT_STACK_SIZE;
     if (config->stack_size < SMALLEST_STACK || config->stack_size > LARGEST_STACK)
@@ -65,24 +61,30 @@ int settings_read(struct settings *settings, const filch_config *given, size_t s
     if (!config->allocator.allocate != !config->allocator.release ||
         config->parallelism > FILCH_MAX_WORKERS)
         return -EINVAL;
-    if (config->parallelism)
-        return 0;
-    settings->parallelism_is_default = true;
-    return read_workers_variable(&config->parallelism) ? 0 : -EINVAL;
+    return config->parallelism || read_workers_variable(&settings->workers_variable) ? 0 : -EINVAL;
 }
 
-int settings_bounds(const struct settings *settings, unsigned min_workers, unsigned max_workers,
-                    struct bounds *bounds)
+int settings_bounds(const struct settings *settings, unsigned cpus, struct bounds *bounds)
 {
+    unsigned min_workers = settings->config.min_workers, max_workers = settings->config.max_workers;
     unsigned parallelism = settings->config.parallelism;
-    if (settings->parallelism_is_default)
-        parallelism = larger(parallelism ? parallelism : settings->cpus, min_workers);
+    cpus = smaller(cpus, FILCH_MAX_WORKERS);
+    if (!parallelism)
+        parallelism = larger(settings->workers_variable ? settings->workers_variable : cpus, min_workers);
     if (!max_workers) {
-        unsigned usual = larger(DEFAULT_MAX_WORKERS, DEFAULT_WORKERS_PER_CPU * settings->cpus);
+        unsigned usual = larger(DEFAULT_MAX_WORKERS, DEFAULT_WORKERS_PER_CPU * cpus);
         max_workers = larger(smaller(usual, FILCH_MAX_WORKERS), larger(min_workers, parallelism));
     }
     if (min_workers > max_workers || max_workers > FILCH_MAX_WORKERS)
         return -EINVAL;
     *bounds = (struct bounds){min_workers, max_workers, smaller(parallelism, max_workers)};
     return 0;
+}
+
+int64_t settings_spin_ns(const struct settings *settings, unsigned cpus)
+{
+    int64_t asked = settings->config.spin_ns;
+    if (!asked)
+        return cpus > 1 ? DEFAULT_SPIN : 0;
+    return asked < 0 ? 0 : time_min(asked, 60LL * SECOND);
 }

@@ -1,4 +1,4 @@
-/* From what the caller asked for to what the pool uses. */
+/* From what the program asked for to what the pool uses. */
 #ifndef FILCH_POOL_CONFIG_H
 #define FILCH_POOL_CONFIG_H
 
@@ -9,17 +9,16 @@ struct bounds {
 };
 
 struct settings {
-    /* With defaults filled in, except that the worker counts are as given, FILCH_WORKERS included.
-     */
+    /* With defaults filled in, except that the worker counts and the spin are as given. */
     filch_config config;
     char name[11];
-    unsigned cpus;
-    bool parallelism_is_default;
+    unsigned workers_variable; /* FILCH_WORKERS, if it is needed and set */
 };
 
 /* Both return 0 or -EINVAL. */
 int settings_read(struct settings *settings, const filch_config *given, size_t size);
-int settings_bounds(const struct settings *settings, unsigned min_workers, unsigned max_workers,
-                    struct bounds *bounds);
+int settings_bounds(const struct settings *settings, unsigned cpus, struct bounds *bounds);
+
+int64_t settings_spin_ns(const struct settings *settings, unsigned cpus);
 
 #endif

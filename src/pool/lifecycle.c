@@ -1,94 +1,202 @@
-/* Making and destroying a pool. */
-#include "base/sized.h"
+/* Making a pool, and ending it.
+ *
+ *     OPEN <-> PAUSED
+ *       '--------'--> DRAINING --> DISCARDING --> STOPPED         any --> ORPHANED, at fork()
+ *
+ * A shutdown goes through these steps, and may skip either of the two middle stages.
+ * 1. The stage becomes DRAINING or DISCARDING. That ends a pause, and refuses new outside work.
+ * 2. A barrier makes each submission that is under way visible (scheduler/producer.h). Producers that
+ *    wait for room are turned away, and timers that are no longer wanted fall due.
+ * 3. Once those submissions are done and the pool is quiescent, no task can ever enter it again. The
+ *    first to see that, the manager or a thread that waits, makes it STOPPED and wakes every thread.
+ * 4. The workers end. The manager joins them and the sweeper, and ends too.
+ * 5. Whoever waits for the shutdown joins the manager.
+ * So the threads end even if nobody waits.
+ *
+ * Destroying a pool is a drain, and then:
+ * 6. It leaves the registry and the trace, and drops what is left in its queues and timers.
+ * 7. Its memory is freed with its last record, since groups and futures may outlive it.
+ * For a pool that was closed without waiting, the manager takes these two steps itself.
+ */
+#include <string.h>
+
+#include "platform/float_mode.h"
+#include "policy/threads.h"
 #include "pool/pool.h"
-#include "scheduler/worker.h"
+#include "scheduler/pick.h"
+#include "scheduler/wait.h"
+#include "task/queueing.h"
 
-static void free_pool(struct record_heap *records)
+static void tear_down(filch_pool *pool)
 {
-    filch_pool *pool = pool_of(container_of(records, struct scheduler, records));
-    scheduler_destroy(&pool->scheduler);
+    struct scheduler *scheduler = pool_scheduler(pool);
+    filch_fn on_closed = pool->on_closed;
+    void *arg = pool->on_closed_arg;
+    /* A caller may be on its way out, or a submission on its way to being refused. */
+    while (!producers_are_done(scheduler))
+        thread_yield();
+    trace_detach(scheduler);
+    registry_remove(scheduler);
+    timers_destroy(scheduler);
+    for (unsigned i = 0; i < table_count(&scheduler->workers); i++)
+        pick_let_go(worker_at(scheduler, i));
+    drop_all_entries(scheduler);
     pthread_mutex_destroy(&pool->control_lock);
-    memory_release(&pool->settings.config.allocator, pool, sizeof *pool);
+    pthread_mutex_destroy(&pool->join_lock);
+    scheduler_close(scheduler);
+    if (on_closed)
+        on_closed(arg);
 }
 
-/* For a pool that holds no task. */
-static void tear_down(filch_pool *pool, bool has_manager)
+static enum manager_fate swap_fate(filch_pool *pool, enum manager_fate fate)
 {
-    struct scheduler *scheduler = &pool->scheduler;
-    atomic_fetch_or_explicit(&scheduler->mode, MODE_CLOSED | MODE_STOPPING, memory_order_relaxed);
-    if (has_manager) {
-        scheduler_ring_manager(scheduler);
-        for (unsigned i = 0; i < roster_count(&scheduler->workers); i++)
-            parker_release(&worker_at(scheduler, i)->parker);
-        pthread_join(pool->manager, NULL);
+    annotate_release(&pool->manager_fate);
+    /* Whichever of the manager and pool_close comes second sees all that the first did. */
+    int before = atomic_exchange_explicit(&pool->manager_fate, (int)fate, memory_order_acq_rel);
+    annotate_acquire(&pool->manager_fate);
+    return (enum manager_fate)before;
+}
+
+static void *run_manager(void *arg)
+{
+    filch_pool *pool = arg;
+    manager_serve(pool);
+    if (swap_fate(pool, MANAGER_HAS_ENDED) == MANAGER_IS_TO_FREE_POOL) {
+        thread_detach(pool->manager);
+        tear_down(pool);
+        return NULL;
     }
-    crew_join_and_free(pool);
-    sweeper_stop(&pool->sweeper);
-    ports_await_calls(scheduler, FILCH_FOREVER);
-    trace_detach(&pool->traced);
-    ports_shut(scheduler);
-    scheduler_close(scheduler, free_pool);
+    /* Orders the fate before the waiters; pairs with the fence in waiter_add. */
+    fence_after_rmw();
+    wake_all(&pool->manager_fate);
+    return NULL;
 }
 
-static int start(filch_pool *pool, struct bounds bounds)
+static int start(filch_pool *pool, unsigned cpus, bool is_fifo)
 {
+    struct scheduler *scheduler = pool_scheduler(pool);
     const filch_config *config = &pool->settings.config;
     struct scheduler_options options = {.allocator = config->allocator,
-                                        .queue_limit = config->queue_limit,
-                                        .spin_ns = config->spin_ns,
-                                        .cpus = pool->settings.cpus,
-                                        .fifo = config->fifo || bounds.max_workers == 1,
-                                        .forked = process_was_forked()};
+                                        .pool_size = sizeof *pool,
+                                        .worker_size = sizeof(struct pool_worker),
+                                        .stack_size = config->stack_size,
+                                        .float_mode = pool->is_default ? 0 : float_mode(),
+                                        .fifo = is_fifo,
+                                        .has_queue_limit = config->queue_limit != 0,
+                                        .inherits_signal_mask = config->inherit_signal_mask};
+    memcpy(options.name, pool->settings.name, sizeof options.name);
     pthread_mutex_init(&pool->control_lock, NULL);
-    int error = scheduler_init(&pool->scheduler, &options);
-    pool_set_bounds(pool, bounds);
-    trace_attach(&pool->traced, &pool->scheduler, pool->settings.name, bounds.parallelism);
-    if (!error)
-        error = ports_open(&pool->scheduler);
-    if (!error)
-        error = crew_start(pool);
-    return error ? error : thread_start(&pool->manager, config->stack_size, manager_run, pool);
+    pthread_mutex_init(&pool->join_lock, NULL);
+    pool->creators_signals = signals_blocked();
+    pool->tasks.room.limit = config->queue_limit;
+    timers_init(&pool->tasks.timers);
+    atomic_init(&pool->sizing.cpus_known_until, clock_now() + CPU_CHECK_INTERVAL);
+    atomic_init(&pool->sizing.process_is_wider, pool->is_default);
+
+    int error = scheduler_init(scheduler, &options);
+    if (error || (error = sizing_set_cpus(pool, cpus)) || (error = registry_add(scheduler)))
+        return error;
+    trace_attach(scheduler);
+    error = threads_start(pool);
+    return error ? error : thread_start(&pool->manager, config->stack_size, run_manager, pool);
 }
 
-int filch_pool_create_sized(filch_pool **created, const filch_config *config, size_t size)
+int pool_create(filch_pool **created, const struct settings *settings, bool is_default)
 {
-    if (!created)
-        return -EINVAL;
-    *created = NULL;
-    struct settings settings = {0};
+    unsigned cpus = is_default ? cpus_of_process() : cpus_usable();
     struct bounds bounds;
-    int error = settings_read(&settings, config, size);
-    if (!error)
-        error = settings_bounds(&settings, settings.config.min_workers, settings.config.max_workers,
-                                &bounds);
+    int error = settings_bounds(settings, cpus, &bounds);
     if (error)
         return error;
-
-    filch_pool *pool = memory_allocate_zeroed(&settings.config.allocator, sizeof *pool);
+    filch_pool *pool = memory_allocate_zeroed(&settings->config.allocator, sizeof *pool);
     if (!pool)
         return -ENOMEM;
-    pool->settings = settings;
-    error = start(pool, bounds);
-    if (error)
-        tear_down(pool, false);
-    else
+    pool->settings = *settings;
+    pool->is_default = is_default;
+    pool->has_manager = true;
+    error = start(pool, cpus, settings->config.fifo || bounds.max_workers == 1);
+    if (!error) {
         *created = pool;
-    return error;
-}
-
-int(filch_pool_create)(filch_pool **pool, const filch_config *config)
-{
-    return filch_pool_create_sized(pool, config, SIZE_THROUGH(filch_config, allocator));
-}
-
-int filch_pool_destroy(filch_pool *pool)
-{
-    /* An orphan's structures may be half changed, and its pages are shared with the parent until
-     * written, so they are left as they are. */
-    if (!pool || scheduler_is_orphaned(&pool->scheduler))
         return 0;
-    int error = filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER);
-    if (!error)
-        tear_down(pool, true);
+    }
+    pool_stop(pool);
+    threads_join_all(pool);
+    tear_down(pool);
     return error;
+}
+
+static bool await(filch_pool *pool, const void *key, bool (*is_over)(void *), int64_t deadline)
+{
+    return is_over(pool) || wait_until(&(struct wait){.scheduler = pool_scheduler(pool),
+                                                      .kind = WAIT_POOL,
+                                                      .object = pool,
+                                                      .key = key,
+                                                      .is_over = is_over,
+                                                      .context = pool,
+                                                      .deadline = deadline});
+}
+
+static bool is_quiescent(void *pool)
+{
+    return quiescence_reached(pool_scheduler(pool));
+}
+
+bool pool_await_quiescence(filch_pool *pool, int64_t deadline)
+{
+    return await(pool, quiescence_key(pool_scheduler(pool)), is_quiescent, deadline);
+}
+
+static bool manager_has_ended(void *pool)
+{
+    return atomic_load_explicit(&((filch_pool *)pool)->manager_fate, memory_order_relaxed) ==
+           MANAGER_HAS_ENDED;
+}
+
+static void join_manager(filch_pool *pool)
+{
+    pthread_mutex_lock(&pool->join_lock);
+    if (pool->has_manager)
+        thread_join(pool->manager);
+    pool->has_manager = false;
+    pthread_mutex_unlock(&pool->join_lock);
+}
+
+bool pool_shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
+{
+    pool_refuse_work(pool, stage);
+    while (pool_try_to_stop(pool)) {
+        if (!pool_await_quiescence(pool, deadline) || (clock_now() >= deadline && pool_try_to_stop(pool))) {
+            scheduler_wake_manager(pool_scheduler(pool));
+            return false;
+        }
+        thread_yield();
+    }
+    annotate_acquire(quiescence_key(pool_scheduler(pool)));
+    /* A destructor on a thread that the pool has retired cannot wait for that thread. */
+    if (this_thread.own_pool != pool_scheduler(pool) &&
+        (deadline == FILCH_FOREVER || await(pool, &pool->manager_fate, manager_has_ended, deadline)))
+        join_manager(pool);
+    return true;
+}
+
+void pool_destroy(filch_pool *pool)
+{
+    if (this_thread.own_pool == pool_scheduler(pool)) {
+        pool_close(pool, NULL, NULL);
+        return;
+    }
+    pool_shut_down(pool, POOL_DRAINING, FILCH_FOREVER);
+    tear_down(pool);
+}
+
+void pool_close(filch_pool *pool, filch_fn on_closed, void *arg)
+{
+    pool->on_closed = on_closed;
+    pool->on_closed_arg = arg;
+    pool_refuse_work(pool, POOL_DRAINING);
+    scheduler_wake_manager(pool_scheduler(pool));
+    if (swap_fate(pool, MANAGER_IS_TO_FREE_POOL) == MANAGER_HAS_ENDED) {
+        join_manager(pool);
+        tear_down(pool);
+    }
 }

@@ -1,29 +1,51 @@
-/* The monitor: finds threads that block without saying so, and takes their slots away.
+/* The monitor: finds out why work waits, and gets it a thread where that helps.
  *
- * It looks only while work waits, no slot is free and a stand-in could be added. A thread is
- * blocked if its CPU clock has not moved for a while and the kernel says that it sleeps. The clock
- * alone would mistake a descheduled thread for a blocked one, and the state alone a contended
- * mutex.
+ * It looks only while work waits and a thread could be added (IDLE_MONITORED), and for a moment after
+ * it has seen blocking. It has four remedies, and policy/monitor.h says when each is due.
  *
- * The clock of a thread that polls between sleeps, or that signals keep waking, never stands still.
- * So after a long *lull*, in which nearly every poll finds that the holders of slots have together
- * used little CPU, each one that sleeps counts as blocked. Threads that contend for a mutex make no
- * lull, since one of them has it, and nor do threads that are known to starve.
+ * - A thread that blocks for long without having said so has its permit *revoked*. It takes one again
+ *   when its task ends, or gets it back if it is seen to compute.
+ * - For blocks that are too short for that, the pool gets a *bonus* of permits.
+ * - When long work holds every permit, a spare worker gets an *extra* permit, which is good for one
+ *   kind of work only: due timers, high priority, or queued tasks behind fork-joins and callers. There
+ *   are few of them, so computation never grows the pool far.
+ * - When the default cap is reached, nothing finishes, and some thread waits in filch for work that
+ *   no thread is running, the cap is *raised*. It comes down again as workers become spare.
  */
 #ifndef FILCH_POOL_MONITOR_H
 #define FILCH_POOL_MONITOR_H
 
-#include <filch/base.h>
+#include "policy/monitor.h"
+
+enum { EXTRA_PERMITS = 4 };
 
 struct monitor {
-    bool watching;
-    int64_t interval;
-    int64_t polled_at;
-    int64_t lull;       /* how long it has lasted */
-    int64_t stalled_at; /* when it last took a slot away */
+    bool is_polling;
+    int64_t polled_at, interval;
+    unsigned sample_start, holders; /* at the last poll */
+    struct blocking_history blocking;
+
+    struct extra_permit {
+        struct pool_worker *holder;
+        struct standstill wait;
+    } extras[EXTRA_PERMITS];
+    int64_t urgency_known_until;
+
+    struct standstill deadlock;
+    bool has_raised_cap;
 };
 
 /* Returns when to call again, at the latest. */
 int64_t monitor_service(filch_pool *pool, int64_t now);
+
+/* Its parts. Each is true if it has added a thread or a permit. */
+
+/* blocking.c. `*is_alert` says whether some thread may be blocked. */
+bool monitor_blocking(filch_pool *pool, int64_t now, bool *is_alert);
+/* deadlock.c */
+bool monitor_deadlock(filch_pool *pool, int64_t now);
+void monitor_lower_cap(filch_pool *pool);
+/* extra_permits.c. This one returns when to call again, at the latest. */
+int64_t monitor_urgent_work(filch_pool *pool, int64_t now);
 
 #endif

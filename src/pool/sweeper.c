@@ -1,49 +1,95 @@
 #include "pool/sweeper.h"
 
-#include <stdio.h>
-
+#include "policy/threads.h"
 #include "pool/pool.h"
 
-enum { SWEEP_INTERVAL = 5 * MILLISECOND, RETRY_INTERVAL = 100 * MILLISECOND };
+enum phase { SWEEP_WORKING, SWEEP_AWAITING_GRACE, SWEEP_LEFT_BEHIND, SWEEP_FINISHED };
 
-static void *sweeper_run(void *arg)
+/* Not of the pool's allocator, which it may outlive. */
+struct sweep {
+    filch_pool *pool;
+    _Atomic(int) phase;
+};
+
+static const filch_allocator system_allocator;
+
+static bool change_phase(struct sweep *sweep, enum phase from, enum phase to)
 {
-    filch_pool *pool = arg;
-    char name[32];
-    snprintf(name, sizeof name, "%s-mem", pool->settings.name);
-    thread_set_name(name);
-    while (reclaim_sweep(&pool->scheduler.reclaim) &&
-           !parker_wait(&pool->sweeper.rest, clock_now() + SWEEP_INTERVAL))
-        continue;
-    atomic_store_explicit(&pool->sweeper.finished, true, memory_order_relaxed);
-    scheduler_ring_manager(&pool->scheduler);
+    int expected = (int)from;
+    annotate_release(sweep);
+    /* Hands the blocks to a manager that leaves the sweep behind, and the sweep to its thread. */
+    bool has_changed = atomic_compare_exchange_strong_explicit(&sweep->phase, &expected, (int)to,
+                                                               memory_order_acq_rel, memory_order_acquire);
+    annotate_acquire(sweep);
+    return has_changed;
+}
+
+static void *run_sweeper(void *arg)
+{
+    struct sweep *sweep = arg;
+    filch_pool *pool = sweep->pool;
+    struct blocks *blocks = &pool_scheduler(pool)->blocks;
+    name_thread(pool, "mem");
+    bool had_grace;
+    do {
+        had_grace = blocks_collect(blocks);
+        change_phase(sweep, SWEEP_WORKING, SWEEP_AWAITING_GRACE);
+        had_grace = had_grace && await_grace_period();
+        if (!change_phase(sweep, SWEEP_AWAITING_GRACE, SWEEP_WORKING)) {
+            memory_release(&system_allocator, sweep, sizeof *sweep);
+            return NULL;
+        }
+    } while (blocks_recycle(blocks, had_grace) &&
+             !parker_wait(&pool->sweeper.rest, clock_now() + SWEEP_INTERVAL));
+    change_phase(sweep, SWEEP_WORKING, SWEEP_FINISHED);
+    scheduler_wake_manager(pool_scheduler(pool));
     return NULL;
+}
+
+static void join_if_finished(struct sweeper *sweeper)
+{
+    if (!sweeper->sweep ||
+        atomic_load_explicit(&sweeper->sweep->phase, memory_order_relaxed) != SWEEP_FINISHED)
+        return;
+    thread_join(sweeper->thread);
+    memory_release(&system_allocator, sweeper->sweep, sizeof *sweeper->sweep);
+    sweeper->sweep = NULL;
+}
+
+static bool start(filch_pool *pool)
+{
+    struct sweep *sweep = memory_allocate_zeroed(&system_allocator, sizeof *sweep);
+    if (!sweep)
+        return false;
+    sweep->pool = pool;
+    if (thread_start(&pool->sweeper.thread, pool->settings.config.stack_size, run_sweeper, sweep)) {
+        memory_release(&system_allocator, sweep, sizeof *sweep);
+        return false;
+    }
+    pool->sweeper.sweep = sweep;
+    return true;
 }
 
 int64_t sweeper_service(filch_pool *pool, int64_t now)
 {
     struct sweeper *sweeper = &pool->sweeper;
-    if (sweeper->has_thread && atomic_load_explicit(&sweeper->finished, memory_order_relaxed)) {
-        pthread_join(sweeper->thread, NULL);
-        sweeper->has_thread = false;
-    }
-    if (sweeper->has_thread || !reclaim_wants_sweep(&pool->scheduler.reclaim))
+    join_if_finished(sweeper);
+    if (sweeper->sweep || !blocks_want_sweep(&pool_scheduler(pool)->blocks))
         return FILCH_FOREVER;
-    if (now >= sweeper->retry_at) {
-        atomic_store_explicit(&sweeper->finished, false, memory_order_relaxed);
-        sweeper->has_thread = thread_start(&sweeper->thread, pool->settings.config.stack_size,
-                                           sweeper_run, pool) == 0;
-        if (sweeper->has_thread)
-            return FILCH_FOREVER;
-        sweeper->retry_at = now + RETRY_INTERVAL;
-    }
-    return sweeper->retry_at;
+    if (now < sweeper->retry_at)
+        return sweeper->retry_at;
+    return start(pool) ? FILCH_FOREVER : (sweeper->retry_at = now + SWEEPER_RETRY);
 }
 
-void sweeper_stop(struct sweeper *sweeper)
+void sweeper_stop(filch_pool *pool)
 {
-    if (!sweeper->has_thread)
-        return;
+    struct sweeper *sweeper = &pool->sweeper;
     parker_release(&sweeper->rest);
-    pthread_join(sweeper->thread, NULL);
+    for (join_if_finished(sweeper); sweeper->sweep; join_if_finished(sweeper)) {
+        if (!parker_wait(&pool_scheduler(pool)->manager, clock_now() + SWEEPER_PATIENCE) &&
+            change_phase(sweeper->sweep, SWEEP_AWAITING_GRACE, SWEEP_LEFT_BEHIND)) {
+            thread_detach(sweeper->thread);
+            return;
+        }
+    }
 }

@@ -1,24 +1,23 @@
-/* The sweeper: a thread that exists only while retired blocks are piling up.
+/* The sweeper: a thread that exists only while retired blocks are piling up (memory/blocks.h).
  *
- * Any reader in the process, the host's included, can hold up a grace period for as long as it
- * likes. So neither a worker nor the manager may be the one that waits.
+ * Any user of liburcu in the process can hold up a grace period for as long as it likes. So neither
+ * a worker nor the manager may be the one that waits, and a pool that stops leaves such a sweeper
+ * behind, to end by itself without touching the pool again.
  */
 #ifndef FILCH_POOL_SWEEPER_H
 #define FILCH_POOL_SWEEPER_H
 
-#include "sleep/parker.h"
+#include "sync/parker.h"
 
 struct sweeper {
+    struct sweep *sweep; /* NULL while there is no thread */
     pthread_t thread;
-    bool has_thread;
-    _Atomic(bool) finished;
     struct parker rest;
     int64_t retry_at;
 };
 
-/* Returns when to call again, at the latest. */
+/* Both are for the manager. The first returns when to call again, at the latest. */
 int64_t sweeper_service(filch_pool *pool, int64_t now);
-/* Once the manager has ended. */
-void sweeper_stop(struct sweeper *sweeper);
+void sweeper_stop(filch_pool *pool);
 
 #endif

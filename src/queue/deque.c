@@ -12,16 +12,16 @@ struct ring {
     int64_t mask;
 };
 
-static struct task_cell *ring_cell(struct ring *ring, int64_t index)
+static struct cell *ring_cell(struct ring *ring, int64_t index)
 {
-    return (struct task_cell *)(void *)(ring + 1) + (index & ring->mask);
+    return (struct cell *)(void *)(ring + 1) + (index & ring->mask);
 }
 
-static bool replace_ring(struct deque *deque, struct reclaim *reclaim, int64_t top,
+static bool replace_ring(struct deque *deque, struct blocks *blocks, int64_t top,
                          int64_t capacity)
 {
-    size_t size = sizeof(struct ring) + (size_t)capacity * sizeof(struct task_cell);
-    struct ring *ring = (struct ring *)(void *)block_allocate(reclaim, size);
+    size_t size = sizeof(struct ring) + (size_t)capacity * sizeof(struct cell);
+    struct ring *ring = (struct ring *)(void *)block_allocate(blocks, size);
     if (!ring)
         return false;
     ring->mask = capacity - 1;
@@ -36,41 +36,41 @@ static bool replace_ring(struct deque *deque, struct reclaim *reclaim, int64_t t
     deque->mask = ring->mask;
     deque->room_until = top + capacity;
     if (old)
-        block_retire(reclaim, &old->block);
+        block_retire(blocks, &old->block);
     return true;
 }
 
-bool deque_reserve(struct deque *deque, struct reclaim *reclaim, int64_t count)
+bool deque_reserve(struct deque *deque, struct blocks *blocks, int64_t count)
 {
     /* Thieves have read the cells below it; pairs with the release in deque_steal. */
     int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
     if (!deque->cells)
-        return replace_ring(deque, reclaim, top, RING_FIRST_CAPACITY);
+        return replace_ring(deque, blocks, top, RING_FIRST_CAPACITY);
     int64_t capacity = deque->mask + 1;
     deque->room_until = top + capacity;
     if (atomic_load_explicit(&deque->bottom, memory_order_relaxed) + count <= deque->room_until)
         return true;
-    return replace_ring(deque, reclaim, top, 2 * capacity);
+    return replace_ring(deque, blocks, top, 2 * capacity);
 }
 
-void deque_shrink(struct deque *deque, struct reclaim *reclaim)
+void deque_shrink(struct deque *deque, struct blocks *blocks)
 {
     if (deque->mask < RING_KEPT_CAPACITY)
         return;
     /* As in deque_reserve. */
     int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
     if (top == atomic_load_explicit(&deque->bottom, memory_order_relaxed))
-        replace_ring(deque, reclaim, top, RING_FIRST_CAPACITY);
+        replace_ring(deque, blocks, top, RING_FIRST_CAPACITY);
 }
 
-void deque_destroy(struct deque *deque, struct reclaim *reclaim)
+void deque_destroy(struct deque *deque, struct blocks *blocks)
 {
     struct ring *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
     if (ring)
-        block_free(reclaim, &ring->block);
+        block_free(blocks, &ring->block);
 }
 
-enum steal deque_steal(struct deque *deque, struct task *task)
+enum steal deque_steal(struct deque *deque, struct entry *entry)
 {
     int64_t top = atomic_load_explicit(&deque->top, memory_order_relaxed);
     /* Orders `top` before `bottom`; pairs with the fence in deque_pop_peeked. */
@@ -79,7 +79,7 @@ enum steal deque_steal(struct deque *deque, struct task *task)
     if (top >= atomic_load_explicit(&deque->bottom, memory_order_acquire))
         return STEAL_EMPTY;
     /* Pairs with the release in replace_ring. */
-    *task = cell_read(ring_cell(atomic_load_explicit(&deque->ring, memory_order_acquire), top));
+    *entry = cell_read(ring_cell(atomic_load_explicit(&deque->ring, memory_order_acquire), top));
     /* Ends the read of the cell; pairs with the acquire in deque_reserve. */
     return atomic_compare_exchange_strong_explicit(&deque->top, &top, top + 1, memory_order_release,
                                                    memory_order_relaxed)
@@ -87,16 +87,17 @@ enum steal deque_steal(struct deque *deque, struct task *task)
                : STEAL_LOST;
 }
 
-bool deque_find(const struct deque *deque, int64_t *position, task_matcher match, void *context)
+bool deque_find(const struct deque *deque, struct range *range, entry_matcher match, void *context)
 {
     /* Both as in deque_steal. */
     int64_t bottom = atomic_load_explicit(&deque->bottom, memory_order_acquire);
     struct ring *ring = atomic_load_explicit(&deque->ring, memory_order_acquire);
-    /* A cell below `top` may name a job whose slab is gone. */
+    /* A cell below `top` may name a task whose slab is gone. */
     int64_t top = atomic_load_explicit(&deque->top, memory_order_relaxed);
-    for (int64_t index = bottom < *position ? bottom : *position; ring && index-- > top;) {
+    for (int64_t index = bottom < range->to ? bottom : range->to;
+         ring && index-- > top && index >= range->from;) {
         if (match(cell_read(ring_cell(ring, index)), context)) {
-            *position = index;
+            range->to = index;
             return true;
         }
     }

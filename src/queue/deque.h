@@ -1,15 +1,15 @@
-/* The Chase-Lev deque: its owner pushes and pops at the bottom, and thieves steal from the top.
+/* The deque of Chase and Lev (SPAA 2005), with the fences of Le and others (PPoPP 2013). Its owner pushes and pops at the bottom, and thieves steal from the top.
  *
- * Tasks [top, bottom) lie in a ring, which the owner replaces to grow or shrink. A thief reads its
- * task first and then claims it by raising `top`; the owner lowers `bottom` first and then looks at
+ * Entries [top, bottom) lie in a ring, which the owner replaces to grow or shrink. A thief reads its
+ * entry first and then claims it by raising `top`; the owner lowers `bottom` first and then looks at
  * `top`. A fence on each side means that they cannot both miss the other, and when they meet at the
- * last task the owner raises `top` too, so that one compare-and-swap decides.
+ * last entry the owner raises `top` too, so that one compare-and-swap decides.
  */
 #ifndef FILCH_QUEUE_DEQUE_H
 #define FILCH_QUEUE_DEQUE_H
 
-#include "queue/reclaim.h"
-#include "queue/task.h"
+#include "memory/blocks.h"
+#include "queue/entry.h"
 
 struct ring;
 
@@ -19,7 +19,7 @@ struct deque {
     alignas(CACHE_LINE) _Atomic(int64_t) bottom; /* written by the owner */
     _Atomic(struct ring *) ring;                 /* likewise */
     /* The owner's copies. */
-    struct task_cell *cells;
+    struct cell *cells;
     int64_t mask;
     int64_t room_until; /* a push below this index needs no look at `top` */
 };
@@ -28,50 +28,63 @@ enum steal { STEAL_TAKEN, STEAL_EMPTY, STEAL_LOST };
 
 /* For the owner. */
 
-/* Makes sure that `count` pushes will succeed; a few dozen at most. False if there is no memory. */
-bool deque_reserve(struct deque *deque, struct reclaim *reclaim, int64_t count);
+/* Makes sure that `count` pushes will succeed, at most as many as the ring holds. False if there is
+ * no memory. */
+bool deque_reserve(struct deque *deque, struct blocks *blocks, int64_t count);
 /* Gives up a large ring if the deque is empty. */
-void deque_shrink(struct deque *deque, struct reclaim *reclaim);
-void deque_destroy(struct deque *deque, struct reclaim *reclaim);
+void deque_shrink(struct deque *deque, struct blocks *blocks);
+void deque_destroy(struct deque *deque, struct blocks *blocks);
+
+/* The position of the next push. */
+static inline int64_t deque_end(const struct deque *deque)
+{
+    return atomic_load_explicit(&deque->bottom, memory_order_relaxed);
+}
+
+static inline int64_t deque_capacity(const struct deque *deque)
+{
+    return deque->cells ? deque->mask + 1 : 0;
+}
 
 static inline bool deque_has_room(const struct deque *deque)
 {
-    return atomic_load_explicit(&deque->bottom, memory_order_relaxed) < deque->room_until;
+    return deque_end(deque) < deque->room_until;
 }
 
 /* For a deque that has room. */
-static inline void deque_put(struct deque *deque, struct task task)
+static inline void deque_put(struct deque *deque, struct entry entry)
 {
-    int64_t bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
-    cell_write(&deque->cells[bottom & deque->mask], task);
-    /* Publishes the task and the ring; pairs with the acquire in deque_steal. */
+    assert(deque_has_room(deque));
+    int64_t bottom = deque_end(deque);
+    cell_write(&deque->cells[bottom & deque->mask], entry);
+    /* Publishes the entry and the ring; pairs with the acquire in deque_steal. */
     atomic_store_explicit(&deque->bottom, bottom + 1, memory_order_release);
 }
 
 /* False if there is no memory. */
-static inline bool deque_push(struct deque *deque, struct reclaim *reclaim, struct task task)
+static inline bool deque_push(struct deque *deque, struct blocks *blocks, struct entry entry)
 {
-    if (unlikely(!deque_has_room(deque)) && !deque_reserve(deque, reclaim, 1))
+    if (unlikely(!deque_has_room(deque)) && !deque_reserve(deque, blocks, 1))
         return false;
-    deque_put(deque, task);
+    deque_put(deque, entry);
     return true;
 }
 
-/* Reads the newest task, which a thief may be taking. False if there is none. */
-static inline bool deque_peek(const struct deque *deque, struct task *task)
+/* Reads the newest entry, which a thief may be taking. False if there is none. */
+static inline bool deque_peek(const struct deque *deque, struct entry *entry)
 {
     int64_t newest = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;
     if (newest < atomic_load_explicit(&deque->top, memory_order_relaxed))
         return false;
-    *task = cell_read(&deque->cells[newest & deque->mask]);
+    *entry = cell_read(&deque->cells[newest & deque->mask]);
     return true;
 }
 
-/* Takes the task that deque_peek has just read. False if a thief was first. */
+/* Takes the entry that deque_peek has just read. False if a thief was first. */
 static inline bool deque_pop_peeked(struct deque *deque)
 {
     int64_t newest = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;
-    /* Keeps the older tasks published; pairs with the acquire in deque_steal. */
+    /* Keeps the older entries published; pairs with the acquire in deque_steal. */
     atomic_store_explicit(&deque->bottom, newest, memory_order_release);
     /* Orders `bottom` before `top`; pairs with the fence in deque_steal. */
     fence_full();
@@ -86,25 +99,31 @@ static inline bool deque_pop_peeked(struct deque *deque)
     return won;
 }
 
-static inline bool deque_pop(struct deque *deque, struct task *task)
+static inline bool deque_pop(struct deque *deque, struct entry *entry)
 {
-    return deque_peek(deque, task) && deque_pop_peeked(deque);
+    return deque_peek(deque, entry) && deque_pop_peeked(deque);
 }
 
 /* For any thread. */
 
+/* The position of the oldest entry. */
+static inline int64_t deque_start(const struct deque *deque)
+{
+    return atomic_load_explicit(&deque->top, memory_order_relaxed);
+}
+
 /* 0 or less if it is empty. */
 static inline int64_t deque_size(const struct deque *deque)
 {
-    int64_t top = atomic_load_explicit(&deque->top, memory_order_relaxed);
-    return atomic_load_explicit(&deque->bottom, memory_order_relaxed) - top;
+    int64_t top = deque_start(deque);
+    return deque_end(deque) - top;
 }
 
 /* For any thread in a read section. */
 
-enum steal deque_steal(struct deque *deque, struct task *task);
-/* Shows `match` the tasks below index `*position`, newest first, and leaves `*position` at the
- * one that it accepts. It may also be shown tasks that are gone, and halves of two tasks. */
-bool deque_find(const struct deque *deque, int64_t *position, task_matcher match, void *context);
+enum steal deque_steal(struct deque *deque, struct entry *entry);
+/* Shows `match` the entries in the range, newest first, and ends the range at the one that it
+ * accepts. It may also be shown entries that are gone, and halves of two entries. */
+bool deque_find(const struct deque *deque, struct range *range, entry_matcher match, void *context);
 
 #endif

@@ -26,12 +26,19 @@ void fork_stack_init(struct fork_stack *stack, uint32_t id, bool exposes_all)
     stack->exposes_all = exposes_all;
 }
 
-void fork_stack_attach(struct fork_stack *stack, filch_impl_slot *slots, uint32_t capacity)
+void fork_stack_attach(struct fork_stack *stack, filch_impl_slot *slots, uint32_t capacity,
+                       uint32_t committed)
 {
+    stack->committed = committed;
     stack->slots = slots;
     stack->capacity = capacity;
     FILCH_IMPL_STORE(&stack->fast.head, slots, RELAXED);
     shut_gates(stack);
+}
+
+void fork_stack_open_hidden(struct fork_stack *stack)
+{
+    set_gates(stack, stack->committed - 1, 0);
 }
 
 /* An open `limit` stops the owner whenever its depth doubles, which tells how much to trim later.
@@ -40,8 +47,8 @@ static uint32_t open_limit(struct fork_stack *stack, uint32_t depth)
 {
     if (depth >= stack->touched)
         stack->touched = depth < FIRST_TOUCHED / 2 ? FIRST_TOUCHED : 2 * depth;
-    if (stack->touched >= stack->capacity)
-        stack->touched = stack->capacity - 1;
+    if (stack->touched >= stack->committed)
+        stack->touched = stack->committed - 1;
     return stack->touched;
 }
 
@@ -69,12 +76,14 @@ static bool offers_go_unwanted(struct fork_stack *stack)
 static inline enum settled settle(struct fork_stack *stack, bool joining, bool expose_all)
 {
     uint32_t depth = fork_stack_depth(stack);
+    assert(depth < stack->committed || !stack->slots);
     uint32_t limit = open_limit(stack, depth);
     for (;;) {
         struct fork_state seen = fork_stack_state(stack);
         if (joining && depth < seen.top)
             return SETTLED_STOLEN;
         struct fork_state next = rebalance(seen, depth, expose_all || stack->exposes_all);
+        assert(next.top <= next.split && next.split <= depth);
         /* If a forcer has just made the stack quiet, every thief may be asleep. */
         if (joining && next.armed && !fork_state_is_quiet(seen) && offers_go_unwanted(stack))
             next.armed = false;

@@ -1,4 +1,5 @@
 /* Fork stack: strictly nested forks that cost no fence, and that no silent owner can strand.
+ * The split into a public and a private part is that of Lace (van Dijk and van de Pol, 2014).
  *
  *     slots:  [ stolen )[ public )[ private )[ free ...
  *             0        top      split      head
@@ -20,11 +21,11 @@
  * head.
  *
  * ARMED in the word means that nothing is private and that the owner is certain to see shut gates.
- * A stack that is ARMED and has nothing public is *quiet*: its next fork will announce itself, so
+ * A stack that is ARMED and has nothing public is *quiet*: its next fork will notify the pool, so
  * workers may sleep. Where there is no process-wide barrier, stacks stay ARMED and expose all.
  *
  * A fork onto a quiet stack and its join both settle. So an owner that keeps taking such forks back
- * leaves its empty stack unarmed. The last announcement then still stands, since the stack has not
+ * leaves its empty stack unarmed. The last notification then still stands, since the stack has not
  * been quiet, and thieves ask or force as for any private fork.
  */
 #ifndef FILCH_QUEUE_FORK_STACK_H
@@ -37,6 +38,7 @@
 struct fork_stack {
     alignas(CACHE_LINE) filch_impl_stack fast;
     uint32_t touched;    /* the open `limit`: no slot above it has been used since the last trim */
+    uint32_t committed;  /* the slots that have memory; the head is always among them */
     uint32_t take_backs; /* joins that left nothing to steal, since the last theft or rest */
 
     /* Thieves read these, so they keep off the line that each fork writes. */
@@ -107,7 +109,8 @@ static inline uint32_t fork_stack_settles(const struct fork_stack *stack)
 
 /* The stack must be zeroed. It is quiet, and needs slots before its first fork. */
 void fork_stack_init(struct fork_stack *stack, uint32_t id, bool exposes_all);
-void fork_stack_attach(struct fork_stack *stack, filch_impl_slot *slots, uint32_t capacity);
+void fork_stack_attach(struct fork_stack *stack, filch_impl_slot *slots, uint32_t capacity,
+                       uint32_t committed);
 
 static inline filch_impl_slot *fork_stack_head(const struct fork_stack *stack)
 {
@@ -121,13 +124,15 @@ static inline uint32_t fork_stack_depth(const struct fork_stack *stack)
 
 enum settled {
     SETTLED_QUIET,
-    SETTLED_PUBLIC, /* there are slots to steal, and the caller must announce them */
+    SETTLED_PUBLIC, /* there are slots to steal, and the caller must notify the pool */
     SETTLED_STOLEN  /* the slot at the head was stolen: call fork_stack_hold, wait, and let go */
 };
 
 enum settled fork_stack_settle_fork(struct fork_stack *stack);
 enum settled fork_stack_settle_join(struct fork_stack *stack);
 enum settled fork_stack_expose_all(struct fork_stack *stack);
+/* For a stack that no thief knows of, whose id is 0: opens the gates as far as it has memory. */
+void fork_stack_open_hidden(struct fork_stack *stack);
 /* Makes an empty stack quiet. */
 void fork_stack_rest(struct fork_stack *stack);
 /* Puts the head back above the stolen slot, so that the owner can run other forks meanwhile. */
@@ -135,6 +140,13 @@ filch_impl_slot *fork_stack_hold(struct fork_stack *stack);
 void fork_stack_let_go(struct fork_stack *stack);
 
 /* For thieves. */
+
+/* Whether the owner has forks that it has not joined, as far as another thread can tell. */
+static inline bool fork_stack_is_in_use(const struct fork_stack *stack)
+{
+    struct fork_state state = fork_stack_state(stack);
+    return !state.armed || state.split > 0;
+}
 
 /* Claims the oldest public slot of the state that was just read; NULL if that has changed. The
  * thief calls fork_slot_begin, runs the slot and calls fork_slot_finish. */

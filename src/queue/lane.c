@@ -7,18 +7,43 @@
 #define PATIENCE_WITH_PRODUCER 16
 #endif
 
-static struct segment *segment_create(struct reclaim *reclaim, const struct segment *previous)
+enum { SEALED = 1 };
+
+static struct segment *segment_allocate(struct blocks *blocks, size_t size)
 {
-    size_t size = previous ? 4 * previous->block.size : SEGMENT_FIRST_SIZE;
-    if (size > SEGMENT_LAST_SIZE)
-        size = SEGMENT_LAST_SIZE;
-    struct segment *segment = (struct segment *)(void *)block_allocate(reclaim, size);
+    struct segment *segment = (struct segment *)(void *)block_allocate(blocks, size);
     if (!segment)
         return NULL;
-    segment->capacity = (uint32_t)((size - sizeof *segment) / sizeof(struct task_cell));
-    segment->start = previous ? previous->start + previous->capacity : 0;
+    segment->capacity = (uint32_t)((size - sizeof *segment) / sizeof(struct cell));
     atomic_store_explicit(&segment->pins, 1, memory_order_relaxed);
     return segment;
+}
+
+static struct segment *segment_create(struct blocks *blocks, const struct segment *previous)
+{
+    size_t size = previous ? 4 * previous->block.size : SEGMENT_FIRST_SIZE;
+    struct segment *segment =
+        segment_allocate(blocks, size < SEGMENT_LAST_SIZE ? size : SEGMENT_LAST_SIZE);
+    int64_t start = previous ? previous->positions.to : 0;
+    if (segment)
+        segment->positions = (struct range){start, start + segment->capacity};
+    return segment;
+}
+
+static struct segment *next_of(const struct segment *segment)
+{
+    /* Pairs with the release in link_next. */
+    uintptr_t link = atomic_load_explicit(&segment->next, memory_order_acquire);
+    return (struct segment *)(link & ~(uintptr_t)SEALED);
+}
+
+/* False if another thread changed or sealed the link first. */
+static bool link_next(struct segment *segment, const struct segment *from, struct segment *to)
+{
+    uintptr_t expected = (uintptr_t)from;
+    /* Publishes the segment; pairs with the acquires in next_of and leave_segment. */
+    return atomic_compare_exchange_strong_explicit(&segment->next, &expected, (uintptr_t)to,
+                                                   memory_order_release, memory_order_relaxed);
 }
 
 /* Pairs with the release of whoever linked the segment. */
@@ -36,9 +61,9 @@ static bool relink(_Atomic(struct segment *) *link, struct segment *from, struct
 }
 
 /* Pins the segment at one end of a lane; NULL if it has none. */
-static struct segment *pin(const _Atomic(struct segment *) *end, struct reclaim *reclaim)
+static struct segment *pin(const _Atomic(struct segment *) *end)
 {
-    unsigned section = reclaim_read_begin(reclaim);
+    unsigned section = read_section_begin();
     struct segment *segment;
     while ((segment = follow(end))) {
         uint32_t pins = atomic_load_explicit(&segment->pins, memory_order_relaxed);
@@ -48,57 +73,60 @@ static struct segment *pin(const _Atomic(struct segment *) *end, struct reclaim 
             break;
         cpu_relax();
     }
-    reclaim_read_end(reclaim, section);
+    read_section_end(section);
     return segment;
 }
 
-static void unpin(struct segment *segment, struct reclaim *reclaim)
+static void unpin(struct segment *segment, struct blocks *blocks)
 {
     /* Each holder's use of the segment comes before the last one retires it. */
     if (segment && atomic_fetch_sub_explicit(&segment->pins, 1, memory_order_acq_rel) == 1)
-        block_retire(reclaim, &segment->block);
+        block_retire(blocks, &segment->block);
 }
 
-bool lane_init_shared(struct lane *lane, struct reclaim *reclaim)
+bool lane_init_shared(struct lane *lane, struct blocks *blocks)
 {
-    struct segment *segment = segment_create(reclaim, NULL);
+    struct segment *segment = segment_create(blocks, NULL);
     atomic_store_explicit(&lane->first, segment, memory_order_relaxed);
     atomic_store_explicit(&lane->last, segment, memory_order_relaxed);
     lane->shared = true;
     return segment != NULL;
 }
 
-void lane_destroy(struct lane *lane, struct reclaim *reclaim)
+void lane_destroy(struct lane *lane, struct blocks *blocks)
 {
     for (struct segment *segment = follow(&lane->first), *next; segment; segment = next) {
-        next = follow(&segment->next);
-        block_free(reclaim, &segment->block);
+        next = next_of(segment);
+        block_free(blocks, &segment->block);
     }
 }
 
-void lane_writer_close(struct lane_writer *writer, struct reclaim *reclaim)
+void lane_writer_close(struct lane_writer *writer, struct blocks *blocks)
 {
     if (writer->lane->shared) {
-        unpin(writer->segment, reclaim);
+        unpin(writer->segment, blocks);
         writer->segment = NULL;
     }
 }
 
-void lane_reader_close(struct lane_reader *reader, struct reclaim *reclaim)
+void lane_reader_close(struct lane_reader *reader, struct blocks *blocks)
 {
-    unpin(reader->segment, reclaim);
+    unpin(reader->segment, blocks);
     reader->segment = NULL;
 }
 
-bool lane_make_room(struct lane_writer *writer, struct reclaim *reclaim)
+bool lane_make_room(struct lane_writer *writer, struct blocks *blocks)
 {
     if (writer->next != writer->end)
         return true;
-    struct segment *segment = segment_create(reclaim, writer->segment);
+    struct segment *segment = segment_create(blocks, writer->segment);
     if (!segment)
         return false;
     /* From here on consumers may retire the old segment. */
-    relink(writer->segment ? &writer->segment->next : &writer->lane->first, NULL, segment);
+    if (writer->segment)
+        link_next(writer->segment, NULL, segment);
+    else
+        relink(&writer->lane->first, NULL, segment);
     writer->segment = segment;
     writer->next = segment_cells(segment);
     writer->end = writer->next + segment->capacity;
@@ -106,44 +134,44 @@ bool lane_make_room(struct lane_writer *writer, struct reclaim *reclaim)
 }
 
 /* Fills an empty cell of a shared lane. False if it was filled first. */
-static bool fill(struct task_cell *cell, uintptr_t code)
+static bool fill(struct cell *cell, uint64_t code)
 {
-    uintptr_t empty = 0;
-    /* Publishes the task; pairs with the acquire in cell_read. */
+    uint64_t empty = 0;
+    /* Publishes the entry; pairs with the acquire in cell_read. */
     return atomic_compare_exchange_strong_explicit(&cell->code, &empty, code, memory_order_release,
                                                    memory_order_relaxed);
 }
 
-static bool extend_shared(struct lane *lane, struct segment *full, struct reclaim *reclaim)
+static bool extend_shared(struct lane *lane, struct segment *full, struct blocks *blocks)
 {
-    if (!follow(&full->next)) {
-        struct segment *fresh = segment_create(reclaim, full);
+    if (!next_of(full)) {
+        struct segment *fresh = segment_create(blocks, full);
         if (!fresh)
             return false;
-        if (!relink(&full->next, NULL, fresh))
-            block_free(reclaim, &fresh->block);
+        if (!link_next(full, NULL, fresh))
+            block_free(blocks, &fresh->block);
     }
-    relink(&lane->last, full, follow(&full->next));
+    relink(&lane->last, full, next_of(full));
     return true;
 }
 
-static bool push_shared(struct lane_writer *writer, struct reclaim *reclaim, struct task task)
+static bool push_shared(struct lane_writer *writer, struct blocks *blocks, struct entry entry)
 {
     for (;;) {
         if (!writer->segment)
-            writer->segment = pin(&writer->lane->last, reclaim);
+            writer->segment = pin(&writer->lane->last);
         struct segment *segment = writer->segment;
         /* Publishes what this and earlier producers counted before they drew, also through the
          * link to the next segment; pairs with the acquires in lane_end. */
         uint32_t ticket = atomic_fetch_add_explicit(&segment->tail, 1, memory_order_acq_rel);
         if (ticket < segment->capacity) {
-            struct task_cell *cell = &segment_cells(segment)[ticket];
+            struct cell *cell = &segment_cells(segment)[ticket];
             prefetch_to_write(cell, LANE_WRITE_AHEAD);
-            atomic_store_explicit(&cell->arg, task.arg, memory_order_relaxed);
-            if (fill(cell, task.code))
+            atomic_store_explicit(&cell->arg, entry.arg, memory_order_relaxed);
+            if (fill(cell, entry.code))
                 return true;
-        } else if (extend_shared(writer->lane, segment, reclaim)) {
-            lane_writer_close(writer, reclaim);
+        } else if (extend_shared(writer->lane, segment, blocks)) {
+            lane_writer_close(writer, blocks);
         } else {
             /* Keeps refused pushes from wrapping the count round. */
             atomic_fetch_sub_explicit(&segment->tail, 1, memory_order_relaxed);
@@ -152,13 +180,13 @@ static bool push_shared(struct lane_writer *writer, struct reclaim *reclaim, str
     }
 }
 
-bool lane_push_slow(struct lane_writer *writer, struct reclaim *reclaim, struct task task)
+bool lane_push_slow(struct lane_writer *writer, struct blocks *blocks, struct entry entry)
 {
     if (writer->lane->shared)
-        return push_shared(writer, reclaim, task);
-    if (!lane_make_room(writer, reclaim))
+        return push_shared(writer, blocks, entry);
+    if (!lane_make_room(writer, blocks))
         return false;
-    lane_put(writer, task);
+    lane_put(writer, entry);
     return true;
 }
 
@@ -168,7 +196,7 @@ static bool is_ticketed(const struct lane *lane, const struct segment *segment, 
 }
 
 /* Gives the producer of a ticketed cell a moment, and then skips the cell. */
-static void hurry_producer(struct task_cell *cell)
+static void hurry_producer(struct cell *cell)
 {
     for (int wait = 0; wait < PATIENCE_WITH_PRODUCER && !cell_read(cell).code; wait++)
         cpu_relax();
@@ -176,37 +204,39 @@ static void hurry_producer(struct task_cell *cell)
 }
 
 /* Moves the lane and the reader past a spent segment. False if nothing follows it yet. */
-static bool leave_segment(struct lane_reader *reader, struct reclaim *reclaim)
+static bool leave_segment(struct lane_reader *reader, struct blocks *blocks)
 {
     struct lane *lane = reader->lane;
     struct segment *spent = reader->segment;
-    struct segment *next = follow(&spent->next);
-    if (!next)
+    if (!next_of(spent))
         return false;
+    /* Pairs with the release in link_next. */
+    atomic_fetch_or_explicit(&spent->next, SEALED, memory_order_acquire);
+    struct segment *next = next_of(spent);
     if (lane->shared)
         relink(&lane->last, spent, next);
     if (relink(&lane->first, spent, next))
-        unpin(spent, reclaim);
-    lane_reader_close(reader, reclaim);
+        unpin(spent, blocks);
+    lane_reader_close(reader, blocks);
     return true;
 }
 
-bool lane_seek(struct lane_reader *reader, struct lane *lane, struct reclaim *reclaim)
+bool lane_seek(struct lane_reader *reader, struct lane *lane, struct blocks *blocks)
 {
     if (reader->lane != lane) {
-        lane_reader_close(reader, reclaim);
+        lane_reader_close(reader, blocks);
         reader->lane = lane;
     }
-    while (reader->segment || (reader->segment = pin(&lane->first, reclaim))) {
+    while (reader->segment || (reader->segment = pin(&lane->first))) {
         struct segment *segment = reader->segment;
         uint32_t head = atomic_load_explicit(&segment->head, memory_order_relaxed);
         reader->head = head;
         if (head == segment->capacity) {
-            if (!leave_segment(reader, reclaim))
+            if (!leave_segment(reader, blocks))
                 return false;
             continue;
         }
-        uintptr_t code = lane_peek(reader).code;
+        uint64_t code = lane_peek(reader).code;
         if (code == LANE_SKIP)
             lane_claim(reader, 1);
         else if (code)
@@ -219,15 +249,15 @@ bool lane_seek(struct lane_reader *reader, struct lane *lane, struct reclaim *re
     return false;
 }
 
-unsigned lane_take(struct lane_reader *reader, struct lane *lane, struct reclaim *reclaim,
-                   struct task *tasks, unsigned most)
+unsigned lane_take(struct lane_reader *reader, struct lane *lane, struct blocks *blocks,
+                   struct entry *entries, unsigned most)
 {
-    while (lane_seek(reader, lane, reclaim)) {
-        const struct task_cell *cells = segment_cells(reader->segment) + reader->head;
+    while (lane_seek(reader, lane, blocks)) {
+        const struct cell *cells = segment_cells(reader->segment) + reader->head;
         uint32_t left = reader->segment->capacity - reader->head;
         unsigned count = 0;
         while (count < most && count < left &&
-               (tasks[count] = cell_read(&cells[count])).code > LANE_SKIP)
+               (entries[count] = cell_read(&cells[count])).code > LANE_SKIP)
             count++;
         if (lane_claim(reader, count))
             return count;
@@ -237,7 +267,7 @@ unsigned lane_take(struct lane_reader *reader, struct lane *lane, struct reclaim
 
 bool lane_has_work(const struct lane *lane)
 {
-    for (struct segment *at = follow(&lane->first); at; at = follow(&at->next)) {
+    for (struct segment *at = follow(&lane->first); at; at = next_of(at)) {
         uint32_t head = atomic_load_explicit(&at->head, memory_order_relaxed);
         if (head < at->capacity)
             return cell_read(&segment_cells(at)[head]).code || is_ticketed(lane, at, head);
@@ -247,27 +277,117 @@ bool lane_has_work(const struct lane *lane)
 
 int64_t lane_end(const struct lane *lane)
 {
+    unsigned section = read_section_begin();
     struct segment *last = follow(&lane->last);
     /* Pairs with the release in push_shared. */
     uint32_t tail = atomic_load_explicit(&last->tail, memory_order_acquire);
-    return last->start + (tail < last->capacity ? tail : last->capacity);
+    int64_t end = last->positions.from + (tail < last->capacity ? tail : last->capacity);
+    read_section_end(section);
+    return end;
 }
 
-bool lane_find(const struct lane *lane, int64_t *position, task_matcher match, void *context)
+bool lane_find(const struct lane *lane, struct range *range, entry_matcher match, void *context)
 {
-    for (struct segment *at = follow(&lane->first); at; at = follow(&at->next)) {
+    for (struct segment *at = follow(&lane->first); at; at = next_of(at)) {
+        int64_t start = at->positions.from;
+        if (at->positions.to <= range->from)
+            continue;
         int64_t index = atomic_load_explicit(&at->head, memory_order_relaxed);
-        if (index < *position - at->start)
-            index = *position - at->start;
+        bool was_purged = at->capacity != at->positions.to - start;
+        if (!was_purged && index < range->from - start)
+            index = range->from - start;
         for (; index < at->capacity; index++) {
-            struct task task = cell_read(&segment_cells(at)[index]);
-            if (!task.code && !is_ticketed(lane, at, (uint32_t)index))
+            struct entry entry = cell_read(&segment_cells(at)[index]);
+            if (start + index >= range->to ||
+                (!entry.code && !is_ticketed(lane, at, (uint32_t)index)))
                 return false;
-            if (task.code > LANE_SKIP && match(task, context)) {
-                *position = at->start + index + 1;
+            if (entry.code > LANE_SKIP && match(entry, context)) {
+                range->from = start + index + 1;
                 return true;
             }
         }
     }
     return false;
+}
+
+struct purge {
+    struct blocks *blocks;
+    entry_matcher is_stale, drop;
+    void *context;
+};
+
+/* Copies up to `room` wanted entries, and returns how many there are. A cell that its producer has
+ * yet to fill makes them all count as wanted. */
+static uint32_t copy_wanted(const struct purge *purge, struct segment *from, struct cell *to,
+                            uint32_t room)
+{
+    uint32_t wanted = 0;
+    for (uint32_t i = 0; i < from->capacity; i++) {
+        struct entry entry = cell_read(&segment_cells(from)[i]);
+        if (!entry.code)
+            return from->capacity;
+        if (entry.code == LANE_SKIP || purge->is_stale(entry, purge->context))
+            continue;
+        if (wanted < room)
+            cell_write(&to[wanted], entry);
+        wanted++;
+    }
+    return wanted;
+}
+
+static void drop_uncopied(const struct purge *purge, struct segment *old, struct segment *copy)
+{
+    for (uint32_t i = 0, copied = 0; i < old->capacity; i++) {
+        struct entry entry = cell_read(&segment_cells(old)[i]);
+        if (copy && copied < copy->capacity &&
+            cell_read(&segment_cells(copy)[copied]).code == entry.code)
+            copied++;
+        else if (entry.code != LANE_SKIP)
+            purge->drop(entry, purge->context);
+    }
+}
+
+/* Returns the segment from which to go on. */
+static struct segment *purge_segment(const struct purge *purge, struct segment *before,
+                                     struct segment *old)
+{
+    uint32_t wanted = copy_wanted(purge, old, NULL, 0);
+    if (wanted > old->capacity / 2)
+        return old;
+    struct segment *copy = NULL;
+    if (wanted) {
+        copy = segment_allocate(purge->blocks, sizeof *copy + wanted * sizeof(struct cell));
+        if (!copy)
+            return old;
+        copy->capacity = copy_wanted(purge, old, segment_cells(copy), wanted);
+        copy->positions = old->positions;
+        atomic_init(&copy->next, (uintptr_t)next_of(old));
+    }
+    if ((copy && copy->capacity > wanted) || !link_next(before, old, copy ? copy : next_of(old))) {
+        block_free(purge->blocks, copy ? &copy->block : NULL);
+        return old;
+    }
+    drop_uncopied(purge, old, copy);
+    unpin(old, purge->blocks);
+    return copy ? copy : before;
+}
+
+int64_t lane_purge(struct lane *lane, struct blocks *blocks, entry_matcher is_stale,
+                   entry_matcher drop, void *context)
+{
+    /* This and the release below order one purge before the next. */
+    if (atomic_exchange_explicit(&lane->is_being_purged, true, memory_order_acquire))
+        return 0;
+    struct purge purge = {blocks, is_stale, drop, context};
+    /* Producers of a shared lane may still be led to any segment from `last` on. */
+    int64_t end = lane->shared ? follow(&lane->last)->positions.from : INT64_MAX;
+    int64_t left = 0;
+    struct segment *before = follow(&lane->first);
+    for (struct segment *at; before && (at = next_of(before)) && next_of(at) && at->positions.to <= end;) {
+        struct segment *kept = purge_segment(&purge, before, at);
+        left += kept != before ? kept->capacity : 0;
+        before = kept;
+    }
+    atomic_store_explicit(&lane->is_being_purged, false, memory_order_release);
+    return left;
 }

@@ -1,4 +1,4 @@
-/* Lane: a first-in, first-out queue of tasks, stored by value in a chain of segments. The injection
+/* Lane: a first-in, first-out queue of entries, stored by value in a chain of segments. The injection
  * queue is one lane per producing thread or, in a fifo pool, one lane that they all share.
  *
  * A cell goes from empty to filled, once. Consumers claim cells in order by raising the segment's
@@ -7,22 +7,26 @@
  * still empty fills it with a skip mark, so it passes a frozen producer, which draws again.
  *
  * A thread pins the segment that it works on, so that it needs a read section once per segment, not
- * per task. The lane holds a pin too, until it moves on; whoever drops the last retires the
+ * per entry. The lane holds a pin too, until it moves on; whoever drops the last retires the
  * segment.
+ *
+ * A *purge* replaces a full segment that consumers have not reached by a smaller copy, without the
+ * entries that are no longer wanted. It swaps the link that leads to the segment by compare-and-swap.
+ * A consumer seals that link before it follows it, which fails the swap, as in Harris's linked list.
  */
 #ifndef FILCH_QUEUE_LANE_H
 #define FILCH_QUEUE_LANE_H
 
-#include "queue/reclaim.h"
-#include "queue/task.h"
+#include "memory/blocks.h"
+#include "queue/entry.h"
 
 /* The cells follow it. */
 struct segment {
     alignas(CACHE_LINE) struct block block;
-    _Atomic(struct segment *) next;
+    _Atomic(uintptr_t) next; /* a segment, and a bit that says that the link is sealed */
     _Atomic(uint32_t) pins;
     uint32_t capacity;
-    int64_t start; /* the position in the lane of its first cell */
+    struct range positions; /* in the lane; a purged segment has fewer cells than positions */
     alignas(CACHE_LINE) _Atomic(uint32_t) head;
     alignas(CACHE_LINE) _Atomic(uint32_t) tail; /* shared lanes only */
 };
@@ -32,11 +36,12 @@ struct lane {
     _Atomic(struct segment *) first;
     _Atomic(struct segment *) last; /* shared lanes only; never behind `first` */
     bool shared;
+    _Atomic(bool) is_being_purged;
 };
 
 /* One thread's place in one lane. Zeroed but for `lane`, it is ready. */
 struct lane_writer {
-    struct task_cell *next, *end; /* equal in a shared lane */
+    struct cell *next, *end; /* equal in a shared lane */
     struct lane *lane;
     struct segment *segment; /* pinned in a shared lane */
 };
@@ -49,49 +54,55 @@ struct lane_reader {
 
 enum { LANE_READ_AHEAD = 8 * CACHE_LINE, LANE_WRITE_AHEAD = 4 * CACHE_LINE };
 
-#define LANE_SKIP ((uintptr_t)1)
+#define LANE_SKIP UINT64_C(1)
 
-static inline struct task_cell *segment_cells(struct segment *segment)
+static inline struct cell *segment_cells(struct segment *segment)
 {
-    return (struct task_cell *)(void *)(segment + 1);
+    return (struct cell *)(void *)(segment + 1);
 }
 
 /* These three are false if there is no memory. */
-bool lane_init_shared(struct lane *lane, struct reclaim *reclaim);
-bool lane_push_slow(struct lane_writer *writer, struct reclaim *reclaim, struct task task);
+bool lane_init_shared(struct lane *lane, struct blocks *blocks);
+bool lane_push_slow(struct lane_writer *writer, struct blocks *blocks, struct entry entry);
 /* For a lane's own producer: makes lane_room more than 0. */
-bool lane_make_room(struct lane_writer *writer, struct reclaim *reclaim);
+bool lane_make_room(struct lane_writer *writer, struct blocks *blocks);
 
 /* Every reader and writer must be closed first. */
-void lane_destroy(struct lane *lane, struct reclaim *reclaim);
-void lane_writer_close(struct lane_writer *writer, struct reclaim *reclaim);
-void lane_reader_close(struct lane_reader *reader, struct reclaim *reclaim);
+void lane_destroy(struct lane *lane, struct blocks *blocks);
+void lane_writer_close(struct lane_writer *writer, struct blocks *blocks);
+void lane_reader_close(struct lane_reader *reader, struct blocks *blocks);
 
 /* How many pushes are certain to succeed. */
 static inline size_t lane_room(const struct lane_writer *writer)
 {
-    return ((uintptr_t)writer->end - (uintptr_t)writer->next) / sizeof(struct task_cell);
+    return ((uintptr_t)writer->end - (uintptr_t)writer->next) / sizeof(struct cell);
 }
 
 /* For a lane that has room. */
-static inline void lane_put(struct lane_writer *writer, struct task task)
+static inline void lane_put(struct lane_writer *writer, struct entry entry)
 {
     prefetch_to_write(writer->next, LANE_WRITE_AHEAD);
-    cell_write(writer->next++, task);
+    cell_write(writer->next++, entry);
 }
 
-static inline bool lane_push(struct lane_writer *writer, struct reclaim *reclaim, struct task task)
+/* For a lane's own producer: the position of its next push. */
+static inline int64_t lane_written(const struct lane_writer *writer)
+{
+    return writer->segment ? writer->segment->positions.to - (int64_t)lane_room(writer) : 0;
+}
+
+static inline bool lane_push(struct lane_writer *writer, struct blocks *blocks, struct entry entry)
 {
     if (unlikely(writer->next == writer->end))
-        return lane_push_slow(writer, reclaim, task);
-    lane_put(writer, task);
+        return lane_push_slow(writer, blocks, entry);
+    lane_put(writer, entry);
     return true;
 }
 
-/* Moves the reader to the oldest task of `lane`. False if there is none. */
-bool lane_seek(struct lane_reader *reader, struct lane *lane, struct reclaim *reclaim);
+/* Moves the reader to the oldest entry of `lane`. False if there is none. */
+bool lane_seek(struct lane_reader *reader, struct lane *lane, struct blocks *blocks);
 
-static inline struct task lane_peek(const struct lane_reader *reader)
+static inline struct entry lane_peek(const struct lane_reader *reader)
 {
     return cell_read(&segment_cells(reader->segment)[reader->head]);
 }
@@ -107,21 +118,21 @@ static inline bool lane_claim(struct lane_reader *reader, uint32_t count)
     return true;
 }
 
-/* Takes up to `most` of the oldest tasks from `lane`, and returns how many. */
-unsigned lane_take(struct lane_reader *reader, struct lane *lane, struct reclaim *reclaim,
-                   struct task *tasks, unsigned most);
+/* Takes up to `most` of the oldest entries from `lane`, and returns how many. */
+unsigned lane_take(struct lane_reader *reader, struct lane *lane, struct blocks *blocks,
+                   struct entry *entries, unsigned most);
 
-/* The short way to take a task: false says only that lane_take is needed. */
-static inline bool lane_take_next(struct lane_reader *reader, struct task *task)
+/* The short way to take an entry: false says only that lane_take is needed. */
+static inline bool lane_take_next(struct lane_reader *reader, struct entry *entry)
 {
     if (!reader->segment || reader->head == reader->segment->capacity)
         return false;
-    *task = lane_peek(reader);
+    *entry = lane_peek(reader);
     prefetch_to_read(&segment_cells(reader->segment)[reader->head], LANE_READ_AHEAD);
-    return task->code > LANE_SKIP && lane_claim(reader, 1);
+    return entry->code > LANE_SKIP && lane_claim(reader, 1);
 }
 
-/* Whether the reader is within `distance` tasks of the producer, as far as its segment tells. */
+/* Whether the reader is within `distance` entries of the producer, as far as its segment tells. */
 static inline bool lane_is_near_end(const struct lane_reader *reader, uint32_t distance)
 {
     return reader->segment && reader->head + distance < reader->segment->capacity &&
@@ -135,14 +146,24 @@ static inline bool lane_is_contended(const struct lane_reader *reader)
            atomic_load_explicit(&reader->segment->head, memory_order_relaxed) != reader->head;
 }
 
+static inline bool lane_was_ever_used(const struct lane *lane)
+{
+    return atomic_load_explicit(&lane->first, memory_order_relaxed) != NULL;
+}
+
+/* For a shared lane: no entry pushed from now on lies before this position. */
+int64_t lane_end(const struct lane *lane);
+
 /* For any thread in a read section. */
 
 /* True also for a cell that is ticketed or skipped, which lane_take clears away. */
 bool lane_has_work(const struct lane *lane);
-/* For a shared lane: no task pushed from now on lies before this position. */
-int64_t lane_end(const struct lane *lane);
-/* Shows `match` the tasks from `*position` on, oldest first, and leaves `*position` after the one
- * that it accepts. It may also be shown tasks that were taken meanwhile. */
-bool lane_find(const struct lane *lane, int64_t *position, task_matcher match, void *context);
+/* Shows `match` the entries in the range, oldest first, and starts the range after the one that it
+ * accepts. It may also be shown entries that were taken meanwhile, or that lie near the range. */
+bool lane_find(const struct lane *lane, struct range *range, entry_matcher match, void *context);
+/* Takes out entries for which `is_stale` is true, where they fill half a segment, and gives each to
+ * `drop`. Returns how many cells are left in the segments that it looked at. */
+int64_t lane_purge(struct lane *lane, struct blocks *blocks, entry_matcher is_stale,
+                   entry_matcher drop, void *context);
 
 #endif

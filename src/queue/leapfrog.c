@@ -11,13 +11,13 @@ struct step {
 };
 
 /* Goes to the thief that is running `slot`. False if there is none. */
-static bool step_to_thief(struct step *step, const struct roster *stacks,
+static bool step_to_thief(struct step *step, const struct table *stacks,
                           const filch_impl_slot *slot)
 {
     uint64_t theft = slot ? fork_slot_theft(slot) : 0;
     if (theft == 0 || theft == FORK_DONE)
         return false;
-    step->stack = (struct fork_stack *)roster_at(stacks, (unsigned)(theft >> 32) - 1);
+    step->stack = (struct fork_stack *)table_at(stacks, (unsigned)(theft >> 32) - 1);
     step->depth = (uint32_t)theft;
     step->state = fork_stack_state(step->stack);
     return true;
@@ -29,7 +29,7 @@ static const filch_impl_slot *next_on_trail(const struct step *step)
     return step->state.top > step->depth ? step->stack->slots + step->state.top - 1 : NULL;
 }
 
-struct fork_stack *leapfrog_prospect(const struct roster *stacks, const filch_impl_slot *awaited)
+struct fork_stack *leapfrog_prospect(const struct table *stacks, const filch_impl_slot *awaited)
 {
     struct fork_stack *unarmed = NULL;
     struct step step;
@@ -43,7 +43,7 @@ struct fork_stack *leapfrog_prospect(const struct roster *stacks, const filch_im
     return unarmed;
 }
 
-static bool trail_reaches(const struct roster *stacks, const filch_impl_slot *awaited,
+static bool trail_reaches(const struct table *stacks, const filch_impl_slot *awaited,
                           const struct fork_stack *victim, uint32_t index)
 {
     struct step step;
@@ -55,7 +55,7 @@ static bool trail_reaches(const struct roster *stacks, const filch_impl_slot *aw
     return false;
 }
 
-filch_impl_slot *leapfrog_steal(const struct roster *stacks, const filch_impl_slot *awaited,
+filch_impl_slot *leapfrog_steal(const struct table *stacks, const filch_impl_slot *awaited,
                                 struct fork_stack *victim, uint32_t joiner_id)
 {
     struct fork_state seen = fork_stack_state(victim);

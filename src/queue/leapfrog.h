@@ -1,4 +1,5 @@
-/* Leapfrogging: what a joiner may steal while it waits for a stolen fork.
+/* Leapfrogging: what a joiner may steal while it waits for a stolen fork (Wagner and Calder,
+ * 1993).
  *
  * All that the thief forks, from the depth where it began, descends from that fork. So does all
  * that is forked by whoever stole from the thief above that depth, and so on along a trail.
@@ -12,16 +13,16 @@
 #define FILCH_QUEUE_LEAPFROG_H
 
 #include "queue/fork_stack.h"
-#include "queue/roster.h"
+#include "memory/table.h"
 
 /* In both calls, entry `id - 1` of `stacks` is the stack with that id. */
 
 /* The first stack on the trail from `awaited` that is not quiet, if any. Those with public slots
  * come first. */
-struct fork_stack *leapfrog_prospect(const struct roster *stacks, const filch_impl_slot *awaited);
+struct fork_stack *leapfrog_prospect(const struct table *stacks, const filch_impl_slot *awaited);
 
 /* Claims a descendant of `awaited` from `victim`, as fork_stack_steal does. */
-filch_impl_slot *leapfrog_steal(const struct roster *stacks, const filch_impl_slot *awaited,
+filch_impl_slot *leapfrog_steal(const struct table *stacks, const filch_impl_slot *awaited,
                                 struct fork_stack *victim, uint32_t joiner_id);
 
 #endif

@@ -1,13 +1,13 @@
-/* Jobs ordered by the time they are due: a four-way heap for one thread. */
+/* Tasks ordered by the time they are due: a four-way heap for one thread. */
 #ifndef FILCH_QUEUE_TIMER_HEAP_H
 #define FILCH_QUEUE_TIMER_HEAP_H
 
-#include "queue/reclaim.h"
-#include "queue/task.h"
+#include "memory/blocks.h"
+#include "queue/entry.h"
 
 struct timer_entry {
     int64_t due;
-    struct job *job;
+    struct task *task;
 };
 
 /* Zeroed, it is empty. */
@@ -18,14 +18,14 @@ struct timer_heap {
 };
 
 /* False if there is no memory. */
-bool timer_heap_push(struct timer_heap *heap, struct reclaim *reclaim, struct timer_entry entry);
-/* Takes the earliest job; there must be one. */
-struct job *timer_heap_pop(struct timer_heap *heap);
-/* Offers each job to `take`, and removes those for which it returns true. */
-void timer_heap_sweep(struct timer_heap *heap, bool (*take)(struct job *));
+bool timer_heap_push(struct timer_heap *heap, struct blocks *blocks, struct timer_entry entry);
+/* Takes the earliest task; there must be one. */
+struct task *timer_heap_pop(struct timer_heap *heap);
+/* Offers each task to `take`, and removes those for which it returns true. */
+void timer_heap_sweep(struct timer_heap *heap, bool (*take)(struct task *));
 /* Gives back memory that a burst has left unused. */
-void timer_heap_trim(struct timer_heap *heap, struct reclaim *reclaim);
-void timer_heap_destroy(struct timer_heap *heap, struct reclaim *reclaim);
+void timer_heap_trim(struct timer_heap *heap, struct blocks *blocks);
+void timer_heap_destroy(struct timer_heap *heap, struct blocks *blocks);
 
 static inline int64_t timer_heap_earliest(const struct timer_heap *heap)
 {

@@ -23,26 +23,28 @@ enum event_kind {
     EVENT_TASK,      /* key, function, and the name if there is one, padded with zeroes */
     EVENT_CANCELLED, /* likewise; a worker came to it, and runs only its `done` */
     EVENT_FORK,      /* the victim's index, thunk */
-    EVENT_ROOT,      /* a guest begins its fork-join */
-    EVENT_END,       /* of the innermost of those four */
-    EVENT_BLOCK,     /* enum cause_kind */
+    EVENT_ROOT,      /* a caller begins its fork-join */
+    EVENT_ALGORITHM, /* as EVENT_TASK, with no key; only one that has a name */
+    EVENT_END,       /* of the innermost of those five */
+    EVENT_BLOCK,     /* enum wait_kind */
     EVENT_UNBLOCK,
     EVENT_PARK,
     EVENT_WAKE,
     EVENT_ARRIVE,
     EVENT_LEAVE,
     /* Decisions about a worker: its index, and a detail. */
-    EVENT_HIRE,
-    EVENT_HIRE_FAILED, /* the error */
+    EVENT_SPAWN,
+    EVENT_SPAWN_FAILED, /* the error */
     EVENT_RETIRE,
-    EVENT_STALL, /* how long its thread had been still */
-    EVENT_UNSTALL,
-    EVENT_STAND_IN
+    EVENT_REVOKE, /* how long its thread had been still */
+    EVENT_RESTORE,
+    EVENT_EXTRA_PERMIT,
+    EVENT_MANAGER_RUNS
 };
 
 static inline bool event_is_decision(enum event_kind kind)
 {
-    return kind >= EVENT_HIRE;
+    return kind >= EVENT_SPAWN;
 }
 
 enum {

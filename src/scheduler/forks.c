@@ -1,50 +1,10 @@
 #include "scheduler/forks.h"
 
-#include <filch/typed.h>
-
+#include "scheduler/events.h"
+#include "scheduler/fork_memory.h"
 #include "scheduler/frame.h"
-#include "scheduler/watch.h"
-#include "sleep/lot.h"
 
-enum {
-    FULL_CAPACITY = FILCH_MAX_FORKS + 1,
-    EMERGENCY_CAPACITY = 128,
-    KEPT_SLOTS = 2048 /* a whole number of pages */
-};
-
-_Thread_local filch_impl_stack *filch_impl_v1_stack;
-
-/* Where address space is capped, a smaller stack is better than none. */
-static bool reserve(struct fork_stack *stack)
-{
-    for (uint32_t capacity = FULL_CAPACITY; capacity > EMERGENCY_CAPACITY; capacity /= 2) {
-        filch_impl_slot *slots = pages_reserve(capacity * sizeof *slots);
-        if (slots && pages_commit(slots, capacity * sizeof *slots)) {
-            fork_stack_attach(stack, slots, capacity);
-            return true;
-        }
-        if (slots)
-            pages_release(slots, capacity * sizeof *slots);
-    }
-    return false;
-}
-
-void forks_release(struct fork_stack *stack)
-{
-    if (stack->slots)
-        pages_release(stack->slots, stack->capacity * sizeof *stack->slots);
-}
-
-void forks_trim(struct fork_stack *stack)
-{
-    if (stack->touched <= KEPT_SLOTS)
-        return;
-    size_t size = (stack->capacity - KEPT_SLOTS) * sizeof *stack->slots;
-    pages_decommit(stack->slots + KEPT_SLOTS, size);
-    if (!pages_commit(stack->slots + KEPT_SLOTS, size))
-        stack->capacity = KEPT_SLOTS;
-    stack->touched = KEPT_SLOTS;
-}
+enum { EMERGENCY_CAPACITY = 128 };
 
 static void call_on(struct fork_stack *stack, filch_impl_thunk thunk, void *payload)
 {
@@ -56,30 +16,22 @@ static void call_on(struct fork_stack *stack, filch_impl_thunk thunk, void *payl
         filch_impl_v1_stack = outer;
 }
 
-/* A stack that no thief knows of has the id 0, and gates that stop only an overflow. */
-static void call_on_hidden(struct fork_stack *stack, filch_impl_thunk thunk, void *payload)
-{
-    stack->fast.limit = stack->slots + stack->capacity - 1;
-    stack->fast.floor = stack->slots;
-    call_on(stack, thunk, payload);
-}
-
-__attribute__((noinline)) static void call_alone(filch_impl_thunk thunk, void *payload)
+__attribute__((noinline)) void forks_call_alone(filch_impl_thunk thunk, void *payload)
 {
     struct fork_stack stack = {0};
-    if (reserve(&stack)) {
-        call_on_hidden(&stack, thunk, payload);
-        forks_release(&stack);
-    } else {
-        filch_impl_slot slots[EMERGENCY_CAPACITY];
-        fork_stack_attach(&stack, slots, EMERGENCY_CAPACITY);
-        call_on_hidden(&stack, thunk, payload);
-    }
+    filch_impl_slot emergency[EMERGENCY_CAPACITY];
+    bool is_mapped = fork_memory_reserve(&stack);
+    if (!is_mapped)
+        fork_stack_attach(&stack, emergency, EMERGENCY_CAPACITY, EMERGENCY_CAPACITY);
+    fork_stack_open_hidden(&stack);
+    call_on(&stack, thunk, payload);
+    if (is_mapped)
+        fork_memory_release(&stack);
 }
 
 void forks_call(struct worker *worker, filch_impl_thunk thunk, void *payload)
 {
-    if (likely(worker && (worker->forks.slots || reserve(&worker->forks)))) {
+    if (likely(worker && (worker->forks.slots || fork_memory_reserve(&worker->forks)))) {
         call_on(&worker->forks, thunk, payload);
         return;
     }
@@ -87,7 +39,7 @@ void forks_call(struct worker *worker, filch_impl_thunk thunk, void *payload)
     if (current && !current->id)
         call_on(current, thunk, payload);
     else
-        call_alone(thunk, payload);
+        forks_call_alone(thunk, payload);
 }
 
 filch_impl_slot *forks_steal(struct worker *thief, struct worker *victim)
@@ -96,47 +48,72 @@ filch_impl_slot *forks_steal(struct worker *thief, struct worker *victim)
     filch_impl_slot *slot =
         fork_state_has_public(state) ? fork_stack_steal(&victim->forks, state) : NULL;
     if (!slot)
-        counter_add(&thief->failed_steals, 1);
+        counter_add(&thief->status.failed_steals, 1);
     else
         fork_slot_begin(slot, &thief->forks);
     return slot;
 }
 
-void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot)
-{
-    annotate_acquire(slot);
-    counter_add(&thief->steals, 1);
-    struct frame frame;
-    frame_push(thief, &frame, frame_job_of_fork(victim, slot));
-    watch_fork_begin(thief, &frame, victim, slot);
-    forks_call(thief, slot->thunk, slot->payload);
-    watch_end(thief);
-    frame_pop(thief, &frame);
-    worker_repay(thief);
-
-    annotate_release(slot);
-    fork_slot_finish(slot);
-    /* Pairs with the fence in lot_prepare. The slot may be reused by now, and is only a key. */
-    fence_full();
-    lot_signal(slot);
-}
-
-void forks_relieve(struct worker *thief, struct worker *victim)
+filch_impl_slot *forks_insist(struct worker *thief, struct worker *victim)
 {
     struct fork_state state = fork_stack_state(&victim->forks);
     if (!state.armed && !fork_state_has_public(state) &&
         !(fork_stack_request(&victim->forks) && forks_force(thief, &victim->forks)))
-        return;
-    filch_impl_slot *slot = forks_steal(thief, victim);
-    if (slot) {
-        worker_repay(thief);
-        forks_run_stolen(thief, victim, slot);
-    }
+        return NULL;
+    return forks_steal(thief, victim);
+}
+
+static void count_stolen_forks(struct worker *thief, unsigned change)
+{
+    _Atomic(unsigned) *count = &thief->status.stolen_forks;
+    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
+                          memory_order_relaxed);
+}
+
+/* The task that the fork belongs to is still counted in its group, so this cannot empty it. */
+static void return_unused_credit(struct deferred *deferred)
+{
+    /* Publishes what finished tasks wrote; pairs with the acquire in task/group.h. */
+    if (deferred->count)
+        atomic_fetch_sub_explicit(deferred->counter, deferred->count, memory_order_release);
+    deferred->count = 0;
+}
+
+void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot)
+{
+    struct thread *thread = thief->local.thread;
+    annotate_acquire(slot);
+    const struct frame *forked_in = frame_of_fork(victim, slot);
+    uint32_t own_mode = float_mode();
+    uint32_t mode = atomic_load_explicit(&forked_in->float_mode, memory_order_relaxed);
+    struct frame frame;
+    frame.home = forked_in->home;
+    frame.code = (uintptr_t)slot->thunk;
+    counter_add(&thief->status.steals, 1);
+    count_stolen_forks(thief, 1);
+    if (is_traced(thief->scheduler))
+        log_event(thief->scheduler, thief->producer, EVENT_FORK, worker_index(victim), frame.code);
+
+    frame_push(thread, thief, &frame, FRAME_STOLEN_FORK, mode);
+    if (unlikely(mode != own_mode))
+        float_mode_set(mode);
+    forks_call(thief, slot->thunk, slot->payload);
+    float_mode_restore(own_mode);
+    record_end(thief);
+    frame_pop(thread, thief, &frame);
+    count_stolen_forks(thief, -1U);
+    return_unused_credit(&thief->local.deferred);
+
+    annotate_release(slot);
+    fork_slot_finish(slot);
+    /* Pairs with the fence in waiter_add. The slot may be reused by now, and is only a key. */
+    fence_full();
+    wake_all(slot);
 }
 
 static bool pay_barrier(struct worker *thief)
 {
-    counter_add(&thief->barriers, 1);
+    counter_add(&thief->status.barriers, 1);
     return barrier_all_threads();
 }
 
@@ -150,14 +127,14 @@ bool forks_force(struct worker *thief, struct fork_stack *victim)
 
 bool forks_force_all(struct worker *thief)
 {
-    struct scheduler *scheduler = thief->scheduler;
-    unsigned count = roster_count(&scheduler->workers);
     bool begun = false;
-    for (unsigned i = 0; i < count; i++)
-        begun |= fork_stack_force_begin(&worker_at(scheduler, i)->forks, thief->forks.id);
+    FOR_EACH_PRODUCER (producer, thief->scheduler, listed)
+        if (producer_worker(producer))
+            begun |= fork_stack_force_begin(&producer_worker(producer)->forks, thief->forks.id);
     if (!begun || !pay_barrier(thief))
         return false;
-    for (unsigned i = 0; i < count; i++)
-        fork_stack_force_end(&worker_at(scheduler, i)->forks, thief->forks.id);
+    FOR_EACH_PRODUCER (producer, thief->scheduler, listed)
+        if (producer_worker(producer))
+            fork_stack_force_end(&producer_worker(producer)->forks, thief->forks.id);
     return true;
 }

@@ -1,59 +1,131 @@
-/* Frames: which job a thread is in, and on whose behalf a stolen fork runs.
+/* Frames: on whose behalf a thread is running.
  *
- * A fork does not record its job, which would cost every fork a store. Instead a job leaves its
- * name in the slot at which its forks begin, linked to the frame below, and a thief looks for the
- * innermost frame at or below the slot that it took. That frame cannot change before the join.
+ * A thread pushes a frame for each task, stolen fork and fork-join that it enters, in whichever
+ * pool. A frame that says what stops its work is a *home*. Any other borrows a home: a stolen fork
+ * has that of the frame in which it was forked, which outlives it, since that frame must join it.
+ *
+ * A fork does not record its frame, which would cost every fork a store. Instead a frame leaves its
+ * address in the slot at which its forks begin, linked to the like slot below, and a thief looks for
+ * the innermost one at or below the slot that it took.
  */
 #ifndef FILCH_SCHEDULER_FRAME_H
 #define FILCH_SCHEDULER_FRAME_H
 
-#include "scheduler/worker.h"
+#include "platform/float_mode.h"
+#include "scheduler/thread.h"
 
-static inline void frame_push(struct worker *worker, struct frame *frame, struct job *job)
+enum frame_role {
+    FRAME_BASE,      /* a worker's, under all its tasks; plain tasks push none of their own */
+    FRAME_TASK,
+    FRAME_TASK_DONE, /* the task's `done` is running, and its name may be gone */
+    FRAME_FORK_JOIN,
+    FRAME_ALGORITHM,
+    FRAME_STOLEN_FORK
+};
+
+struct frame {
+    struct frame *outer, *home;
+    enum frame_role role;
+    _Atomic(uint32_t) float_mode; /* of its forks */
+    uintptr_t code;               /* for dumps: the function of a stolen fork or an algorithm */
+
+    /* What frame_pop puts back. */
+    filch_impl_slot *first_slot, *outer_frame_slot;
+    void *replaced;
+
+    /* Only in a home; task/scope.h gives them meaning. */
+    struct scheduler *scheduler;
+    struct task *task;
+    filch_group *group;
+    struct frame *origin;
+    struct scope *own_link;
+    _Atomic(struct scope *) shared_link;
+};
+
+static inline void frame_make_home(struct frame *frame, struct scheduler *scheduler,
+                                   struct task *task, filch_group *group, struct frame *origin)
 {
-    filch_impl_slot *base = fork_stack_head(&worker->forks);
-    frame->job = job;
-    frame->outer = worker->frame;
-    frame->role = FRAME_RUNS_JOB;
-    frame->outer_fork_frame = atomic_load_explicit(&worker->fork_frame, memory_order_relaxed);
-    frame->published = base == worker->forks.slots ? &worker->root_context
-                                                   : (_Atomic(void *) *)&base->frame_context;
-    frame->replaced = atomic_load_explicit(frame->published, memory_order_relaxed);
-    /* It is published with the job's first fork. */
-    atomic_store_explicit(frame->published, job, memory_order_relaxed);
-    if (base != worker->forks.slots && base != frame->outer_fork_frame) {
+    frame->home = frame;
+    frame->scheduler = scheduler;
+    frame->task = task;
+    frame->group = group;
+    frame->origin = origin;
+    frame->own_link = NULL;
+    atomic_init(&frame->shared_link, NULL);
+}
+
+static inline struct frame *thread_home(const struct thread *thread)
+{
+    return thread->frame ? thread->frame->home : NULL;
+}
+
+static inline _Atomic(void *) *frame_place(struct worker *worker, filch_impl_slot *slot)
+{
+    /* The slots may be attached while a frame at the root is there. */
+    return !slot || slot == worker->forks.slots ? &worker->root_frame
+                                                : (_Atomic(void *) *)&slot->frame_context;
+}
+
+/* The frame has its home. `worker` is the thread's innermost, or NULL if no thief can come. */
+static inline void frame_push(struct thread *thread, struct worker *worker, struct frame *frame,
+                              enum frame_role role, uint32_t mode)
+{
+    frame->role = role;
+    atomic_init(&frame->float_mode, mode);
+    frame->outer = thread->frame;
+    thread->frame = frame;
+    filch_impl_slot *slot = frame->first_slot = worker ? fork_stack_head(&worker->forks) : NULL;
+    if (!worker)
+        return;
+    _Atomic(void *) *place = frame_place(worker, slot);
+    frame->outer_frame_slot = atomic_load_explicit(&worker->newest_frame_slot, memory_order_relaxed);
+    frame->replaced = atomic_load_explicit(place, memory_order_relaxed);
+    /* It is published with the frame's first fork. */
+    atomic_store_explicit(place, frame, memory_order_relaxed);
+    if (slot != worker->forks.slots && slot != frame->outer_frame_slot) {
         /* A thief may have come here through an earlier frame at this slot, so the link itself
-         * publishes those below it; pairs with the acquire in frame_job_of_fork. */
-        FILCH_IMPL_STORE(&base->outer_frame, frame->outer_fork_frame, RELEASE);
-        /* Publishes the link; pairs with the acquire in frame_job_of_fork. */
-        atomic_store_explicit(&worker->fork_frame, base, memory_order_release);
+         * publishes those below it; pairs with the acquire in frame_of_fork. */
+        FILCH_IMPL_STORE(&slot->outer_frame, frame->outer_frame_slot, RELEASE);
+        /* Publishes the link; pairs with the acquire in frame_of_fork. */
+        atomic_store_explicit(&worker->newest_frame_slot, slot, memory_order_release);
     }
-    worker->frame = frame;
 }
 
-static inline void frame_pop(struct worker *worker, const struct frame *frame)
+/* Reading the mode is several times cheaper than setting it. */
+static inline void float_mode_restore(uint32_t mode)
 {
-    /* Keeps the links published, as in frame_push. */
-    atomic_store_explicit(&worker->fork_frame, frame->outer_fork_frame, memory_order_release);
-    atomic_store_explicit(frame->published, frame->replaced, memory_order_relaxed);
-    worker->frame = frame->outer;
+    if (unlikely(float_mode() != mode))
+        float_mode_set(mode);
 }
 
-static inline struct job *frame_job_of_fork(const struct worker *victim,
-                                            const filch_impl_slot *stolen)
+/* Call when the program's code has returned. */
+static inline void frame_require_innermost(const struct thread *thread, const struct frame *frame)
+{
+    if (unlikely(thread->frame != frame))
+        filch_impl_v2_interleaved();
+}
+
+static inline void frame_pop(struct thread *thread, struct worker *worker, const struct frame *frame)
+{
+    frame_require_innermost(thread, frame);
+    thread->frame = frame->outer;
+    if (!worker)
+        return;
+    /* Keeps the links published, as in frame_push. */
+    atomic_store_explicit(&worker->newest_frame_slot, frame->outer_frame_slot, memory_order_release);
+    atomic_store_explicit(frame_place(worker, frame->first_slot), frame->replaced,
+                          memory_order_relaxed);
+}
+
+static inline const struct frame *frame_of_fork(const struct worker *victim,
+                                                const filch_impl_slot *stolen)
 {
     /* These pair with the releases in frame_push and frame_pop. */
-    filch_impl_slot *base = atomic_load_explicit(&victim->fork_frame, memory_order_acquire);
-    while (base && base > stolen)
-        base = FILCH_IMPL_LOAD(&base->outer_frame, ACQUIRE);
-    return base ? FILCH_IMPL_LOAD(&base->frame_context, RELAXED)
-                : atomic_load_explicit(&victim->root_context, memory_order_relaxed);
-}
-
-/* NULL in a plain task. */
-static inline struct job *frame_job(const struct worker *worker)
-{
-    return worker->frame ? worker->frame->job : NULL;
+    filch_impl_slot *slot = atomic_load_explicit(&victim->newest_frame_slot, memory_order_acquire);
+    while (slot && slot > stolen)
+        slot = FILCH_IMPL_LOAD(&slot->outer_frame, ACQUIRE);
+    return slot ? FILCH_IMPL_LOAD(&slot->frame_context, RELAXED)
+                : atomic_load_explicit(&victim->root_frame, memory_order_relaxed);
 }
 
 #endif

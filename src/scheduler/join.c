@@ -1,152 +1,162 @@
-/* Waiting for a stolen fork.
+/* The slow paths of the inlined fork and join, and the wait for a stolen fork.
  *
  * The joiner leapfrogs while it can. It parks only when every stack on the trail is quiet, so the
- * next fork there is announced, and an announcement looks for a parked joiner that could take it:
+ * next fork there notifies the pool, and that looks for a parked joiner which could take it:
  *
  *     joiner                         owner of a stack on the trail
- *     set `awaited`                  expose a fork
- *     full fence                     full fence
- *     look at the trail              look for joiners
+ *     1. set `awaited`               1. expose a fork
+ *     2. full fence                  2. full fence
+ *     3. look at the trail           3. look for joiners
+ *
+ * Thanks to the fences, either the joiner sees the fork and stays awake, or the owner sees the
+ * joiner. The owner then takes a permit for it, clears `awaited` to say so, and wakes it.
  */
 #include "base/error.h"
+#include "policy/threads.h"
 #include "queue/leapfrog.h"
+#include "scheduler/fork_memory.h"
 #include "scheduler/forks.h"
+#include "scheduler/frame.h"
 #include "scheduler/wait.h"
-#include "sleep/lot.h"
 
-/* How often to look at a stack that will not answer and, for lack of a barrier,
- * cannot be forced. */
-enum { UNFORCEABLE_POLL = 1 * MILLISECOND };
+struct join {
+    struct worker *worker;
+    filch_impl_slot *slot;
+    struct fork_stack *prospect; /* as last seen */
+};
 
-/* An announcement wakes one joiner, so whoever ends up with its slot must look for the next. */
-static void pass_slot_on(struct scheduler *scheduler)
+static bool is_done(void *context)
 {
-    bool look_again;
-    idle_give_slot(&scheduler->idle, &look_again);
-    scheduler_look_again(scheduler);
+    const struct join *join = context;
+    return fork_slot_theft(join->slot) == FORK_DONE;
 }
 
-/* The joiner is given a slot with its wake-up, so that no stand-in is woken in its place.
- * False if there is no slot to give. */
-static bool wake_joiner(struct scheduler *scheduler)
+static bool has_prospect(struct join *join)
 {
-    if (!atomic_load_explicit(&scheduler->parked_joiners, memory_order_relaxed))
+    join->prospect = leapfrog_prospect(&join->worker->scheduler->workers, join->slot);
+    return join->prospect != NULL;
+}
+
+static bool is_done_or_can_leapfrog(void *context)
+{
+    struct join *join = context;
+    if (is_done(join))
         return true;
-    uint64_t word = idle_read(&scheduler->idle);
-    if (idle_searching(word) || idle_running(word) >= idle_limit(word))
+    if (!has_prospect(join))
         return false;
-
-    for (unsigned i = 0; i < roster_count(&scheduler->workers); i++) {
-        struct worker *joiner = worker_at(scheduler, i);
-        /* Pairs with the release in park. */
-        filch_impl_slot *awaited = atomic_load_explicit(&joiner->awaited, memory_order_acquire);
-        if (!awaited || !leapfrog_prospect(&scheduler->workers, awaited))
-            continue;
-        if (!idle_try_take_slot(&scheduler->idle))
-            return false;
-        filch_impl_slot *expected = awaited;
-        /* The slot is counted before the joiner gives it back; pairs with the acquire in park. */
-        if (atomic_compare_exchange_strong_explicit(&joiner->awaited, &expected, NULL,
-                                                    memory_order_release, memory_order_relaxed)) {
-            fence_after_rmw();
-            lot_signal(awaited);
-        } else {
-            pass_slot_on(scheduler);
-        }
-        break;
-    }
-    return true;
+    if (fork_state_has_public(fork_stack_state(join->prospect)))
+        return true;
+    fork_stack_request(join->prospect);
+    return false;
 }
 
-void forks_announce(struct scheduler *scheduler)
+static bool is_done_or_woken(void *context)
 {
-    bool had_slot = wake_joiner(scheduler);
-    scheduler_announce(scheduler);
-    /* Whoever freed a slot between those two saw no BACKLOG, and did not look for a joiner. */
-    if (!had_slot)
-        wake_joiner(scheduler);
+    const struct join *join = context;
+    return is_done(context) || !atomic_load_explicit(&join->worker->awaited, memory_order_relaxed);
 }
 
-static bool is_done(const filch_impl_slot *slot)
+static bool has_reason_to_wake(void *context)
 {
-    return fork_slot_theft(slot) == FORK_DONE;
+    return is_done_or_woken(context) || has_prospect(context);
 }
 
-static void park(struct worker *worker, filch_impl_slot *slot, int64_t deadline)
+static void park(struct wait wait, bool (*is_over)(void *), int64_t deadline)
 {
-    struct scheduler *scheduler = worker->scheduler;
-    const struct thread *thread = thread_self();
-    /* Publishes the worker's stack; pairs with the acquire in wake_joiner. */
-    atomic_store_explicit(&worker->awaited, slot, memory_order_release);
+    const struct join *join = wait.context;
+    struct scheduler *scheduler = wait.scheduler;
+    /* Publishes the worker's stack; pairs with the acquire in notify.c's wake_joiner. */
+    atomic_store_explicit(&join->worker->awaited, join->slot, memory_order_release);
     atomic_fetch_add_explicit(&scheduler->parked_joiners, 1, memory_order_relaxed);
-    uint32_t ticket = lot_prepare(slot);
-
-    if (!is_done(slot) && atomic_load_explicit(&worker->awaited, memory_order_relaxed) &&
-        (deadline != FILCH_FOREVER || !leapfrog_prospect(&scheduler->workers, slot))) {
-        wait_yield_slots(thread, (struct cause){CAUSE_FORK, slot});
-        wait_sleep(slot, ticket, deadline);
-        wait_resume_slots(thread);
-    }
+    wait.is_over = is_over;
+    wait.deadline = deadline;
+    wait_sleeping(&wait);
     atomic_fetch_sub_explicit(&scheduler->parked_joiners, 1, memory_order_relaxed);
     /* Pairs with the release in wake_joiner. */
-    if (!atomic_exchange_explicit(&worker->awaited, NULL, memory_order_acquire))
-        pass_slot_on(scheduler);
+    if (!atomic_exchange_explicit(&join->worker->awaited, NULL, memory_order_acquire))
+        pass_permit_on(scheduler);
 }
 
-static bool leapfrog(struct worker *worker, const filch_impl_slot *awaited,
-                     struct fork_stack *victim)
+static void leapfrog(const struct join *join)
 {
-    if (!fork_state_has_public(fork_stack_state(victim))) {
-        fork_stack_request(victim);
-        return false;
-    }
+    struct worker *worker = join->worker;
     filch_impl_slot *stolen =
-        leapfrog_steal(&worker->scheduler->workers, awaited, victim, worker->forks.id);
+        leapfrog_steal(&worker->scheduler->workers, join->slot, join->prospect, worker->forks.id);
     if (!stolen) {
-        counter_add(&worker->failed_steals, 1);
-        return false;
+        counter_add(&worker->status.failed_steals, 1);
+        cpu_relax();
+        return;
     }
     fork_slot_begin(stolen, &worker->forks);
-    forks_run_stolen(worker, (struct worker *)victim, stolen);
-    return true;
+    forks_run_stolen(worker, (struct worker *)join->prospect, stolen);
 }
 
 /* The trail has had nothing to steal for a while. */
-static void force_or_park(struct worker *worker, filch_impl_slot *slot, struct fork_stack *prospect)
+static void force_or_park(const struct join *join, const struct wait *wait)
 {
-    if (!prospect) {
-        park(worker, slot, FILCH_FOREVER);
-    } else if (forks_force(worker, prospect)) {
-        forks_announce(worker->scheduler);
-    } else if (fork_stack_state(prospect).mark == worker->forks.id) {
-        park(worker, slot, clock_now() + UNFORCEABLE_POLL);
-    }
+    if (!join->prospect)
+        park(*wait, has_reason_to_wake, FILCH_FOREVER);
+    else if (forks_force(join->worker, join->prospect))
+        notify_joiners_and_workers(wait->scheduler);
+    else if (fork_stack_state(join->prospect).mark == join->worker->forks.id)
+        park(*wait, is_done_or_woken, clock_now() + POLL_INTERVAL);
+    else
+        cpu_relax();
 }
 
-void forks_await_stolen(struct worker *worker)
+static void await_stolen(struct worker *worker)
 {
-    struct scheduler *scheduler = worker->scheduler;
-    struct spin *spin = &this_thread.spin;
-    filch_impl_slot *slot = fork_stack_hold(&worker->forks);
-    for (int64_t idle_since = 0; !is_done(slot); cpu_relax()) {
-        if (scheduler_is_orphaned(scheduler))
+    struct join join = {worker, fork_stack_hold(&worker->forks), NULL};
+    struct wait wait = {.scheduler = worker->scheduler,
+                        .kind = WAIT_FORK,
+                        .object = join.slot,
+                        .key = join.slot,
+                        .is_over = is_done_or_can_leapfrog,
+                        .context = &join,
+                        .deadline = FILCH_FOREVER};
+    while (!is_done(&join)) {
+        if (scheduler_is(worker->scheduler, POOL_ORPHANED))
             fatal("a forked child joined a fork that was stolen in its parent");
-        struct fork_stack *prospect = leapfrog_prospect(&scheduler->workers, slot);
-        if (prospect && leapfrog(worker, slot, prospect)) {
-            idle_since = 0;
-            continue;
-        }
-        int64_t now = clock_now();
-        if (!idle_since)
-            idle_since = now;
-        if (now - idle_since >= spin_budget(spin, scheduler->options.spin_ns)) {
-            force_or_park(worker, slot, prospect);
-            if (!prospect)
-                spin_note_sleep(spin, clock_now() - now);
-            idle_since = 0;
-        }
+        if (!is_done_or_can_leapfrog(&join) && !wait_spinning(&wait))
+            force_or_park(&join, &wait);
+        else if (!is_done(&join))
+            leapfrog(&join);
     }
-    spin->paid = true;
-    annotate_acquire(slot);
+    annotate_acquire(join.slot);
     fork_stack_let_go(&worker->forks);
+}
+
+/* filch_join is inlined and pushes no frame, so a frame's first fork says which mode its forks have. */
+static void note_float_mode(const struct worker *worker, const filch_impl_slot *slot)
+{
+    struct frame *frame = worker->local.thread->frame;
+    uint32_t mode = float_mode();
+    if (mode != atomic_load_explicit(&frame->float_mode, memory_order_relaxed) &&
+        slot == (frame->first_slot ? frame->first_slot : worker->forks.slots))
+        atomic_store_explicit(&frame->float_mode, mode, memory_order_relaxed);
+}
+
+void filch_impl_v1_forked(filch_impl_stack *fast)
+{
+    struct fork_stack *stack = (struct fork_stack *)fast;
+    if (unlikely(fork_stack_depth(stack) >= stack->committed))
+        fork_memory_grow(stack);
+    if (unlikely(!stack->id)) {
+        fork_stack_open_hidden(stack);
+        return;
+    }
+    struct worker *worker = (struct worker *)stack;
+    note_float_mode(worker, fork_stack_head(stack) - 1);
+    annotate_release(fork_stack_head(stack) - 1);
+    forks_settled(worker, fork_stack_settle_fork(stack));
+}
+
+bool filch_impl_v1_joining(filch_impl_stack *fast)
+{
+    struct worker *worker = (struct worker *)fast;
+    enum settled outcome = fork_stack_settle_join(&worker->forks);
+    if (outcome == SETTLED_STOLEN)
+        await_stolen(worker);
+    forks_settled(worker, outcome);
+    return outcome != SETTLED_STOLEN;
 }

@@ -1,243 +1,314 @@
 #include "scheduler/pick.h"
 
 #include "scheduler/forks.h"
-#include "scheduler/submit.h"
+#include "scheduler/wait.h"
 
-enum {
-    PICKS_PER_HIGH_SKIP = 8,
-    LONGEST_RUN = 64,
-    RUN_TIME = 16 * MICROSECOND, /* runs grow while they take less than this */
-    MOST_STOLEN = 32,
-    DISTANCE = 128,
-    FLOOD_CHECK_TIME = 1 * MICROSECOND
-};
-
-static unsigned next_run_length(struct picker *picker)
+void pick_adopt_signals(struct worker *worker, const struct producer *source)
 {
-    int64_t now = clock_now();
-    if (now - picker->run_claimed_at > RUN_TIME)
-        picker->run_length /= 2;
-    else if (picker->run_length < LONGEST_RUN)
-        picker->run_length = picker->run_length ? 2 * picker->run_length : 1;
-    picker->run_claimed_at = now;
-    return picker->run_length;
+    signal_mask mask = atomic_load_explicit(&source->signals, memory_order_relaxed);
+    if (likely(mask == worker->local.blocked_signals) || worker->scheduler->options.inherits_signal_mask)
+        return;
+    signals_block(worker->local.blocked_signals = mask);
+    if (mask != atomic_load_explicit(&worker->producer->signals, memory_order_relaxed))
+        atomic_store_explicit(&worker->producer->signals, mask, memory_order_relaxed);
 }
 
-static bool take_run(struct worker *worker, struct lane *lane, struct task *task)
+static bool take_run(struct worker *worker, struct lane *lane, struct entry *entry)
 {
     struct scheduler *scheduler = worker->scheduler;
-    struct picker *picker = &worker->picker;
-    struct lane_writer *relay = &worker->port->writers[RANK_NORMAL];
-    size_t most = next_run_length(picker);
-    if (most < 2 || !lane_make_room(relay, &scheduler->reclaim))
+    struct picker *picker = &worker->local.picker;
+    struct lane_writer *relay = &worker->producer->writers[PRIORITY_NORMAL];
+    size_t most = next_run_length(&picker->run, clock_now());
+    if (most < 2 || !lane_make_room(relay, &scheduler->blocks))
         most = 1;
     else if (most > lane_room(relay))
         most = lane_room(relay) + 1; /* the first is not relayed */
 
-    struct task run[LONGEST_RUN];
+    struct entry run[LONGEST_RUN];
     unsigned count =
-        lane_take(&picker->readers[RANK_NORMAL], lane, &scheduler->reclaim, run, (unsigned)most);
+        lane_take(&picker->readers[PRIORITY_NORMAL], lane, &scheduler->blocks, run, (unsigned)most);
     if (count > 1) {
         for (unsigned i = 1; i < count; i++)
-            lane_push(relay, &scheduler->reclaim, run[i]);
-        announce_moved(scheduler, run + 1, count - 1);
-        picker->relaying = true;
+            lane_put(relay, run[i]);
+        notify_moved(scheduler, worker->producer, run + 1, count - 1);
+        picker->is_relaying = true;
     }
     if (count)
-        *task = run[0];
+        *entry = run[0];
     return count != 0;
 }
 
-static bool take_from_lane(struct worker *worker, enum rank rank, struct lane *lane,
-                           struct task *task)
+static bool take_from_lane(struct worker *worker, struct producer *source, enum priority priority,
+                           struct entry *entry)
 {
-    struct lane_reader *reader = &worker->picker.readers[rank];
-    if (rank == RANK_NORMAL && reader->lane == lane && !lane->shared &&
-        lane != &worker->port->lanes[rank] && lane_is_contended(reader))
-        return take_run(worker, lane, task);
-    return lane_take(reader, lane, &worker->scheduler->reclaim, task, 1);
+    struct lane *lane = &source->lanes[priority];
+    struct lane_reader *reader = &worker->local.picker.readers[priority];
+    pick_adopt_signals(worker, source);
+    if (priority == PRIORITY_NORMAL && reader->lane == lane && !lane->shared &&
+        source != worker->producer && lane_is_contended(reader))
+        return take_run(worker, lane, entry);
+    return lane_take(reader, lane, &worker->scheduler->blocks, entry, 1);
 }
 
-/* The next lane with work, going round from the port at `*index`, which it updates. */
-static struct lane *find_lane(struct scheduler *scheduler, enum rank rank, unsigned *index)
+/* The next producer but `skipped` whose lane has work, going round from index `first`. */
+static struct producer *find_lane(struct scheduler *scheduler, enum priority priority, unsigned first,
+                                  const struct producer *skipped)
 {
-    struct lane *found = NULL;
-    unsigned count = roster_count(&scheduler->ports);
-    unsigned section = reclaim_read_begin(&scheduler->reclaim);
-    for (unsigned step = 0, at = *index; step < count && !found; step++, at++) {
-        at = at < count ? at : 0;
-        if (lane_has_work(&port_at(scheduler, at)->lanes[rank])) {
-            found = &port_at(scheduler, at)->lanes[rank];
-            *index = at;
-        }
-    }
-    reclaim_read_end(&scheduler->reclaim, section);
+    struct tour tour = tour_from(first);
+    struct producer *found;
+    unsigned section = read_section_begin();
+    while ((found = tour_next(&tour, scheduler)) &&
+           (found == skipped || !lane_has_work(&found->lanes[priority])))
+        continue;
+    read_section_end(section);
     return found;
 }
 
-static bool take_relayed(struct worker *worker, struct task *task)
+static bool take_relayed(struct worker *worker, struct entry *entry)
 {
-    struct picker *picker = &worker->picker;
-    picker->relaying =
-        picker->relaying && lane_take(&picker->relay_reader, &worker->port->lanes[RANK_NORMAL],
-                                      &worker->scheduler->reclaim, task, 1);
-    return picker->relaying;
+    struct picker *picker = &worker->local.picker;
+    picker->is_relaying =
+        picker->is_relaying && lane_take(&picker->relay_reader, &worker->producer->lanes[PRIORITY_NORMAL],
+                                         &worker->scheduler->blocks, entry, 1);
+    return picker->is_relaying;
 }
 
-static bool take_injected(struct worker *worker, enum rank rank, bool move_on, struct task *task)
+static bool take_from_lanes_but(struct worker *worker, enum priority priority,
+                                const struct producer *skipped, struct entry *entry)
 {
-    if (rank == RANK_NORMAL && take_relayed(worker, task))
-        return true;
-    worker->picker.ports[rank] += move_on;
-    for (struct lane *lane;
-         (lane = find_lane(worker->scheduler, rank, &worker->picker.ports[rank]));)
-        if (take_from_lane(worker, rank, lane, task))
+    unsigned *index = &worker->local.picker.producers[priority];
+    for (struct producer *source; (source = find_lane(worker->scheduler, priority, *index, skipped));) {
+        *index = source->index;
+        if (take_from_lane(worker, source, priority, entry))
             return true;
+    }
     return false;
 }
 
-static void notice_clear(struct scheduler *scheduler, unsigned notice)
+/* It stays with the last producer unless told to move on. */
+static bool take_from_lanes(struct worker *worker, enum priority priority, bool moves_on,
+                            struct entry *entry)
 {
-    atomic_fetch_and_explicit(&scheduler->notices, ~notice, memory_order_relaxed);
-    /* Orders the notices before the next look; pairs with the fence in notice_post. */
-    fence_after_rmw();
+    if (priority == PRIORITY_NORMAL && take_relayed(worker, entry))
+        return true;
+    worker->local.picker.producers[priority] += moves_on;
+    return take_from_lanes_but(worker, priority, NULL, entry);
 }
 
-static bool take_high(struct worker *worker, struct task *task)
+static bool take_high(struct worker *worker, struct entry *entry)
 {
-    if (take_injected(worker, RANK_HIGH, true, task))
+    if (take_from_lanes(worker, PRIORITY_HIGH, true, entry))
         return true;
     notice_clear(worker->scheduler, NOTICE_HIGH);
-    if (!take_injected(worker, RANK_HIGH, true, task))
+    if (!take_from_lanes(worker, PRIORITY_HIGH, true, entry))
         return false;
     notice_post(worker->scheduler, NOTICE_HIGH);
     return true;
 }
 
-/* True only without memory, when a job comes straight from the mailbox. */
-static bool take_mail(struct worker *worker, struct task *task)
-{
-    notice_clear(worker->scheduler, NOTICE_MAILBOX);
-    return mailbox_deliver(worker, NULL, task);
-}
-
-static enum steal steal_one(struct worker *worker, struct worker *victim, struct task *task)
-{
-    struct reclaim *reclaim = &worker->scheduler->reclaim;
-    unsigned section = reclaim_read_begin(reclaim);
-    enum steal outcome = deque_steal(&victim->deque, task);
-    reclaim_read_end(reclaim, section);
-    return outcome;
-}
-
-bool pick_steal(struct worker *worker, struct worker *victim, struct task *task)
+bool pick_steal(struct worker *worker, struct worker *victim, struct entry *entry)
 {
     struct scheduler *scheduler = worker->scheduler;
-    int64_t wanted = deque_size(&victim->deque) / 2;
-    if (wanted > MOST_STOLEN)
-        wanted = MOST_STOLEN;
-    if (wanted < 2 || !deque_reserve(&worker->deque, &scheduler->reclaim, wanted))
+    int64_t wanted = deque_size(&worker->deque) > 0 ? 1 : steal_batch(deque_size(&victim->deque));
+    if (wanted > 1 && !deque_reserve(&worker->deque, &scheduler->blocks, wanted))
         wanted = 1;
 
-    struct task stolen[MOST_STOLEN];
+    struct entry stolen[MOST_STOLEN];
     unsigned count = 0;
-    unsigned section = reclaim_read_begin(&scheduler->reclaim);
+    unsigned section = read_section_begin();
     while (count < wanted && deque_steal(&victim->deque, &stolen[count]) == STEAL_TAKEN)
         count++;
-    reclaim_read_end(&scheduler->reclaim, section);
+    read_section_end(section);
 
-    counter_add(count ? &worker->steals : &worker->failed_steals, 1);
-    if (count > 1) {
-        for (unsigned i = 1; i < count; i++)
-            deque_push(&worker->deque, &scheduler->reclaim, stolen[i]);
-        announce_moved(scheduler, stolen + 1, count - 1);
+    if (victim != worker)
+        counter_add(count ? &worker->status.steals : &worker->status.failed_steals, 1);
+    if (!count)
+        return false;
+    pick_adopt_signals(worker, victim->producer);
+    for (unsigned i = 1; i < count; i++)
+        deque_push(&worker->deque, &scheduler->blocks, stolen[i]);
+    if (count > 1)
+        notify_moved(scheduler, worker->producer, stolen + 1, count - 1);
+    *entry = stolen[0];
+    return true;
+}
+
+static enum found take_fork(struct worker *worker, struct worker *victim, struct work *work)
+{
+    work->victim = victim;
+    if (!(work->fork = forks_insist(worker, victim)))
+        return FOUND_NOTHING;
+    pick_adopt_signals(worker, victim->producer);
+    return FOUND_FORK;
+}
+
+static bool holds_begun_work(const struct worker *worker)
+{
+    return worker_has_work(worker) || lane_has_work(&worker->producer->lanes[PRIORITY_LOW]);
+}
+
+/* Takes the worker's mark away once it holds nothing. */
+static bool offers_begun_work(struct worker *worker)
+{
+    if (!worker || !atomic_load_explicit(&worker->has_begun_work, memory_order_relaxed))
+        return false;
+    if (holds_begun_work(worker))
+        return true;
+    atomic_store_explicit(&worker->has_begun_work, false, memory_order_relaxed);
+    /* Orders the mark before the work; pairs with the fence in worker_leave_begun_work. */
+    fence_full();
+    if (!holds_begun_work(worker))
+        return false;
+    atomic_store_explicit(&worker->has_begun_work, true, memory_order_relaxed);
+    return true;
+}
+
+static struct worker *find_begun(struct scheduler *scheduler, unsigned first)
+{
+    struct tour tour = tour_from(first);
+    struct producer *found;
+    unsigned section = read_section_begin();
+    while ((found = tour_next(&tour, scheduler)) && !offers_begun_work(producer_worker(found)))
+        continue;
+    read_section_end(section);
+    return found ? producer_worker(found) : NULL;
+}
+
+static enum found take_begun(struct worker *worker, bool may_take_fork, struct work *work)
+{
+    unsigned *index = &worker->local.picker.victim;
+    struct worker *victim = find_begun(worker->scheduler, ++*index);
+    if (!victim) {
+        notice_clear(worker->scheduler, NOTICE_BEGUN);
+        if (!(victim = find_begun(worker->scheduler, *index)))
+            return FOUND_NOTHING;
+        notice_post(worker->scheduler, NOTICE_BEGUN);
     }
-    if (count)
-        *task = stolen[0];
-    return count != 0;
+    *index = victim->producer->index;
+    if ((deque_size(&victim->deque) > 0 && pick_steal(worker, victim, &work->entry)) ||
+        take_from_lane(worker, victim->producer, PRIORITY_LOW, &work->entry))
+        return FOUND_ENTRY;
+    return may_take_fork && worker_has_work(victim) ? take_fork(worker, victim, work) : FOUND_NOTHING;
 }
 
 /* What another worker holds would otherwise wait for as long as this one has work of its own. */
-static bool relieve_another_worker(struct worker *worker, struct task *task)
+static enum found take_from_another_worker(struct worker *worker, struct work *work)
 {
-    struct scheduler *scheduler = worker->scheduler;
-    unsigned count = roster_count(&scheduler->workers);
-    for (unsigned step = 0; step < count; step++) {
-        struct worker *victim = worker_at(scheduler, ++worker->picker.victim % count);
-        if (victim == worker)
+    unsigned *index = &worker->local.picker.victim;
+    struct tour tour = tour_from(*index + 1);
+    for (struct producer *producer; (producer = tour_next(&tour, worker->scheduler));) {
+        struct worker *victim = producer_worker(producer);
+        if (!victim || victim == worker || !worker_has_work(victim))
             continue;
-        if (!fork_state_is_quiet(fork_stack_state(&victim->forks))) {
-            forks_relieve(worker, victim);
-            return false;
-        }
-        if (deque_size(&victim->deque) > 0)
-            return pick_steal(worker, victim, task);
+        *index = producer->index;
+        if (!fork_state_is_quiet(fork_stack_state(&victim->forks)))
+            return take_fork(worker, victim, work);
+        return pick_steal(worker, victim, &work->entry) ? FOUND_ENTRY : FOUND_NOTHING;
     }
-    return false;
+    return FOUND_NOTHING;
 }
 
-/* Right behind a producer, a consumer pulls away each cache line while it is being filled, and both
- * slow to the pace of the transfers. So one that closes in on a flood lets it get ahead again. */
-static void keep_distance(struct worker *worker)
+/* Only holding back for a moment tells whether the producer is still at it. */
+static void let_flood_gather(struct worker *worker)
 {
-    struct picker *picker = &worker->picker;
-    const struct lane_reader *reader = &picker->readers[RANK_NORMAL];
-    picker->in_flood = reader->head - picker->head_at_turn >= PICKS_PER_TURN - 1;
-    picker->head_at_turn = reader->head;
-    if (!picker->in_flood || !worker->scheduler->options.spin_ns ||
-        !lane_is_near_end(reader, DISTANCE))
+    struct picker *picker = &worker->local.picker;
+    const struct lane_reader *reader = &picker->readers[PRIORITY_NORMAL];
+    if (!flood_note_turn(&picker->flood, reader->head) || !scheduler_spin_ns(worker->scheduler) ||
+        !lane_is_near_end(reader, FLOOD_DISTANCE))
         return;
     int64_t now = clock_now();
-    if (now - picker->near_end_at < (int64_t)PICKS_PER_TURN * FLOOD_TASK_TIME) {
-        spin_until(now + FLOOD_CHECK_TIME);
-        if (!lane_is_near_end(reader, DISTANCE))
-            spin_until(now + FLOOD_GATHER_TIME);
-        now = 0;
-    }
-    picker->near_end_at = now;
+    if (!flood_is_close(&picker->flood, now))
+        return;
+    pause_until(now + FLOOD_CHECK_TIME);
+    if (!lane_is_near_end(reader, FLOOD_DISTANCE))
+        pause_until(now + FLOOD_GATHER_TIME);
 }
 
-static bool take_turn(struct worker *worker, unsigned turn, struct task *task)
+static enum found take_turn(struct worker *worker, enum turn turn, struct work *work)
 {
-    keep_distance(worker);
-    switch (turn % 8) {
-    case 1:
-    case 5:
-        return take_injected(worker, RANK_LOW, true, task);
-    case 3:
-        return deque_size(&worker->deque) > 0 && steal_one(worker, worker, task) == STEAL_TAKEN;
-    case 7:
-        return relieve_another_worker(worker, task);
-    default:
-        return take_injected(worker, RANK_NORMAL, true, task);
-    }
+    let_flood_gather(worker);
+    if (turn == TURN_OTHER_WORKER)
+        return take_from_another_worker(worker, work);
+    bool took = turn == TURN_OWN_OLDEST
+                    ? deque_size(&worker->deque) > 0 && pick_steal(worker, worker, &work->entry)
+                    : take_from_lanes(worker, turn == TURN_LOW ? PRIORITY_LOW : PRIORITY_NORMAL, true,
+                                      &work->entry);
+    return took ? FOUND_ENTRY : FOUND_NOTHING;
 }
 
-bool pick_slowly(struct worker *worker, struct task *task)
+static bool has_mail(const struct scheduler *scheduler)
 {
-    unsigned picks = worker->picker.picks;
+    return atomic_load_explicit(&scheduler->mailbox, memory_order_relaxed) != NULL;
+}
+
+static enum found pick_in_order(struct worker *worker, unsigned notices, bool may_take_fork,
+                                struct work *work)
+{
+    struct entry *entry = &work->entry;
+    if (take_relayed(worker, entry) || deque_pop(&worker->deque, entry))
+        return FOUND_ENTRY;
+    enum found found = notices & NOTICE_BEGUN ? take_begun(worker, may_take_fork, work) : FOUND_NOTHING;
+    if (found)
+        return found;
+    /* High priority comes again, since a frozen producer may never post its notice. */
+    if (take_from_lanes(worker, PRIORITY_NORMAL, false, entry) ||
+        take_from_lanes(worker, PRIORITY_HIGH, true, entry) ||
+        take_from_lanes(worker, PRIORITY_LOW, true, entry))
+        return FOUND_ENTRY;
+    return has_mail(worker->scheduler) ? FOUND_MAIL : FOUND_NOTHING;
+}
+
+enum found pick_slowly(struct worker *worker, struct work *work)
+{
+    unsigned picks = worker->local.picker.picks;
     unsigned notices = atomic_load_explicit(&worker->scheduler->notices, memory_order_relaxed);
-    if ((notices & NOTICE_MAILBOX) && take_mail(worker, task))
-        return true;
-    notices = atomic_load_explicit(&worker->scheduler->notices, memory_order_relaxed);
-    if ((notices & NOTICE_HIGH) && picks % PICKS_PER_HIGH_SKIP != 0 && take_high(worker, task))
-        return true;
-    if (picks % PICKS_PER_TURN == 0 && take_turn(worker, picks / PICKS_PER_TURN, task))
-        return true;
-    if (take_relayed(worker, task) || deque_pop(&worker->deque, task) ||
-        take_injected(worker, RANK_NORMAL, false, task))
-        return true;
-    /* Notices are not trusted here: a frozen producer may never post its own. */
-    return scheduler_has_injected(worker->scheduler) &&
-           (mailbox_deliver(worker, NULL, task) || take_injected(worker, RANK_HIGH, true, task) ||
-            take_injected(worker, RANK_NORMAL, false, task) ||
-            take_injected(worker, RANK_LOW, true, task));
+    if (notices & NOTICE_MAILBOX) {
+        notice_clear(worker->scheduler, NOTICE_MAILBOX);
+        worker->local.picker.picks--; /* nobody loses a turn by it */
+        return FOUND_MAIL;
+    }
+    if ((notices & NOTICE_HIGH) && !pick_skips_high(picks) && take_high(worker, &work->entry))
+        return FOUND_ENTRY;
+    enum found found = turn_of_pick(picks) ? take_turn(worker, turn_of_pick(picks), work) : FOUND_NOTHING;
+    return found ? found : pick_in_order(worker, notices, true, work);
+}
+
+bool urgent_work_waits(struct scheduler *scheduler, enum urgency urgency)
+{
+    if (urgency == URGENT_QUEUED)
+        return has_mail(scheduler) || find_lane(scheduler, PRIORITY_NORMAL, 0, NULL) ||
+               find_lane(scheduler, PRIORITY_LOW, 0, NULL) || find_begun(scheduler, 0);
+    if (!(atomic_load_explicit(&scheduler->notices, memory_order_relaxed) & NOTICE_HIGH))
+        return false;
+    if (urgency == URGENT_HIGH)
+        return has_mail(scheduler) || find_lane(scheduler, PRIORITY_HIGH, 0, scheduler->common);
+    return find_lane(scheduler, PRIORITY_HIGH, 0, NULL) == scheduler->common;
+}
+
+enum found pick_urgent(struct worker *worker, enum urgency urgency, struct work *work)
+{
+    struct scheduler *scheduler = worker->scheduler;
+    unsigned picks = ++worker->local.picker.picks;
+    bool took;
+    if (urgency == URGENT_TIMERS) {
+        took = take_from_lane(worker, scheduler->common, PRIORITY_HIGH, &work->entry);
+    } else if (urgency == URGENT_HIGH) {
+        took = take_from_lanes_but(worker, PRIORITY_HIGH, scheduler->common, &work->entry);
+        if (!took && has_mail(scheduler))
+            return FOUND_MAIL;
+    } else {
+        enum turn turn = turn_of_pick(picks);
+        took = turn && turn != TURN_OTHER_WORKER && take_turn(worker, turn, work);
+        if (!took)
+            return pick_in_order(worker, NOTICE_BEGUN, false, work);
+    }
+    return took ? FOUND_ENTRY : FOUND_NOTHING;
 }
 
 void pick_let_go(struct worker *worker)
 {
-    struct reclaim *reclaim = &worker->scheduler->reclaim;
-    for (size_t rank = 0; rank < RANKS; rank++)
-        lane_reader_close(&worker->picker.readers[rank], reclaim);
-    lane_reader_close(&worker->picker.relay_reader, reclaim);
+    struct picker *picker = &worker->local.picker;
+    for (size_t priority = 0; priority < PRIORITIES; priority++)
+        lane_reader_close(&picker->readers[priority], &worker->scheduler->blocks);
+    lane_reader_close(&picker->relay_reader, &worker->scheduler->blocks);
 }

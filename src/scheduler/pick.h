@@ -1,7 +1,10 @@
-/* Which task a worker takes next.
+/* Which work a worker takes next.
  *
- * As a rule: high priority, then its own newest task, then the injection queue, then low priority.
- * Every few picks one of the places that the rule would starve has the first turn instead.
+ * The order is: high priority and due timers; its own newest task; begun work; the lanes; low
+ * priority. Every few picks a place that this order would starve has its *turn* instead.
+ *
+ * *Begun work* is what a worker had queued or forked when it blocked or left. Something probably
+ * waits for it, so it goes before new work from outside.
  *
  * Tasks leave a lane one at a time, unless they are short and other workers are at the same lane.
  * Then a worker claims a run of them and *relays* it into its own lane. There others can still take
@@ -13,37 +16,48 @@
 
 #include "scheduler/worker.h"
 
-enum {
-    PICKS_PER_TURN = 32,
-    FLOOD_TASK_TIME = 250,               /* a turn's worth of tasks this short makes a flood */
-    FLOOD_GATHER_TIME = 10 * MICROSECOND /* how long a flood is left to gather */
+enum found {
+    FOUND_NOTHING,
+    FOUND_ENTRY,
+    FOUND_FORK, /* stolen: forks_run_stolen must follow */
+    FOUND_MAIL  /* nothing is taken: the caller is to deliver the mailbox, and try again */
 };
 
-bool pick_slowly(struct worker *worker, struct task *task);
+struct work {
+    struct entry entry;
+    filch_impl_slot *fork;
+    struct worker *victim; /* of the fork */
+};
 
-/* False if nothing is queued, other than in other workers' deques. */
-static inline bool pick(struct worker *worker, struct task *task)
+enum found pick_slowly(struct worker *worker, struct work *work);
+
+/* It finds nothing if all that is queued lies with other running workers. */
+static inline enum found pick(struct worker *worker, struct work *work)
 {
-    struct picker *picker = &worker->picker;
+    struct picker *picker = &worker->local.picker;
     if (likely(++picker->picks % PICKS_PER_TURN != 0 &&
                !atomic_load_explicit(&worker->scheduler->notices, memory_order_relaxed))) {
-        if (picker->relaying ? lane_take_next(&picker->relay_reader, task)
-                             : deque_pop(&worker->deque, task) ||
-                                   lane_take_next(&picker->readers[RANK_NORMAL], task))
-            return true;
+        if (picker->is_relaying ? lane_take_next(&picker->relay_reader, &work->entry)
+                                : deque_pop(&worker->deque, &work->entry) ||
+                                      lane_take_next(&picker->readers[PRIORITY_NORMAL], &work->entry))
+            return FOUND_ENTRY;
     }
-    return pick_slowly(worker, task);
+    return pick_slowly(worker, work);
 }
 
-/* Like pick, but no place has a turn, so it runs nothing: the searcher may yet owe a look. */
-static inline bool pick_after_search(struct worker *worker, struct task *task)
-{
-    worker->picker.picks -= (worker->picker.picks + 1) % PICKS_PER_TURN == 0;
-    return pick(worker, task);
-}
+/* The kinds of work for which a worker can get an extra permit. */
+enum urgency { URGENT_TIMERS, URGENT_HIGH, URGENT_QUEUED };
 
-/* Steals the victim's oldest task, and up to half of the rest into the worker's own deque. */
-bool pick_steal(struct worker *worker, struct worker *victim, struct task *task);
+bool urgent_work_waits(struct scheduler *scheduler, enum urgency urgency);
+/* Takes only that kind of work, and never a fork. */
+enum found pick_urgent(struct worker *worker, enum urgency urgency, struct work *work);
+
+/* Steals the victim's oldest entry and, if the worker's own deque is empty, up to half of the rest
+ * into that. So stolen entries are always among the MOST_STOLEN oldest of a deque. */
+bool pick_steal(struct worker *worker, struct worker *victim, struct entry *entry);
+
+/* Makes the worker's thread block the signals that the source of its next work blocks. */
+void pick_adopt_signals(struct worker *worker, const struct producer *source);
 
 /* Unpins the segments that the worker was reading. */
 void pick_let_go(struct worker *worker);

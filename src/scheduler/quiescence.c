@@ -1,48 +1,108 @@
 #include "scheduler/quiescence.h"
 
-#include "scheduler/wait.h"
+/* Pairs with each release in this file. */
+static uint64_t read_count(const _Atomic(uint64_t) *count)
+{
+    return atomic_load_explicit(count, memory_order_acquire);
+}
+
+/* For a count with one writer. */
+static void add_to_own(_Atomic(uint64_t) *count, uint64_t amount)
+{
+    /* Publishes what was done before; pairs with the acquire in read_count. */
+    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + amount,
+                          memory_order_release);
+}
+
+static void add_to_total(_Atomic(uint64_t) *total, uint64_t amount)
+{
+    /* Likewise. */
+    atomic_fetch_add_explicit(total, amount, memory_order_release);
+}
+
+uint64_t tasks_submitted(const struct scheduler *scheduler)
+{
+    uint64_t submitted = 0;
+    FOR_EACH_PRODUCER (producer, scheduler, open)
+        submitted += read_count(&producer->submitted);
+    return submitted + read_count(&scheduler->submitted);
+}
 
 bool quiescence_reached(const struct scheduler *scheduler)
 {
-    /* These pair with the releases in quiescence_count_cancelled and worker_end_stint. */
-    uint64_t finished = atomic_load_explicit(&scheduler->cancelled_in_call, memory_order_acquire);
-    for (unsigned i = 0; i < roster_count(&scheduler->workers); i++)
-        finished += atomic_load_explicit(&worker_at(scheduler, i)->settled, memory_order_acquire);
+    uint64_t finished = read_count(&scheduler->cancelled_in_call) + read_count(&scheduler->finished);
+    FOR_EACH_PRODUCER (producer, scheduler, open)
+        finished += read_count(&producer->finished);
 
     /* Between the sums, since tasks start timers and timers submit tasks. Pairs with the release in
-     * task/timer.c. */
-    if ((scheduler_mode(scheduler) & MODE_CLOSED) &&
+     * task/future.c's future_end. */
+    if (scheduler_is(scheduler, POOL_DRAINING) &&
         atomic_load_explicit(&scheduler->periodic_timers, memory_order_acquire))
         return false;
-
-    /* Pairs with the release in submission_uncount. */
-    uint64_t submitted =
-        atomic_load_explicit(&scheduler->submitted_without_port, memory_order_acquire);
-    for (unsigned i = 0; i < roster_count(&scheduler->ports); i++)
-        submitted += counter_read(&port_at(scheduler, i)->submitted);
-    return finished == submitted;
-}
-
-static bool is_quiescent(void *scheduler)
-{
-    return quiescence_reached(scheduler);
-}
-
-bool quiescence_await(struct scheduler *scheduler, int64_t timeout)
-{
-    if (!quiescence_reached(scheduler) &&
-        !wait_until(scheduler, (struct cause){CAUSE_POOL, scheduler}, quiescence_key(scheduler),
-                    is_quiescent, scheduler, timeout))
+    if (finished != tasks_submitted(scheduler))
         return false;
     annotate_acquire(quiescence_key(scheduler));
     return true;
 }
 
-void quiescence_count_cancelled(struct scheduler *scheduler)
+void quiescence_check(struct scheduler *scheduler)
+{
+    bool is_closing = scheduler_is(scheduler, POOL_DRAINING);
+    if ((is_closing || key_may_have_waiters(quiescence_key(scheduler))) &&
+        quiescence_reached(scheduler)) {
+        wake_all(quiescence_key(scheduler));
+        if (is_closing)
+            scheduler_wake_manager(scheduler);
+    }
+}
+
+static void fence_and_check(struct scheduler *scheduler)
+{
+    /* Orders the counts before the look for waiters; pairs with the fence in waiter_add. */
+    fence_full();
+    quiescence_check(scheduler);
+}
+
+void counts_open(struct scheduler *scheduler, struct producer *producer)
+{
+    bitset_add(&scheduler->open, producer->index);
+}
+
+void counts_close(struct scheduler *scheduler, struct producer *producer)
+{
+    uint64_t submitted = atomic_load_explicit(&producer->submitted, memory_order_relaxed);
+    uint64_t finished = atomic_load_explicit(&producer->finished, memory_order_relaxed);
+    if (submitted) {
+        add_to_total(&scheduler->submitted, submitted);
+        add_to_own(&producer->submitted, -submitted);
+    }
+    if (finished) {
+        add_to_own(&producer->finished, -finished);
+        add_to_total(&scheduler->finished, finished);
+    }
+    bitset_remove(&scheduler->open, producer->index);
+    quiescence_check(scheduler);
+}
+
+void uncount_submitted(struct scheduler *scheduler, struct producer *producer)
 {
     annotate_release(quiescence_key(scheduler));
-    /* Publishes what `done` wrote; pairs with the acquire in quiescence_reached. */
-    atomic_fetch_add_explicit(&scheduler->cancelled_in_call, 1, memory_order_release);
-    fence_after_rmw();
-    quiescence_check(scheduler);
+    if (producer)
+        add_to_own(&producer->submitted, UINT64_MAX);
+    else
+        add_to_total(&scheduler->submitted, UINT64_MAX);
+    fence_and_check(scheduler);
+}
+
+void count_finished(struct scheduler *scheduler, struct producer *producer, uint64_t tasks)
+{
+    annotate_release(quiescence_key(scheduler));
+    add_to_own(&producer->finished, tasks);
+}
+
+void count_cancelled_in_call(struct scheduler *scheduler)
+{
+    annotate_release(quiescence_key(scheduler));
+    add_to_total(&scheduler->cancelled_in_call, 1);
+    fence_and_check(scheduler);
 }

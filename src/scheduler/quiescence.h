@@ -1,34 +1,58 @@
 /* Quiescence: every task that was accepted has finished.
  *
- * Tasks share no counter. Each port counts what it submitted, and each worker publishes what it has
- * finished when a stint ends. The finished are summed first: any task among them, and any that it
- * submitted, is then also in the second sum, so equal sums mean that nothing was left.
+ * Tasks share no counter. Each producer counts what it submitted, before it queues it, and a worker
+ * adds what it has finished to its producer at the end of each busy period. A reader
+ * 1. sums the finished, and then
+ * 2. sums the submitted.
+ * Any task in the first sum, and any that it submitted, is also in the second. So equal sums mean
+ * that nothing was left.
+ *
+ * Only *open* producers are read. When a worker parks or a thread ends, its counts move to the
+ * scheduler's totals. A reader may see a move half done. The order of the steps makes it then count
+ * too few finished or too many submitted, which can only hide quiescence, and the mover checks again.
  */
 #ifndef FILCH_SCHEDULER_QUIESCENCE_H
 #define FILCH_SCHEDULER_QUIESCENCE_H
 
-#include "scheduler/scheduler.h"
-#include "sleep/lot.h"
+#include "scheduler/producer.h"
+#include "sync/wait_queue.h"
 
 static inline const void *quiescence_key(const struct scheduler *scheduler)
 {
-    return &scheduler->workers;
+    return &scheduler->finished;
 }
 
 /* In a closed pool, periodic timers must have ended too. */
 bool quiescence_reached(const struct scheduler *scheduler);
-
 /* Call after anything that may have made the pool quiescent, and a full fence. */
-static inline void quiescence_check(const struct scheduler *scheduler)
+void quiescence_check(struct scheduler *scheduler);
+uint64_t tasks_submitted(const struct scheduler *scheduler);
+
+/* For a producer's owner. Closing ends with quiescence_check. */
+void counts_open(struct scheduler *scheduler, struct producer *producer);
+void counts_close(struct scheduler *scheduler, struct producer *producer);
+
+/* `producer` is the calling thread's, and open. */
+static inline void count_submitted_by(struct producer *producer)
 {
-    if (lot_has_waiters(quiescence_key(scheduler)) && quiescence_reached(scheduler))
-        lot_wake(quiescence_key(scheduler));
+    uint64_t before = atomic_load_explicit(&producer->submitted, memory_order_relaxed);
+    atomic_store_explicit(&producer->submitted, before + 1, memory_order_relaxed);
 }
 
-/* False if the timeout came first. */
-bool quiescence_await(struct scheduler *scheduler, int64_t timeout);
+/* The same; but `producer` may be NULL. */
+static inline void count_submitted(struct scheduler *scheduler, struct producer *producer)
+{
+    if (likely(producer))
+        count_submitted_by(producer);
+    else
+        atomic_fetch_add_explicit(&scheduler->submitted, 1, memory_order_relaxed);
+}
 
+/* Takes back the count of a task that was not queued after all. */
+void uncount_submitted(struct scheduler *scheduler, struct producer *producer);
+/* A full fence and quiescence_check must follow. */
+void count_finished(struct scheduler *scheduler, struct producer *producer, uint64_t tasks);
 /* Counts a task that was cancelled by a call, not by a worker that came to it. */
-void quiescence_count_cancelled(struct scheduler *scheduler);
+void count_cancelled_in_call(struct scheduler *scheduler);
 
 #endif

@@ -1,38 +1,139 @@
-/* The scheduler: the state that all the threads of one pool share, and how they wake each other.
+/* The scheduler: the state that all the threads of one pool share.
  *
  * Terms
- *   port     one thread's way in: its lanes of the injection queue, and its stock of records
- *   worker   the state of a thread that runs tasks: a deque, a fork stack and a port
- *   guest    a calling thread that takes part in its own fork-join, with a worker of its own
- *   slot     the right to run; sleep/idle.h counts them
- *   job      a task with more to it than a function and an argument
+ *   producer     one thread's way into the pool: its lanes, its counts and its stock of records
+ *   worker       the state of a thread that runs tasks: a deque, a fork stack and a producer
+ *   caller       an outside thread that takes part in its own fork-join, with a worker of its own
+ *   permit       the right to run tasks; sync/idle.h counts them
+ *   busy period  a worker's time from one search to the next
+ *   stand-in     a worker that runs on the permit of a blocked one
  *
- * Ports and workers are reused and never freed before the pool is, so any thread may walk them.
+ * Producers and workers are reused, and never freed before the pool is, so any thread may walk them.
  */
 #ifndef FILCH_SCHEDULER_SCHEDULER_H
 #define FILCH_SCHEDULER_SCHEDULER_H
 
 #include "base/annotate.h"
+#include "base/counter.h"
+#include "memory/records.h"
+#include "memory/table.h"
 #include "queue/lane.h"
-#include "queue/records.h"
-#include "queue/roster.h"
 #include "scheduler/event_log.h"
-#include "scheduler/timers.h"
-#include "sleep/idle.h"
-#include "sleep/parker.h"
+#include "sync/bitset.h"
+#include "sync/idle.h"
 
-/* The bits of `mode`. */
-enum {
-    MODE_FIFO = 1 << 0,
-    MODE_LIMITED = 1 << 1,    /* there is a queue limit */
-    MODE_NO_BARRIER = 1 << 2, /* there is no process-wide barrier, so both sides fence */
-    MODE_PAUSED = 1 << 3,
-    MODE_CLOSED = 1 << 4,     /* outsiders are refused */
-    MODE_DISCARDING = 1 << 5, /* everybody is refused, and queued tasks are cancelled */
-    MODE_STOPPING = 1 << 6,   /* threads are to exit */
-    MODE_ORPHANED = 1 << 7,   /* inherited across fork(): its threads are not in this process */
-    MODE_TRACED = 1 << 8      /* events are recorded; see scheduler/watch.h */
+/* The stages of a pool's life, which pool/lifecycle.c explains. Only a pause is ever undone. */
+enum lifecycle {
+    POOL_OPEN,
+    POOL_PAUSED,
+    POOL_DRAINING,   /* outsiders are refused */
+    POOL_DISCARDING, /* everybody is refused, and queued tasks are cancelled */
+    POOL_STOPPED,    /* no task is left, and the threads are to end */
+    POOL_ORPHANED    /* inherited across fork(): its threads are not in this process */
 };
+
+/* A mode is the lifecycle and these flags in one word, so that one test finds the usual case. */
+enum {
+    MODE_LIFECYCLE = 7,
+    MODE_FIFO = 1 << 3,
+    MODE_LIMITED = 1 << 4,    /* there is a queue limit */
+    MODE_NO_BARRIER = 1 << 5, /* there is no process-wide barrier, so both sides fence */
+    MODE_TRACED = 1 << 6
+};
+
+enum priority { PRIORITY_NORMAL, PRIORITY_HIGH, PRIORITY_LOW, PRIORITIES };
+
+/* Places that a busy worker looks at before its next task only while they have a notice up. */
+enum { NOTICE_HIGH = 1, NOTICE_MAILBOX = 2, NOTICE_BEGUN = 4 };
+
+struct scheduler_options {
+    filch_allocator allocator;
+    char name[11];
+    size_t pool_size, worker_size; /* of the allocations that begin with a scheduler and a worker */
+    size_t stack_size;
+    uint32_t float_mode; /* in which tasks start */
+    bool fifo, has_queue_limit;
+    bool inherits_signal_mask;
+};
+
+/* The manager writes these, under the pool's control lock where there is a race. */
+struct thread_counts {
+    _Atomic(unsigned) min_workers, max_workers, parallelism, alive;
+    struct counter started, retired;
+};
+
+struct scheduler {
+    /* Read per task, and seldom written. */
+    alignas(CACHE_LINE) _Atomic(unsigned) mode;
+    _Atomic(unsigned) cpus;
+    _Atomic(int64_t) spin_ns;
+    uint64_t id; /* unique for the life of the process */
+    /* The manager's producer. Due timers lie in its lanes, and so does all of a fifo pool's work. */
+    struct producer *common;
+    struct scheduler_options options;
+
+    alignas(CACHE_LINE) _Atomic(unsigned) notices;
+    _Atomic(unsigned) parked_joiners;
+    _Atomic(bool) short_of_threads;   /* a worker is needed, and the system has refused it */
+    _Atomic(bool) work_was_left;      /* see scheduler/notify.h */
+    _Atomic(bool) urgency_is_known;   /* the manager will soon look for urgent work that waits */
+    _Atomic(bool) has_stale_entries;  /* some task has been claimed out of turn */
+
+    /* Tasks queued without a producer (task/queueing.h). It needs no memory, so it never refuses. */
+    alignas(CACHE_LINE) _Atomic(struct task *) mailbox;
+
+    /* The counts that no open producer holds; see scheduler/quiescence.h. */
+    alignas(CACHE_LINE) _Atomic(uint64_t) submitted, finished;
+    _Atomic(uint64_t) cancelled_in_call;
+    _Atomic(size_t) periodic_timers;
+    _Atomic(uint64_t) saturations;
+
+    alignas(CACHE_LINE) struct parker manager;
+    struct thread_counts threads;
+    struct idle idle;
+    struct bitset listed; /* the producers that may have work; see scheduler/notify.h */
+    struct bitset open;   /* those whose counts may change */
+    struct blocks blocks;
+    struct record_heap records;
+
+    pthread_mutex_t events_lock;
+    struct event_log events; /* of threads that have no producer */
+    /* Under the trace's lock; in ticks since the trace began. */
+    bool can_be_traced;
+    int64_t traced_from, traced_until;
+
+    pthread_mutex_t tables_lock; /* for changing the four below */
+    unsigned callers;
+    struct producer *free_producers;
+    struct table producers, workers;
+
+    _Atomic(struct scheduler *) next_in_process; /* see scheduler/registry.h */
+    struct scheduler *previous_in_process;
+};
+
+/* The scheduler must be zeroed, and has no permits yet. Close it even if this fails. */
+int scheduler_init(struct scheduler *scheduler, const struct scheduler_options *options);
+/* Once no thread is in the scheduler and its queues are empty. The pool's memory is freed with its
+ * last record, perhaps at once. */
+void scheduler_close(struct scheduler *scheduler);
+/* For a thread that has no worker in the record's pool. */
+void scheduler_free_record(struct record *record);
+
+static inline unsigned scheduler_mode(const struct scheduler *scheduler)
+{
+    return atomic_load_explicit(&scheduler->mode, memory_order_relaxed);
+}
+
+static inline enum lifecycle mode_lifecycle(unsigned mode)
+{
+    return (enum lifecycle)(mode & MODE_LIFECYCLE);
+}
+
+/* Whether the pool has come at least that far. */
+static inline bool scheduler_is(const struct scheduler *scheduler, enum lifecycle stage)
+{
+    return unlikely(mode_lifecycle(scheduler_mode(scheduler)) >= stage);
+}
 
 /* Whether a submission can take a short way, which tests for nothing else. */
 static inline bool mode_is_usual(unsigned mode)
@@ -40,125 +141,35 @@ static inline bool mode_is_usual(unsigned mode)
     return likely(!mode && !annotations_are_needed());
 }
 
-enum rank { RANK_NORMAL, RANK_HIGH, RANK_LOW, RANKS };
-
-/* The bits of `notices`: places that a busy worker does not otherwise look at before each task. */
-enum { NOTICE_HIGH = 1, NOTICE_MAILBOX = 2 };
-
-struct scheduler_options {
-    filch_allocator allocator;
-    size_t queue_limit;
-    int64_t spin_ns;
-    unsigned cpus;
-    bool fifo;
-    bool forked; /* this process is the child of a fork() */
-};
-
-struct scheduler {
-    /* Read per task, and seldom written. */
-    alignas(CACHE_LINE) _Atomic(unsigned) mode;
-    uint64_t id; /* unique for the life of the process */
-    struct scheduler_options options;
-    struct lane *shared_lane; /* NULL unless fifo */
-
-    alignas(CACHE_LINE) _Atomic(unsigned) notices;
-    _Atomic(unsigned) parked_joiners;
-    _Atomic(bool) overflowed;        /* a job has gone to the mailbox for lack of memory */
-    _Atomic(bool) short_of_threads;  /* a worker is needed, and the system has refused it */
-    _Atomic(bool) wants_park_notice; /* the manager wants to know when a worker parks */
-
-    /* Jobs queued without a port, newest first. It needs no memory, so it never refuses. */
-    alignas(CACHE_LINE) _Atomic(struct job *) mailbox;
-    /* Outside submissions not yet started; counted only under a queue limit. */
-    alignas(CACHE_LINE) _Atomic(size_t) queued;
-
-    /* Tallies of rare events, and of threads that have no counter of their own. */
-    alignas(CACHE_LINE) _Atomic(uint64_t) submitted_without_port;
-    _Atomic(uint64_t) cancelled_in_call;
-    _Atomic(uint64_t) saturations;
-    _Atomic(size_t) periodic_timers;
-
-    alignas(CACHE_LINE) struct parker bell; /* the manager sleeps on it */
-    struct idle idle;
-    struct timers timers;
-    struct reclaim reclaim;
-    struct record_heap records;
-
-    pthread_mutex_t events_lock;
-    struct event_log events; /* of threads without a port */
-
-    pthread_mutex_t roster_lock; /* for adding to the two below */
-    unsigned guests;
-    struct roster ports;
-    struct roster workers;
-    struct scheduler *next_in_process, *previous_in_process;
-};
-
-/* The scheduler must be zeroed. It has no slots yet. On failure call scheduler_destroy. */
-int scheduler_init(struct scheduler *scheduler, const struct scheduler_options *options);
-/* Once no thread is in the scheduler: drops what is left in queues and caches. Then calls
- * `on_unused` when the last record is free, which must call scheduler_destroy. */
-void scheduler_close(struct scheduler *scheduler, void (*on_unused)(struct record_heap *));
-void scheduler_destroy(struct scheduler *scheduler);
-
-static inline unsigned scheduler_mode(const struct scheduler *scheduler)
-{
-    return atomic_load_explicit(&scheduler->mode, memory_order_relaxed);
-}
-
-static inline bool scheduler_is_orphaned(const struct scheduler *scheduler)
-{
-    return unlikely(scheduler_mode(scheduler) & MODE_ORPHANED);
-}
-
 static inline struct scheduler *scheduler_of(const struct record *record)
 {
     return container_of(record_slab(record)->heap, struct scheduler, records);
 }
 
-static inline void scheduler_ring_manager(struct scheduler *scheduler)
+/* A pool begins with its scheduler. */
+static inline struct scheduler *pool_scheduler(filch_pool *pool)
 {
-    parker_release(&scheduler->bell);
+    return (struct scheduler *)(void *)pool;
 }
 
-/* Where waiters sleep who depend on several tasks. It is signalled for any future that one of them
- * has visited, and when a pool is found to have no thread to spare. */
-extern const char broad_wait_key __attribute__((visibility("hidden")));
-
-static inline bool scheduler_has_thread_to_spare(const struct scheduler *scheduler)
+static inline filch_pool *pool_of(struct scheduler *scheduler)
 {
-    return idle_spare(idle_read(&scheduler->idle)) > 0 &&
-           !atomic_load_explicit(&scheduler->short_of_threads, memory_order_relaxed);
+    return (filch_pool *)(void *)scheduler;
 }
 
-/* Call after a full fence, when that may have changed or a thread stops taking tasks. */
-void scheduler_review_spare(const struct scheduler *scheduler);
-void scheduler_set_short_of_threads(struct scheduler *scheduler, bool is_short);
-
-/* If so, a thread that spins may be sitting on the CPU of the very thread that it waits for. */
-static inline bool scheduler_fills_cpus(const struct scheduler *scheduler)
+static inline void scheduler_wake_manager(struct scheduler *scheduler)
 {
-    return idle_running(idle_read(&scheduler->idle)) >= (int)scheduler->options.cpus;
+    parker_release(&scheduler->manager);
 }
 
-void scheduler_wake(struct scheduler *scheduler);
-
-/* Call after queueing work, and a full fence. */
-static inline void scheduler_announce(struct scheduler *scheduler)
+static inline int64_t scheduler_spin_ns(const struct scheduler *scheduler)
 {
-    if (unlikely(idle_needs_announcing(idle_read(&scheduler->idle))))
-        scheduler_wake(scheduler);
+    return atomic_load_explicit(&scheduler->spin_ns, memory_order_relaxed);
 }
 
-/* Looks at every queue, and announces what it finds. */
-void scheduler_look_again(struct scheduler *scheduler);
-void scheduler_give_slot(struct scheduler *scheduler);
-/* Gives vacancies to parked workers, while there are both. */
-void scheduler_fill_vacancies(struct scheduler *scheduler);
-
-/* Whether any lane, or the mailbox, holds a task. */
-bool scheduler_has_injected(struct scheduler *scheduler);
-/* Whether any queue holds a task, or any fork stack may hold a fork. */
-bool scheduler_has_work(struct scheduler *scheduler);
+static inline int scheduler_cpus(const struct scheduler *scheduler)
+{
+    return (int)atomic_load_explicit(&scheduler->cpus, memory_order_relaxed);
+}
 
 #endif

@@ -1,191 +1,196 @@
 #include "scheduler/search.h"
 
 #include "scheduler/forks.h"
-#include "scheduler/pick.h"
+#include "scheduler/permit.h"
 #include "scheduler/victim.h"
-#include "scheduler/watch.h"
+#include "scheduler/wait.h"
 
-enum {
-    CRUMB_TIME = 1 * MICROSECOND, /* a stint shorter than this was not worth the steal */
-    STEALS_WORTH = 3, /* nor was one under this many steals long: cache misses can fill that */
-    CRUMBS_BEFORE_NAP = 8,
-    PATIENCE_PER_CRUMB = 250,
-    SHORTEST_NAP = 50 * MICROSECOND,
-    NAP_DOUBLINGS = 3,
-    YIELD_AFTER = 1 * MICROSECOND,
-    QUICK_FIND_TIME = 300,
-    QUICK_FINDS_BEFORE_GATHERING = 64
-};
+enum lead { LEAD_NONE, LEAD_MAIL, LEAD_QUEUED, LEAD_DEQUE, LEAD_FORK };
 
-enum lead { LEAD_NONE, LEAD_QUEUED, LEAD_DEQUE, LEAD_FORK };
+static const struct producer *producer_with_entries(struct scheduler *scheduler)
+{
+    const struct producer *found = NULL;
+    unsigned idle = 0;
+    unsigned section = read_section_begin();
+    FOR_EACH_PRODUCER (producer, scheduler, listed) {
+        if (producer_has_entries(producer)) {
+            found = producer;
+            break;
+        }
+        const struct worker *worker = producer_worker(producer);
+        idle += !worker || worker->is_caller;
+    }
+    read_section_end(section);
+    if (unlikely(idle > MOST_IDLE_PRODUCERS))
+        unlist_idle_producers(scheduler);
+    return found;
+}
 
 static enum lead look(struct worker *worker)
 {
     struct scheduler *scheduler = worker->scheduler;
-    if (deque_size(&worker->deque) > 0 || scheduler_has_injected(scheduler))
+    const struct producer *source =
+        deque_size(&worker->deque) > 0 ? worker->producer : producer_with_entries(scheduler);
+    if (source) {
+        pick_adopt_signals(worker, source);
         return LEAD_QUEUED;
-
+    }
+    if (atomic_load_explicit(&scheduler->mailbox, memory_order_relaxed))
+        return LEAD_MAIL;
     struct worker *victim = victim_choose(worker);
     if (!victim)
         return LEAD_NONE;
-    worker->searcher.victim = worker_index(victim);
+    worker->local.searcher.victim = victim;
     return fork_state_has_public(fork_stack_state(&victim->forks)) ? LEAD_FORK : LEAD_DEQUE;
 }
 
-static int64_t patience(const struct searcher *searcher)
+static bool fork_lasts(struct searcher *searcher)
 {
-    return (int64_t)searcher->crumbs * PATIENCE_PER_CRUMB;
-}
-
-static bool fork_lasts(struct searcher *searcher, const struct worker *victim)
-{
-    searcher->victim_settles = fork_stack_settles(&victim->forks);
-    if (!searcher->crumbs)
+    searcher->victim_settles = fork_stack_settles(&searcher->victim->forks);
+    if (!steal_patience(&searcher->steals))
         return true;
-    spin_until(clock_now() + patience(searcher));
-    return fork_stack_settles(&victim->forks) == searcher->victim_settles;
+    pause_until(clock_now() + steal_patience(&searcher->steals));
+    return fork_stack_settles(&searcher->victim->forks) == searcher->victim_settles;
 }
 
-static void note_crumb(struct searcher *searcher)
+/* Tiny tasks in a lane are left only if another thread is running to take them. */
+static bool should_nap(const struct worker *worker)
 {
-    searcher->crumbs += searcher->crumbs < CRUMBS_BEFORE_NAP;
-}
-
-/* Crumbs from a lane are left only if another thread is running to take them. */
-static bool is_fed_up(const struct worker *worker)
-{
-    return worker->searcher.crumbs == CRUMBS_BEFORE_NAP &&
-           (worker->searcher.stole || idle_running(idle_read(&worker->scheduler->idle)) > 1);
+    const struct searcher *searcher = &worker->local.searcher;
+    return steal_calls_for_nap(&searcher->steals) &&
+           (searcher->stole || idle_running(idle_read(&worker->scheduler->idle)) > 1);
 }
 
 /* Forks that were exposed together cost their owner nothing to lose, however small. */
-static bool has_more_of_the_same(const struct worker *worker)
+static bool has_more_of_the_same(const struct searcher *searcher)
 {
-    const struct fork_stack *forks = &worker_at(worker->scheduler, worker->searcher.victim)->forks;
-    return worker->searcher.stole && fork_state_has_public(fork_stack_state(forks)) &&
-           fork_stack_settles(forks) == worker->searcher.victim_settles;
+    return searcher->stole && fork_state_has_public(fork_stack_state(&searcher->victim->forks)) &&
+           fork_stack_settles(&searcher->victim->forks) == searcher->victim_settles;
 }
 
-/* Judges the stint that has just ended, and returns how long to hold back before looking. */
-static int64_t judge_stint(struct worker *worker, int64_t now)
+/* Judges the busy period that has just ended, and returns how long to hold back before looking. */
+static int64_t judge_busy_period(struct worker *worker, int64_t now)
 {
-    struct searcher *searcher = &worker->searcher;
-    int64_t length = now - searcher->stint_began_at;
-    int64_t tasks = (int64_t)(counter_read(&worker->started) - searcher->started_before_stint);
-    if ((length < CRUMB_TIME || length < STEALS_WORTH * searcher->taking_time) &&
-        !has_more_of_the_same(worker))
-        note_crumb(searcher);
+    struct searcher *searcher = &worker->local.searcher;
+    int64_t length = now - atomic_load_explicit(&worker->status.busy_since, memory_order_relaxed);
+    searcher->owes_verdict = false;
+    if (period_was_profitable(length, searcher->steal_time) || has_more_of_the_same(searcher))
+        steal_note_profit(&searcher->steals);
     else
-        searcher->crumbs = searcher->naps = 0;
-
-    if (searcher->stole)
-        return patience(searcher);
-    /* A flood can also arrive task by task, slowed by this very worker; only holding back tells. */
-    if (searcher->quick_finds >= QUICK_FINDS_BEFORE_GATHERING ||
-        (tasks >= PICKS_PER_TURN && length < tasks * FLOOD_TASK_TIME)) {
-        searcher->quick_finds = 0;
-        return FLOOD_GATHER_TIME;
-    }
-    return 0;
+        steal_note_loss(&searcher->steals);
+    return searcher->stole ? steal_patience(&searcher->steals) : 0;
 }
 
-enum attempt { ATTEMPT_RAN, ATTEMPT_TOO_LATE, ATTEMPT_NO_SLOT };
+static void become_busy(struct worker *worker, int64_t now)
+{
+    struct searcher *searcher = &worker->local.searcher;
+    int64_t began = searcher->stole ? clock_now() : now;
+    searcher->steal_time = began - now;
+    searcher->spin.paid |= !searcher->has_just_woken;
+    searcher->has_just_woken = false;
+    searcher->owes_verdict = true;
+    worker_begin_busy_period(worker, began);
+}
 
-static enum attempt attempt(struct worker *worker, enum lead lead, int64_t now)
+static enum found take(struct worker *worker, enum lead lead, struct work *work)
+{
+    struct worker *victim = work->victim = worker->local.searcher.victim;
+    if (lead == LEAD_QUEUED)
+        return pick(worker, work);
+    if (lead == LEAD_DEQUE)
+        return pick_steal(worker, victim, &work->entry) ? FOUND_ENTRY : FOUND_NOTHING;
+    if (!(work->fork = forks_steal(worker, victim)))
+        return FOUND_NOTHING;
+    pick_adopt_signals(worker, victim->producer);
+    return FOUND_FORK;
+}
+
+/* False if the worker may take no work. */
+static bool attempt(struct worker *worker, enum lead lead, int64_t now, struct work *work,
+                    enum found *found)
 {
     struct scheduler *scheduler = worker->scheduler;
-    struct searcher *searcher = &worker->searcher;
-    struct worker *victim = worker_at(scheduler, searcher->victim);
+    struct searcher *searcher = &worker->local.searcher;
     searcher->stole = lead != LEAD_QUEUED;
-    if (lead == LEAD_FORK && !fork_lasts(searcher, victim))
-        return ATTEMPT_TOO_LATE;
+    *found = FOUND_NOTHING;
+    if (lead == LEAD_FORK && !fork_lasts(searcher))
+        return true;
     if (lead == LEAD_FORK)
-        forks_prefetch(worker, victim);
+        forks_prefetch(worker, searcher->victim);
 
-    bool look_again;
-    if (!idle_end_search(&scheduler->idle, &look_again))
-        return ATTEMPT_NO_SLOT;
-    struct task task;
-    filch_impl_slot *fork = NULL;
-    bool took = lead == LEAD_QUEUED  ? pick_after_search(worker, &task)
-                : lead == LEAD_DEQUE ? pick_steal(worker, victim, &task)
-                                     : (fork = forks_steal(worker, victim)) != NULL;
-    if (!took) {
+    bool must_look;
+    if (!idle_end_search(&scheduler->idle, &must_look))
+        return false;
+    *found = take(worker, lead, work);
+    if (*found == FOUND_NOTHING || *found == FOUND_MAIL) {
         idle_begin_search(&scheduler->idle);
-        return ATTEMPT_TOO_LATE;
+        return true;
     }
-    if (look_again)
-        scheduler_look_again(scheduler);
-
-    worker_set_activity(worker, WORKER_BUSY);
-    searcher->spin.paid |= !searcher->rested;
-    searcher->rested = false;
-    searcher->stint_began_at = searcher->stole ? clock_now() : now;
-    searcher->taking_time = searcher->stint_began_at - now;
-    searcher->started_before_stint = counter_read(&worker->started);
-    watch_stint_begin(worker, searcher->stint_began_at);
-    if (fork)
-        forks_run_stolen(worker, victim, fork);
-    else
-        worker_run(worker, task);
-    return ATTEMPT_RAN;
+    if (must_look)
+        look_again(scheduler);
+    become_busy(worker, now);
+    return true;
 }
 
-bool search_and_run(struct worker *worker)
+enum found search(struct worker *worker, struct work *work)
 {
     struct scheduler *scheduler = worker->scheduler;
-    struct searcher *searcher = &worker->searcher;
+    struct searcher *searcher = &worker->local.searcher;
     int64_t now = clock_now();
-    watch_stint_end(worker, now);
-    int64_t hold_back = searcher->rested ? 0 : judge_stint(worker, now);
-    if (is_fed_up(worker))
-        return false;
+    stopwatch_stop(&worker->status.busy, now);
+    int64_t hold_back = searcher->owes_verdict ? judge_busy_period(worker, now) : 0;
 
     /* More spinners than CPUs would only keep the others from making work. */
-    bool may_spin = idle_searching(idle_read(&scheduler->idle)) <= (int)scheduler->options.cpus;
-    int64_t budget = may_spin ? spin_budget(&searcher->spin, scheduler->options.spin_ns) : 0;
-    if (hold_back && budget)
-        now = spin_until(now + hold_back);
+    bool may_spin = idle_searching(idle_read(&scheduler->idle)) <= scheduler_cpus(scheduler);
+    int64_t budget = may_spin ? spin_budget(&searcher->spin, scheduler_spin_ns(scheduler)) : 0;
+    if (hold_back && budget && !should_nap(worker))
+        now = pause_until(now + hold_back);
 
-    int64_t began = now;
-    for (bool forced = false; !(scheduler_mode(scheduler) & MODE_STOPPING); now = clock_now()) {
+    struct spin spin = {scheduler, now, now + budget, now + SEARCHER_YIELDS_AFTER};
+    for (bool may_force = may_spin; !should_nap(worker) && !scheduler_is(scheduler, POOL_STOPPED);) {
         enum lead lead = look(worker);
-        if (lead != LEAD_NONE) {
-            searcher->quick_finds = now - began < QUICK_FIND_TIME ? searcher->quick_finds + 1 : 0;
-            enum attempt outcome = attempt(worker, lead, now);
-            if (outcome != ATTEMPT_TOO_LATE)
-                return outcome == ATTEMPT_RAN;
-            note_crumb(searcher);
-            if (is_fed_up(worker))
-                return false;
-        }
-        if (now - began >= budget) {
-            if (forced || !may_spin || !forks_force_all(worker))
-                return false;
-            forced = true;
-        }
-        if (now - began > YIELD_AFTER && scheduler_fills_cpus(scheduler))
-            thread_yield();
-        else
-            cpu_relax();
+        enum found found = FOUND_NOTHING;
+        if (lead == LEAD_MAIL)
+            return FOUND_MAIL;
+        if (lead != LEAD_NONE && (!attempt(worker, lead, spin.now, work, &found) || found))
+            return found;
+        if (lead != LEAD_NONE)
+            steal_note_loss(&searcher->steals);
+        if (spin_again(&spin))
+            continue;
+        if (!may_force || !forks_force_all(worker))
+            break;
+        may_force = false;
+        spin.now = clock_now();
     }
-    return false;
+    return FOUND_NOTHING;
+}
+
+bool search_stop(struct worker *worker)
+{
+    bool must_look;
+    if (!idle_end_search(&worker->scheduler->idle, &must_look))
+        return false;
+    if (must_look)
+        look_again(worker->scheduler);
+    worker->local.searcher.stole = false;
+    become_busy(worker, clock_now());
+    return true;
 }
 
 int64_t search_nap_length(struct worker *worker)
 {
-    struct searcher *searcher = &worker->searcher;
-    if (!searcher->rested && !is_fed_up(worker))
-        return 0;
-    searcher->crumbs /= 2;
-    unsigned doublings = searcher->naps;
-    searcher->naps += searcher->naps < NAP_DOUBLINGS;
-    return (int64_t)SHORTEST_NAP << doublings;
+    struct searcher *searcher = &worker->local.searcher;
+    return searcher->has_just_woken || should_nap(worker) ? steal_note_nap(&searcher->steals) : 0;
 }
 
 void search_note_wake(struct worker *worker, int64_t slept)
 {
-    spin_note_sleep(&worker->searcher.spin, slept);
-    worker->searcher.rested = true;
+    struct searcher *searcher = &worker->local.searcher;
+    spin_note_sleep(&searcher->spin, slept);
+    searcher->has_just_woken = true;
+    /* A worker that is woken has to try, whatever it has learnt. */
+    if (steal_calls_for_nap(&searcher->steals))
+        steal_note_nap(&searcher->steals);
     victim_note_cache(worker);
 }

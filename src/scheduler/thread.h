@@ -2,37 +2,35 @@
 #ifndef FILCH_SCHEDULER_THREAD_H
 #define FILCH_SCHEDULER_THREAD_H
 
-#include "scheduler/scheduler.h"
-#include "sleep/spin.h"
+#include "scheduler/worker.h"
+#include "sync/wait_queue.h"
 
-enum { KNOWN_PORTS = 4 };
+enum { KNOWN_PRODUCERS = 4 };
 
-/* A stay in a pool. A task that takes part in another pool's fork-join is in both. */
-struct visit {
+/* A thread's stay in a pool. A task that takes part in another pool's fork-join is in both. */
+struct context {
     struct scheduler *scheduler;
     struct worker *worker;
-    struct visit *outer;
-    struct filch_impl_stack *outer_fork_stack;
-};
-
-struct chores {
-    /* Returns when to call again, at the latest. */
-    int64_t (*perform)(struct chores *chores);
+    struct context *outer;
+    filch_impl_stack *outer_fork_stack;
+    struct wait_node helper_node; /* see scheduler/wait.h */
 };
 
 struct thread {
-    struct visit *visit; /* the innermost; NULL in an outside thread */
-    struct known_port {
+    struct context *context; /* the innermost; NULL in an outside thread */
+    struct frame *frame;     /* likewise; see scheduler/frame.h */
+    struct known_producer {
         uint64_t scheduler_id;
-        struct port *port;
-    } ports[KNOWN_PORTS];
-    struct spin spin; /* for waits */
-    /* Set while a manager runs a task for lack of threads: what it must still do during waits. */
-    struct chores *chores;
-    struct frame *cancelling; /* the jobs that it is ending in cancelling calls */
+        struct producer *producer;
+    } producers[KNOWN_PRODUCERS];
+    bool forgot_a_producer;
+    bool is_manager; /* and is running a task; see pool/manager.c */
+    struct scheduler *own_pool; /* the one that started the thread, if any */
+    uintptr_t stack_limit;            /* see task/help.h */
+    struct spin_history spin;         /* for waits */
 };
 
-extern _Thread_local struct thread this_thread __attribute__((visibility("hidden")));
+extern INTERNAL _Thread_local struct thread this_thread;
 
 /* In a shared library, finding thread-local storage is a call. This keeps it to one. */
 static inline struct thread *thread_self(void)
@@ -46,21 +44,42 @@ static inline struct thread *thread_self(void)
 static inline struct worker *worker_of_thread(const struct thread *thread,
                                               const struct scheduler *scheduler)
 {
-    for (const struct visit *visit = thread->visit; visit; visit = visit->outer)
-        if (visit->scheduler == scheduler)
-            return visit->worker;
+    for (const struct context *context = thread->context; context; context = context->outer)
+        if (context->scheduler == scheduler)
+            return context->worker;
     return NULL;
-}
-
-/* Whether the thread is in that worker's pool, and in no other since. False for NULL. */
-static inline bool worker_is_innermost(const struct thread *thread, const struct worker *worker)
-{
-    return worker && worker == thread->visit->worker;
 }
 
 static inline struct worker *worker_here(const struct scheduler *scheduler)
 {
     return worker_of_thread(&this_thread, scheduler);
 }
+
+/* Whether the thread is in that worker's pool, and in no other since. False for NULL. */
+static inline bool worker_is_innermost(const struct thread *thread, const struct worker *worker)
+{
+    return worker && worker == thread->context->worker;
+}
+
+static inline void context_enter(struct thread *thread, struct context *context,
+                                 struct worker *worker)
+{
+    context->scheduler = worker->scheduler;
+    context->worker = worker;
+    context->outer = thread->context;
+    context->outer_fork_stack = filch_impl_v1_stack;
+    thread->context = context;
+    worker->local.thread = thread;
+    filch_impl_v1_stack = worker->forks.slots ? &worker->forks.fast : NULL;
+}
+
+static inline void context_leave(struct thread *thread, const struct context *context)
+{
+    thread->context = context->outer;
+    filch_impl_v1_stack = context->outer_fork_stack;
+}
+
+/* For thread_on_unwind, wherever a thread enters a pool. */
+void thread_ended_in_task(void);
 
 #endif

@@ -18,13 +18,13 @@ static bool share_cache(const struct worker *a, const struct worker *b)
 
 struct worker *victim_choose(struct worker *thief)
 {
+    const struct worker *last = thief->local.searcher.victim;
+    struct tour tour = tour_from(last ? last->producer->index : 0);
     struct worker *distant = NULL;
-    unsigned count = roster_count(&thief->scheduler->workers);
-    for (unsigned step = 0, at = thief->searcher.victim; step < count; step++, at++) {
-        at = at < count ? at : 0;
-        struct worker *victim = worker_at(thief->scheduler, at);
-        bool is_near = share_cache(thief, victim);
-        if ((is_near || !distant) && offers_work(victim)) {
+    for (struct producer *producer; (producer = tour_next(&tour, thief->scheduler));) {
+        struct worker *victim = producer_worker(producer);
+        bool is_near = victim && share_cache(thief, victim);
+        if (victim && (is_near || !distant) && offers_work(victim)) {
             if (is_near)
                 return victim;
             distant = victim;

@@ -1,88 +1,65 @@
 #include "scheduler/wait.h"
 
-#include "scheduler/forks.h"
-#include "scheduler/watch.h"
-#include "sleep/lot.h"
+#include "scheduler/notify.h"
+#include "scheduler/permit.h"
+#include "scheduler/registry.h"
 
-void wait_yield_slots(const struct thread *thread, struct cause cause)
+bool wait_spinning(const struct wait *wait)
 {
-    for (const struct visit *visit = thread->visit; visit; visit = visit->outer) {
-        struct worker *worker = visit->worker;
-        watch_block(worker, cause);
-        if (worker->blocking++)
-            continue;
-        /* That spares a thief the barrier. */
-        if (!fork_stack_state(&worker->forks).armed)
-            forks_settled(worker, fork_stack_expose_all(&worker->forks));
-        if (atomic_exchange_explicit(&worker->slot, SLOT_YIELDED, memory_order_relaxed) ==
-            SLOT_HELD)
-            scheduler_give_slot(visit->scheduler);
-    }
-}
-
-void wait_resume_slots(const struct thread *thread)
-{
-    for (const struct visit *visit = thread->visit; visit; visit = visit->outer) {
-        struct worker *worker = visit->worker;
-        if (!worker->blocking)
-            continue;
-        if (--worker->blocking == 0)
-            worker_hold_slot(worker);
-        watch_unblock(worker);
-    }
-}
-
-static bool spin_for(const struct scheduler *scheduler, bool (*is_ready)(void *), void *context,
-                     int64_t until)
-{
-    while (clock_now() < until) {
-        if (!this_thread.visit && scheduler_fills_cpus(scheduler))
-            thread_yield();
-        else
-            cpu_relax();
-        if (is_ready(context))
-            return true;
-    }
+    struct thread *thread = thread_self();
+    int64_t now = clock_now();
+    int64_t budget = spin_budget(&thread->spin, scheduler_spin_ns(wait->scheduler));
+    /* An outsider is one thread more than the pool has planned for. */
+    struct spin spin = {wait->scheduler, now, time_min(wait->deadline, now + budget),
+                        thread->context ? FILCH_FOREVER : now};
+    while (spin_again(&spin))
+        if (wait->is_over(wait->context))
+            return thread->spin.paid = true;
     return false;
 }
 
-bool wait_sleep(const void *key, uint32_t ticket, int64_t deadline)
+static void add_nodes(const struct wait *wait, struct waiter *waiter, struct wait_node *node)
 {
-    struct chores *chores = this_thread.chores;
-    int64_t until = chores ? time_min(deadline, chores->perform(chores)) : deadline;
-    return lot_sleep(key, ticket, until) || until < deadline;
+    waiter_begin(waiter);
+    waiter_add(waiter, node, wait->key);
+    for (struct context *at = this_thread.context; at && wait->is_helper; at = at->outer)
+        waiter_add(waiter, &at->helper_node, helpers_key(at->scheduler));
 }
 
-static bool sleep_for(const void *key, bool (*is_ready)(void *), void *context, int64_t deadline)
+/* Returns the producer through which the pool sees an outsider wait; NULL for anyone else. */
+static struct producer *begin_blocking(struct thread *thread, const struct wait *wait)
 {
-    for (;;) {
-        uint32_t ticket = lot_prepare(key);
-        if (is_ready(context))
-            return true;
-        if (!wait_sleep(key, ticket, deadline))
-            return is_ready(context);
-        /* Preparing again would cost the next signaller a system call. */
-        if (is_ready(context))
-            return true;
-    }
+    yield_permits(thread, wait->kind, wait->object);
+    struct producer *outsider =
+        worker_of_thread(thread, wait->scheduler) ? NULL : producer_of_thread(thread, wait->scheduler);
+    if (outsider)
+        wait_status_set(&outsider->wait, wait->kind, wait->object);
+    return outsider;
 }
 
-bool wait_until(const struct scheduler *scheduler, struct cause cause, const void *key,
-                bool (*is_ready)(void *), void *context, int64_t timeout)
+bool wait_sleeping(const struct wait *wait)
 {
-    if (timeout <= 0)
-        return false;
     struct thread *thread = thread_self();
-    int64_t now = clock_now();
-    int64_t deadline = time_add(now, timeout);
-    int64_t spun = time_min(deadline, now + spin_budget(&thread->spin, scheduler->options.spin_ns));
-    if (spin_for(scheduler, is_ready, context, spun)) {
-        thread->spin.paid = true;
-        return true;
+    struct producer *outsider = NULL;
+    int64_t began = clock_now();
+    bool is_over = false, in_time = true, is_blocking = false;
+    while (!is_over && in_time) {
+        struct waiter waiter;
+        struct wait_node node;
+        add_nodes(wait, &waiter, &node);
+        is_over = wait->is_over(wait->context);
+        if (!is_over && !is_blocking && wait->kind != WAIT_NONE) {
+            outsider = begin_blocking(thread, wait);
+            is_blocking = true;
+        }
+        in_time = is_over || waiter_sleep(&waiter, wait->deadline);
+        waiter_end(&waiter);
+        is_over = is_over || wait->is_over(wait->context);
     }
-    wait_yield_slots(thread, cause);
-    bool ready = sleep_for(key, is_ready, context, deadline);
-    wait_resume_slots(thread);
-    spin_note_sleep(&thread->spin, clock_now() - spun);
-    return ready;
+    if (outsider)
+        wait_status_set(&outsider->wait, WAIT_NONE, NULL);
+    if (is_blocking)
+        resume_permits(thread);
+    spin_note_sleep(&thread->spin, clock_now() - began);
+    return is_over;
 }

@@ -1,19 +1,60 @@
-/* The one way to wait: look for a moment, then give up every run slot and sleep. */
+/* The one way to wait: spin for a moment, then give up every permit and sleep. */
 #ifndef FILCH_SCHEDULER_WAIT_H
 #define FILCH_SCHEDULER_WAIT_H
 
-#include "scheduler/worker.h"
+#include "scheduler/thread.h"
 
-/* Waits until `is_ready(context)`, which the caller has just found false. Whoever makes it true
- * signals `key` (sleep/lot.h). False if the timeout came first. */
-bool wait_until(const struct scheduler *scheduler, struct cause cause, const void *key,
-                bool (*is_ready)(void *), void *context, int64_t timeout);
+/* A spin, for searches and waits alike: `do look(); while (spin_again(&spin));` */
+struct spin {
+    const struct scheduler *scheduler;
+    int64_t now, end;
+    int64_t yields_from; /* from then on it gives way if the pool's threads fill the CPUs */
+};
 
-/* lot_sleep, for a thread that may have chores. */
-bool wait_sleep(const void *key, uint32_t ticket, int64_t deadline);
+/* False once the time is up. */
+static inline bool spin_again(struct spin *spin)
+{
+    if (spin->now >= spin->end)
+        return false;
+    if (spin->now >= spin->yields_from &&
+        idle_running(idle_read(&spin->scheduler->idle)) >= scheduler_cpus(spin->scheduler))
+        thread_yield();
+    else
+        cpu_relax();
+    spin->now = clock_now();
+    return true;
+}
 
-/* Gives up the thread's slot in every pool that it is in, and takes them back. Calls nest. */
-void wait_yield_slots(const struct thread *thread, struct cause cause);
-void wait_resume_slots(const struct thread *thread);
+/* Burns time without touching shared memory, and returns the time. */
+static inline int64_t pause_until(int64_t deadline)
+{
+    int64_t now;
+    while ((now = clock_now()) < deadline)
+        cpu_relax();
+    return now;
+}
+
+struct wait {
+    struct scheduler *scheduler;
+    enum wait_kind kind; /* WAIT_NONE keeps the thread's permits, and tells nobody */
+    const void *object;
+    /* Whoever makes `is_over(context)` true wakes this key (sync/wait_queue.h). */
+    const void *key;
+    bool (*is_over)(void *context);
+    void *context;
+    /* Also test it when a pool that the thread is in wakes its helpers (scheduler/notify.h). */
+    bool is_helper;
+    int64_t deadline;
+};
+
+/* For a condition that the caller has just found false. Each is false if its time ran out: the
+ * thread's spin budget for the first, and the deadline for the others. */
+bool wait_spinning(const struct wait *wait);
+bool wait_sleeping(const struct wait *wait);
+
+static inline bool wait_until(const struct wait *wait)
+{
+    return wait->deadline > 0 && (wait_spinning(wait) || wait_sleeping(wait));
+}
 
 #endif

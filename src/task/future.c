@@ -1,69 +1,68 @@
-/* Futures of tasks, and how any future ends. */
+/* How a future ends, and what that means to each kind of dependant. */
 #include "task/future.h"
 
-static void invoke_async(struct call *call)
+#include "task/queueing.h"
+
+static void offer(const struct submitter *submitter, struct task *task)
 {
-    ((filch_future *)call)->result = ((void *(*)(void *))(void (*)(void))call->fn)(call->arg);
+    count_submitted(submitter->scheduler, submitter->producer);
+    task_retain(task, REF_PLACE);
+    if (!task_offer(submitter, task, TASK_DORMANT))
+        uncount_submitted(submitter->scheduler, submitter->producer);
 }
 
-static const struct future_kind async_kind = {
-    .call = FUTURE_CALL_KIND(filch_future, call_run, invoke_async, future_end, false)};
-
-FORCE_INLINE int async(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg,
-                       const filch_task_options *options)
+/* An outsider may lack a producer. It counts as a task while it is in the pool instead, for a waiter
+ * may run the continuation before the offer is complete. False if the pool is closed. */
+static bool offer_from_outside(const struct submitter *submitter, struct task *task)
 {
-    struct launch launch;
-    int error =
-        call_prepare(&launch, pool, &async_kind.call, (filch_fn)(void (*)(void))fn, arg, options);
-    if (unlikely(error))
-        return error;
-    *future = future_init(launch.call);
-    call_launch(&launch, options ? options->group : NULL);
-    return 0;
-}
-
-int filch_async(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg)
-{
-    if (future)
-        *future = NULL;
-    return future && fn ? async(pool, future, fn, arg, NULL) : -EINVAL;
-}
-
-int filch_async_with_sized(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg,
-                           const filch_task_options *given, size_t size)
-{
-    if (future)
-        *future = NULL;
-    filch_task_options options;
-    int error = future && fn ? call_read_options(&options, given, size, &pool) : -EINVAL;
-    return error ? error : async(pool, future, fn, arg, &options);
-}
-
-int(filch_async_with)(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg,
-                      const filch_task_options *options)
-{
-    return filch_async_with_sized(pool, future, fn, arg, options, FIRST_OPTIONS_SIZE);
-}
-
-void future_wake_waiters(struct call *call)
-{
-    lot_signal(call);
-    if (atomic_load_explicit(&((filch_future *)call)->visit, memory_order_relaxed))
-        lot_signal(&broad_wait_key);
-}
-
-/* Returns the listeners, newest first. */
-static struct input *announce_end(filch_future *future)
-{
-    annotate_release(&future->listeners);
-    /* Publishes the outcome to future_has_ended, and acquires the inputs that listen added. */
-    struct input *listeners =
-        atomic_exchange_explicit(&future->listeners, FUTURE_ENDED, memory_order_acq_rel);
+    count_submitted(submitter->scheduler, NULL);
+    /* Orders the count before the mode; pairs with the barrier in producers_reveal. */
     fence_after_rmw();
-    future_wake_waiters(&future->call);
-    if (future_kind(future)->input_ended)
-        dependant_unpin((struct dependant *)future);
-    return listeners;
+    bool is_open = !scheduler_is(submitter->scheduler, POOL_DRAINING);
+    if (is_open)
+        offer(submitter, task);
+    uncount_submitted(submitter->scheduler, NULL);
+    return is_open;
+}
+
+/* Each of these three is true if it has claimed the dependant and set its outcome. */
+
+static bool source_ended(filch_future *continuation)
+{
+    struct scheduler *scheduler = task_scheduler(&continuation->task);
+    struct submitter submitter = submitter_unchecked(scheduler, worker_here(scheduler));
+    if (submitter.worker) {
+        offer(&submitter, &continuation->task);
+        return false;
+    }
+    if (offer_from_outside(&submitter, &continuation->task) ||
+        !task_claim(&continuation->task, TASK_DORMANT))
+        return false;
+    continuation->status = -ECANCELED;
+    return true;
+}
+
+static bool one_of_all_ended(struct dependant *all)
+{
+    annotate_release(&all->missing);
+    /* Every input's outcome reaches the thread that tells the last. */
+    if (atomic_fetch_sub_explicit(&all->missing, 1, memory_order_acq_rel) != 1 ||
+        !task_claim(&all->future.task, TASK_DORMANT))
+        return false;
+    annotate_acquire(&all->missing);
+    all->future.status = 0;
+    for (size_t i = 0; i < all->count && !all->future.status; i++)
+        all->future.status = all->inputs[i].source->status;
+    return true;
+}
+
+static bool one_of_any_ended(struct dependant *any, const struct input *input)
+{
+    if (!task_claim(&any->future.task, TASK_DORMANT))
+        return false;
+    any->future.status = 0;
+    any->future.result = (void *)(uintptr_t)(input - any->inputs);
+    return true;
 }
 
 static struct input *prepend_reversed(struct input *newest_first, struct input *list)
@@ -77,66 +76,156 @@ static struct input *prepend_reversed(struct input *newest_first, struct input *
     return list;
 }
 
+/* Adds a chain of inputs, whose last link is `*end`. False if the source has ended. */
+static bool add_listeners(filch_future *source, struct input *first, struct input **end)
+{
+    /* Publishes the inputs, or acquires the outcome; both pair with publish_end. */
+    *end = atomic_load_explicit(&source->listeners, memory_order_acquire);
+    while (*end != FUTURE_ENDED)
+        if (atomic_compare_exchange_weak_explicit(&source->listeners, end, first, memory_order_acq_rel,
+                                                  memory_order_acquire))
+            return true;
+    annotate_acquire(&source->listeners);
+    *end = NULL;
+    return false;
+}
+
+static bool is_listening(const struct dependant *dependant)
+{
+    return task_state(&dependant->future.task) == TASK_DORMANT;
+}
+
+/* Returns the inputs that it has become the caller's duty to tell, newest first. */
+static struct input *prune(filch_future *source)
+{
+    struct input *list = atomic_load_explicit(&source->listeners, memory_order_relaxed);
+    do {
+        if (!list || list == FUTURE_ENDED)
+            return NULL;
+        /* Pairs with the release in add_listeners. */
+    } while (!atomic_compare_exchange_weak_explicit(&source->listeners, &list, NULL,
+                                                    memory_order_acquire, memory_order_relaxed));
+    struct input **place = &list;
+    int kept = 0;
+    for (struct input *input; (input = *place);) {
+        if (is_listening(input->dependant)) {
+            place = &input->next;
+            kept += kept < INT32_MAX;
+        } else {
+            *place = input->next;
+            future_release(&input->dependant->future, REF_PLACE);
+        }
+    }
+    atomic_store_explicit(&source->ends_before_pruning, kept / 2, memory_order_relaxed);
+    return list && !add_listeners(source, list, place) ? list : NULL;
+}
+
+static struct input *leave_sources(struct dependant *dependant, struct input *to_tell)
+{
+    for (size_t i = 0; i < dependant->count; i++) {
+        filch_future *source = dependant->inputs[i].source;
+        if (!future_has_ended(source) &&
+            atomic_fetch_sub_explicit(&source->ends_before_pruning, 1, memory_order_relaxed) <= 0)
+            to_tell = prepend_reversed(prune(source), to_tell);
+    }
+    dependant_unpin(dependant);
+    return to_tell;
+}
+
+/* Adds the inputs that must now be told to the work list, and returns that. */
+static inline struct input *publish_end(filch_future *future, struct input *to_tell)
+{
+    annotate_release(&future->listeners);
+    /* Publishes the outcome to future_has_ended, and acquires the inputs from add_listeners. */
+    struct input *listeners =
+        atomic_exchange_explicit(&future->listeners, FUTURE_ENDED, memory_order_acq_rel);
+    /* Orders the end before the waiters; pairs with the fence in waiter_add. */
+    fence_after_rmw();
+    wake_all(future);
+    if (task_is_dependant(&future->task))
+        to_tell = leave_sources((struct dependant *)future, to_tell);
+    return prepend_reversed(listeners, to_tell);
+}
+
 /* Tells the inputs on a work list, each of whose sources has ended. */
 static void tell(struct input *list)
 {
     while (list) {
         struct input *input = list;
-        filch_future *dependant = &input->dependant->future;
-        annotate_acquire(dependant);
+        struct dependant *dependant = input->dependant;
+        filch_future *future = &dependant->future;
+        annotate_acquire(future);
         list = input->next;
-        bool ends = future_kind(dependant)->input_ended(input);
+        bool ends = future->task.kind == KIND_CONTINUATION ? source_ended(future)
+                    : future->task.kind == KIND_ALL        ? one_of_all_ended(dependant)
+                                                           : one_of_any_ended(dependant, input);
         if (ends) {
-            call_report_done(&dependant->call, dependant->status);
-            list = prepend_reversed(announce_end(dependant), list);
+            task_report_done(&future->task, future->status);
+            list = publish_end(future, list);
         }
-        future_release(dependant, ends ? 2 : 1);
+        future_release(future, REF_PLACE + (ends ? REF_CLAIM : 0));
     }
 }
 
-void future_end(struct call *call, int status)
+static void count_periodic_end(struct scheduler *scheduler)
 {
-    filch_future *future = (filch_future *)call;
-    future->status = status;
-    struct input *listeners = announce_end(future);
-    if (listeners)
-        tell(prepend_reversed(listeners, NULL));
+    annotate_release(quiescence_key(scheduler));
+    /* Publishes what `done` wrote; pairs with the acquire in quiescence_reached. */
+    atomic_fetch_sub_explicit(&scheduler->periodic_timers, 1, memory_order_release);
+    /* Orders the count before the waiters; pairs with the fence in waiter_add. */
+    fence_after_rmw();
+    quiescence_check(scheduler);
 }
 
-static void listen(struct input *input)
+void future_end(filch_future *future, int status)
 {
-    _Atomic(struct input *) *listeners = &input->source->listeners;
-    /* Publishes the input, or acquires the outcome; both pair with announce_end. */
-    input->next = atomic_load_explicit(listeners, memory_order_acquire);
-    while (input->next != FUTURE_ENDED)
-        if (atomic_compare_exchange_weak_explicit(listeners, &input->next, input,
-                                                  memory_order_acq_rel, memory_order_acquire))
-            return;
-    annotate_acquire(listeners);
-    input->next = NULL;
-    tell(input);
+    future->status = status;
+    struct input *to_tell = publish_end(future, NULL);
+    if (to_tell)
+        tell(to_tell);
+    if (unlikely(future->task.kind == KIND_PERIODIC))
+        count_periodic_end(task_scheduler(&future->task));
+}
+
+bool promise_keep(filch_future *future, void *result, int status)
+{
+    if (!task_claim(&future->task, TASK_DORMANT))
+        return false;
+    future->result = result;
+    future_end(future, status);
+    future_release(future, REF_CLAIM);
+    return true;
 }
 
 void dependant_start(struct dependant *dependant, struct input *inputs, size_t count)
 {
+    struct task *task = &dependant->future.task;
+    atomic_store_explicit(&task->record.refs, REF_CLAIM + REF_HANDLE + count * REF_PLACE,
+                          memory_order_relaxed);
     atomic_init(&dependant->pins, 1);
+    atomic_init(&dependant->missing, (unsigned)count);
     dependant->count = count;
     dependant->inputs = inputs;
     for (size_t i = 0; i < count; i++) {
         inputs[i].dependant = dependant;
-        filch_future_retain(inputs[i].source);
+        task_retain(&inputs[i].source->task, REF_HANDLE);
     }
-    job_set_state(&dependant->future.call.job, JOB_DORMANT);
-    for (size_t i = 0; i < count; i++)
-        listen(&inputs[i]);
+    task_set_state(task, TASK_DORMANT);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_listening(dependant)) {
+            future_release(&dependant->future, (count - i) * REF_PLACE);
+            break;
+        }
+        if (!add_listeners(inputs[i].source, &inputs[i], &inputs[i].next))
+            tell(&inputs[i]);
+    }
 }
 
 bool dependant_pin(struct dependant *dependant)
 {
     unsigned pins = atomic_load_explicit(&dependant->pins, memory_order_relaxed);
-    while (pins &&
-           !atomic_compare_exchange_weak_explicit(&dependant->pins, &pins, pins + 1,
-                                                  memory_order_relaxed, memory_order_relaxed))
+    while (pins && !atomic_compare_exchange_weak_explicit(&dependant->pins, &pins, pins + 1,
+                                                          memory_order_relaxed, memory_order_relaxed))
         continue;
     return pins != 0;
 }
@@ -146,36 +235,5 @@ void dependant_unpin(struct dependant *dependant)
     /* Each holder's use of the sources comes before the last one lets them go. */
     if (atomic_fetch_sub_explicit(&dependant->pins, 1, memory_order_acq_rel) == 1)
         for (size_t i = 0; i < dependant->count; i++)
-            future_release(dependant->inputs[i].source, 1);
-}
-
-bool filch_future_ready(const filch_future *future)
-{
-    return !future || future_has_ended(future);
-}
-
-int filch_future_cancel(filch_future *future)
-{
-    if (!future)
-        return -EINVAL;
-    if (future_has_ended(future))
-        return -EALREADY;
-    if (scheduler_is_orphaned(call_scheduler(&future->call)))
-        return -ESHUTDOWN;
-    if (call_cancel(&future->call))
-        return 0;
-    return future_has_ended(future) ? -EALREADY : -EBUSY;
-}
-
-filch_future *filch_future_retain(filch_future *future)
-{
-    if (future)
-        record_ref(&future->call.job.record, 1);
-    return future;
-}
-
-void filch_future_release(filch_future *future)
-{
-    if (future)
-        future_release(future, 1);
+            future_release(dependant->inputs[i].source, REF_HANDLE);
 }

@@ -1,104 +1,165 @@
-/* A group counts its unfinished tasks, and carries their cancellation.
+/* A group counts its unfinished tasks, knows where they are queued, and carries their cancellation.
  *
- * The count is shared, so workers change it in bulk: finished tasks become a debt that is repaid
- * when the worker turns to anything else, and a task of the group draws on that debt to submit
- * more.
- *
- * Cancelling only marks the group and raises a process-wide epoch. A nested group walks up to look
- * for a mark only when the epoch has moved since it last found none. The mark may be gone by then,
- * so a group that forgets one starts a new life, and an outer life younger than the inner counts as
- * one.
+ * The count is shared, so workers change it in bulk. A worker *defers* the decrements for the tasks
+ * that it finishes, and flushes them when it turns to anything but that group. A task of the group
+ * that submits more cancels a deferred decrement instead of raising the count; with none to cancel
+ * it raises the count by a few dozen, and defers the excess. The count is thus never too low, and
+ * is too high only while a worker is still in the group.
  */
 #ifndef FILCH_TASK_GROUP_H
 #define FILCH_TASK_GROUP_H
 
 #include <filch/group.h>
 
-#include "scheduler/submit.h"
+#include "task/room.h"
+#include "task/scope.h"
+#include "task/task.h"
 
-/* In `pending`: the group was destroyed by one of its tasks, and the last one releases it. */
-#define GROUP_DETACHED ((size_t)1 << 63)
+#define TOP_BIT (SIZE_MAX / 2 + 1)
+/* In `pending`: the handle has been given up, and the last task finishes the group. */
+#define GROUP_CLOSED TOP_BIT
+
+/* The first deque or lane that a group's tasks went to, and the part of it that they lie in. Only
+ * the queue's own producer moves the bounds. */
+struct extent {
+    _Atomic(void *) queue;
+    _Atomic(int64_t) from, to;
+};
+
+/* The bits of `scattered`: a lane of that priority, or a deque, other than the extent's. */
+enum { SCATTERED_IN_DEQUES = 1 << PRIORITIES };
 
 struct filch_group {
     /* Read per task. */
-    struct record record; /* references: the handle, nested groups, some calls, a dispatcher */
-    filch_group *parent;
-    _Atomic(int) status;
-    _Atomic(bool) in_lanes;        /* some task has been queued elsewhere than in a deque */
-    _Atomic(bool) line_is_watched; /* a worker waits for a future that is over the limit */
+    struct scope scope;
     unsigned limit;
-    _Atomic(uint64_t) born_at; /* the epoch in which its present life began */
-    _Atomic(uint64_t) clean_epoch;
-    const struct call *sponsor; /* of a graph's or pipeline's group: the task that runs it */
+    _Atomic(uint8_t) scattered;
+    _Atomic(bool) is_subscribed, is_recalled;
+    _Atomic(bool) line_is_watched; /* a worker waits for a future that is over the limit */
+    struct frame *sponsor;         /* of a graph's or pipeline's group: what stops its tasks too */
+    struct task *deadline;
+    filch_future *emptied;
 
-    alignas(CACHE_LINE) _Atomic(size_t) pending;
-    _Atomic(unsigned) waiters;
-    _Atomic(int64_t) shared_from; /* see struct hunt */
+    alignas(32) _Atomic(size_t) pending;
+    struct extent in_deque, in_lane;
+    struct room room;
+    _Atomic(size_t) pool_places; /* under the pool's queue limit; see group.c */
+
+    /* See task/timers.h. */
+    _Atomic(size_t) delayed_count;
+    struct task *delayed;
+    filch_group *next_recalled;
+
     /* See group_limit.c. */
     _Atomic(unsigned) vacancies;
+    _Atomic(int) cancellations_to_purge;
     _Atomic(size_t) events;
-    _Atomic(struct job *) arrivals;
-    struct job *backlog;
+    _Atomic(struct task *) arrivals;
+    struct task *backlog;
 };
 
-extern _Atomic(uint64_t) group_cancel_epoch __attribute__((visibility("hidden")));
-
-/* Helpers sleep on the group itself, where each new task is signalled. Others sleep on this. */
-static inline const void *group_empty_key(const filch_group *group)
+static inline struct scheduler *group_scheduler(const filch_group *group)
 {
-    return (const char *)group + sizeof(void *);
+    return scheduler_of(&group->scope.record);
 }
-
-int group_inherit_status(filch_group *group, uint64_t epoch);
 
 static inline int group_status(filch_group *group)
 {
-    /* First, so that it vouches for the status. Pairs with the release in filch_group_fail. */
-    uint64_t epoch = atomic_load_explicit(&group_cancel_epoch, memory_order_acquire);
-    /* Pairs with the release in group.c's mark. */
-    int status = atomic_load_explicit(&group->status, memory_order_acquire);
-    if (unlikely(status))
-        annotate_acquire(&group->status);
-    if (status || !group->parent)
-        return status;
-    if (likely(epoch == atomic_load_explicit(&group->clean_epoch, memory_order_relaxed)))
-        return 0;
-    return group_inherit_status(group, epoch);
+    return scope_status(&group->scope);
 }
 
-/* Clears the group's status, if it is still `status`. */
-void group_forget(filch_group *group, int status);
-
-/* Takes tasks off the count of the group `tag`. The group may be gone once this returns. */
-void group_leave(void *tag, size_t count, struct worker *worker);
-void group_release(filch_group *group, struct worker *worker);
-
-static inline void group_owe(filch_group *group, struct worker *worker, size_t count)
+/* Helpers wait on the group itself, which each new task wakes. Others wait on this. */
+static inline const void *group_empty_key(const filch_group *group)
 {
-    if (worker->debt.tag != group) {
-        worker_repay(worker);
-        worker->debt.tag = group;
-        worker->debt.repay = group_leave;
-    }
-    worker->debt.count += count;
+    return &group->pending;
 }
 
-/* Counts a new task. `member` says that the calling worker is in a task of this group. */
-static inline void group_enter(filch_group *group, struct worker *worker, bool member)
+static inline bool group_is_empty(const filch_group *group)
+{
+    /* Pairs with the release in group_leave. */
+    if (atomic_load_explicit(&group->pending, memory_order_acquire) != 0)
+        return false;
+    annotate_acquire(&group->pending);
+    return true;
+}
+
+static inline bool group_needs_subscribing(const filch_group *group)
+{
+    return group->scope.parent && !atomic_load_explicit(&group->is_subscribed, memory_order_relaxed);
+}
+
+/* group.c */
+
+void group_fail(filch_group *group, int error);
+/* For an empty group. */
+void group_reset(filch_group *group);
+/* Makes sure that the cancellation of an outer group takes effect in this one at once. */
+void group_subscribe(filch_group *group);
+/* A cancelled group's tasks hold no places under the pool's queue limit. The first is false if the
+ * caller is to give its place back at once, and the second if it has been given back already. */
+bool group_keep_pool_place(filch_group *group);
+bool group_return_pool_place(filch_group *group);
+
+/* Takes tasks off the count. The group may be gone once this returns. */
+void group_leave(filch_group *group, size_t count);
+/* Gives up the handle. */
+void group_close(filch_group *group);
+
+static inline void flush_deferred(struct worker *worker)
+{
+    struct deferred *deferred = &worker->local.deferred;
+    size_t count = deferred->count;
+    if (count) {
+        deferred->count = 0;
+        group_leave(container_of(deferred->counter, filch_group, pending), count);
+    }
+}
+
+static inline void group_defer(filch_group *group, struct worker *worker, size_t count)
+{
+    struct deferred *deferred = &worker->local.deferred;
+    if (deferred->counter != &group->pending) {
+        flush_deferred(worker);
+        deferred->counter = &group->pending;
+    }
+    deferred->count += count;
+}
+
+/* Whether the thread's innermost task is of this group. */
+static inline bool group_is_running_here(const filch_group *group, const struct thread *thread)
+{
+    const struct frame *home = thread_home(thread);
+    return home && home->group == group && home->task;
+}
+
+/* Counts a new task, and is true if the group was empty. `worker` may be NULL. */
+static inline bool group_enter(filch_group *group, struct worker *worker)
 {
     enum { CREDIT = 32 };
-    if (member && worker->debt.count && worker->debt.tag == group) {
-        worker->debt.count--;
-        return;
+    if (!worker || !group_is_running_here(group, worker->local.thread) ||
+        !worker_is_innermost(worker->local.thread, worker))
+        return atomic_fetch_add_explicit(&group->pending, 1, memory_order_relaxed) == 0;
+    struct deferred *deferred = &worker->local.deferred;
+    if (!deferred->count || deferred->counter != &group->pending) {
+        atomic_fetch_add_explicit(&group->pending, CREDIT, memory_order_relaxed);
+        group_defer(group, worker, CREDIT);
     }
-    atomic_fetch_add_explicit(&group->pending, member ? CREDIT : 1, memory_order_relaxed);
-    if (member)
-        group_owe(group, worker, CREDIT - 1);
+    deferred->count--;
+    return false;
 }
 
-/* group_limit.c: takes over the place reference of a HELD job, and queues it when there is room. */
-void group_admit(filch_group *group, const struct caller *caller, struct job *job);
-/* Says that a job which was queued under the limit has ended. */
-void group_vacate(filch_group *group, const struct caller *caller);
+/* group_limit.c */
+
+struct submitter;
+
+/* Takes over the place reference of a task that is OVER_LIMIT, and queues it when there is room. */
+void group_admit(filch_group *group, const struct submitter *submitter, struct task *task);
+/* Says that a task which was queued under the limit has ended, or one over it was cancelled. */
+void group_vacate(filch_group *group, const struct submitter *submitter);
+void group_note_cancelled(filch_group *group, const struct submitter *submitter);
+
+/* group_wait.c. `helps` lets a worker of the pool run the group's tasks. Returns 0 once the group is
+ * empty, or -ETIMEDOUT, -EDEADLK or -ESHUTDOWN. */
+int group_await(filch_group *group, bool helps, int64_t deadline);
 
 #endif

@@ -18,7 +18,7 @@ CHECK(deque_reuses_cells_under_two_thieves, 2, 5000)
     int thieves[] = {model_start(steal_twice, NULL), model_start(steal_twice, NULL)};
     model_explore();
     push_items(0, 2);
-    struct task task;
+    struct entry task;
     if (deque_pop(&deque, &task))
         run_task(task);
     push_items(2, 4);
@@ -36,14 +36,14 @@ static void grow_and_shrink(bool counts_readers)
     model_explore();
     push_items(2, 3);
     pop_all();
-    deque_shrink(&deque, &reclaim);
+    deque_shrink(&deque, &blocks);
     push_items(3, 4);
     pop_all();
     model_join(thief);
     model_join(sweeper);
     require_items_ran(4);
-    deque_destroy(&deque, &reclaim);
-    reclaim_destroy(&reclaim);
+    deque_destroy(&deque, &blocks);
+    reclaim_destroy(&blocks);
     REQUIRE(model_bytes_in_use() == 0);
 }
 
@@ -57,7 +57,7 @@ CHECK(deque_grows_and_shrinks_with_counted_readers, 2, 10000)
     grow_and_shrink(true);
 }
 
-static bool expect_a_task(struct task task, void *unused)
+static bool expect_a_task(struct entry task, void *unused)
 {
     (void)unused;
     REQUIRE(task.code);
@@ -67,9 +67,9 @@ static bool expect_a_task(struct task task, void *unused)
 static void look_through(void *unused)
 {
     int64_t position = INT64_MAX;
-    unsigned section = reclaim_read_begin(&reclaim);
+    unsigned section = read_section_begin();
     deque_find(&deque, &position, expect_a_task, unused);
-    reclaim_read_end(&reclaim, section);
+    read_section_end(section);
 }
 
 CHECK(hunter_looks_through_a_growing_deque, 3, 3000)

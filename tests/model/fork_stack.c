@@ -144,8 +144,8 @@ CHECK(leapfrog_takes_only_descendants, 3, 5000)
     fork_item(&stacks[1], DESCENDANT);
     int thief = model_start(finish_then_fork_unrelated, awaited);
     model_explore();
-    struct fork_stack *victim = leapfrog_prospect(&roster, awaited);
-    filch_impl_slot *slot = victim ? leapfrog_steal(&roster, awaited, victim, stacks[0].id) : NULL;
+    struct fork_stack *victim = leapfrog_prospect(&table, awaited);
+    filch_impl_slot *slot = victim ? leapfrog_steal(&table, awaited, victim, stacks[0].id) : NULL;
     if (slot) {
         REQUIRE(item_in(slot) == &items[DESCENDANT]);
         run_stolen(&stacks[0], slot);
@@ -160,7 +160,7 @@ static void arrive_and_steal(void *unused)
     (void)unused;
     static struct fork_stack newcomer;
     fork_stack_init(&newcomer, STACKS + 1, false);
-    REQUIRE(roster_append(&roster, &(filch_allocator){0}, &newcomer));
+    REQUIRE(table_append(&table, &(filch_allocator){0}, &newcomer));
     run_stolen(&newcomer, try_steal(&stacks[0]));
 }
 
@@ -170,6 +170,6 @@ CHECK(joiner_follows_a_thief_that_is_new, 3, 0)
     fork_item(&stacks[0], AWAITED);
     int thief = model_start(arrive_and_steal, NULL);
     model_explore();
-    REQUIRE(!leapfrog_prospect(&roster, &slots[0][0]));
+    REQUIRE(!leapfrog_prospect(&table, &slots[0][0]));
     model_join(thief);
 }

@@ -70,7 +70,7 @@ CHECK(forcer_passes_a_frozen_forcer_or_thief, 2, 1000)
 
 static void leapfrog(void *awaited)
 {
-    filch_impl_slot *slot = leapfrog_steal(&roster, awaited, &stacks[0], stacks[1].id);
+    filch_impl_slot *slot = leapfrog_steal(&table, awaited, &stacks[0], stacks[1].id);
     if (slot)
         run_stolen(&stacks[1], slot);
 }

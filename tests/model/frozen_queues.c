@@ -6,7 +6,7 @@ static void push_and_pop(void *unused)
 {
     (void)unused;
     push_items(2, 3);
-    struct task task;
+    struct entry task;
     if (deque_pop(&deque, &task))
         run_task(task);
 }
@@ -32,7 +32,7 @@ CHECK(owner_and_thief_pass_a_frozen_thief, 2, 0)
     push_items(2, 5);
     model_join(model_start(steal_twice, NULL));
     pop_all();
-    deque_shrink(&deque, &reclaim);
+    deque_shrink(&deque, &blocks);
     model_await(&items_run, 4);
     thaw_and_join(thief);
     require_items_ran(5);
@@ -48,7 +48,7 @@ static void write_four(void *unused)
 CHECK(fifo_lane_passes_a_frozen_producer, 1, 1000)
 {
     open_reclaim(false);
-    REQUIRE(lane_init_shared(&lane, &reclaim));
+    REQUIRE(lane_init_shared(&lane, &blocks));
     int producer = start_victim(write_four, NULL);
     struct lane_writer writer = {.lane = &lane};
     write_items(&writer, 0, 4);
@@ -63,7 +63,7 @@ CHECK(lane_passes_a_frozen_consumer, 1, 1000)
 {
     open_reclaim(false);
     if (model_any(2))
-        REQUIRE(lane_init_shared(&lane, &reclaim));
+        REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
     write_items(&writer, 0, 3);
     int consumer = start_victim(drain_lane, NULL);

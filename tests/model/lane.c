@@ -3,8 +3,8 @@
 
 static void close_lane(void)
 {
-    lane_destroy(&lane, &reclaim);
-    reclaim_destroy(&reclaim);
+    lane_destroy(&lane, &blocks);
+    reclaim_destroy(&blocks);
     REQUIRE(model_bytes_in_use() == 0);
 }
 
@@ -33,19 +33,19 @@ static void write_second_pair(void *unused)
     (void)unused;
     struct lane_writer writer = {.lane = &lane};
     write_items(&writer, 4, 6);
-    lane_writer_close(&writer, &reclaim);
+    lane_writer_close(&writer, &blocks);
 }
 
 CHECK(fifo_lane_takes_two_producers, 2, 10000)
 {
     open_reclaim(false);
-    REQUIRE(lane_init_shared(&lane, &reclaim));
+    REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
     int others[] = {model_start(write_second_pair, NULL), model_start(drain_lane, NULL),
                     model_start(drain_and_sweep, NULL)};
     model_explore();
     write_items(&writer, 0, 2);
-    lane_writer_close(&writer, &reclaim);
+    lane_writer_close(&writer, &blocks);
     for (int i = 0; i < 3; i++)
         model_join(others[i]);
     drain_lane(NULL);
@@ -68,7 +68,7 @@ static void write_after_the_first(void *unused)
 CHECK(fifo_lane_orders_one_producer_after_another, 3, 2000)
 {
     open_reclaim(false);
-    REQUIRE(lane_init_shared(&lane, &reclaim));
+    REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
     int producer = model_start(write_after_the_first, NULL);
     int consumer = model_start(drain_lane, NULL);
@@ -91,7 +91,7 @@ static void count_and_write(void *unused)
     write_items(&writer, 0, 1);
 }
 
-static bool is_first_item(struct task task, void *unused)
+static bool is_first_item(struct entry task, void *unused)
 {
     (void)unused;
     return task.arg == &items[0];
@@ -101,7 +101,7 @@ static bool is_first_item(struct task task, void *unused)
 CHECK(task_not_yet_counted_lies_past_the_lanes_end, 3, 2000)
 {
     open_reclaim(false);
-    REQUIRE(lane_init_shared(&lane, &reclaim));
+    REQUIRE(lane_init_shared(&lane, &blocks));
     int producers[] = {model_start(count_and_write, NULL), model_start(write_second_pair, NULL)};
     model_explore();
     int64_t end = lane_end(&lane);

@@ -6,33 +6,33 @@
 #include "queue/deque.h"
 #include "queue/lane.h"
 
-static struct reclaim reclaim;
+static struct blocks blocks;
 static struct deque deque;
 static struct lane lane;
 
-static inline void ignore_bell(struct reclaim *ringing)
+static inline void ignore_bell(struct blocks *ringing)
 {
     (void)ringing;
 }
 
 static inline void open_reclaim(bool counts_readers)
 {
-    reclaim_init(&reclaim, &(filch_allocator){0}, counts_readers, ignore_bell);
+    reclaim_init(&blocks, &(filch_allocator){0}, counts_readers, ignore_bell);
 }
 
 static inline void sweep(void *unused)
 {
     (void)unused;
-    reclaim_sweep(&reclaim);
+    reclaim_sweep(&blocks);
 }
 
-static inline struct task item_task(int number)
+static inline struct entry item_task(int number)
 {
-    return task_of_call(item_run, item_prepare(number));
+    return entry_of_function(item_run, item_prepare(number));
 }
 
 /* Returns the item's number. */
-static inline int run_task(struct task task)
+static inline int run_task(struct entry task)
 {
     REQUIRE(task.code == (uintptr_t)item_run && task.arg);
     item_run(task.arg);
@@ -42,21 +42,21 @@ static inline int run_task(struct task task)
 static inline void push_items(int first, int end)
 {
     for (int number = first; number < end; number++)
-        REQUIRE(deque_push(&deque, &reclaim, item_task(number)));
+        REQUIRE(deque_push(&deque, &blocks, item_task(number)));
 }
 
 static inline void pop_all(void)
 {
-    for (struct task task; deque_pop(&deque, &task);)
+    for (struct entry task; deque_pop(&deque, &task);)
         run_task(task);
 }
 
 static inline enum steal steal_once(void)
 {
-    struct task task;
-    unsigned section = reclaim_read_begin(&reclaim);
+    struct entry task;
+    unsigned section = read_section_begin();
     enum steal outcome = deque_steal(&deque, &task);
-    reclaim_read_end(&reclaim, section);
+    read_section_end(section);
     if (outcome == STEAL_TAKEN)
         run_task(task);
     return outcome;
@@ -72,7 +72,7 @@ static inline void steal_twice(void *unused)
 static inline void write_items(struct lane_writer *writer, int first, int end)
 {
     for (int number = first; number < end; number++)
-        REQUIRE(lane_push(writer, &reclaim, item_task(number)));
+        REQUIRE(lane_push(writer, &blocks, item_task(number)));
 }
 
 /* Takes what there is, the way a worker does. Items 0 to 3 come from one producer and the rest
@@ -82,16 +82,16 @@ static inline void drain_lane(void *unused)
     (void)unused;
     struct lane_reader reader = {0};
     int newest[2] = {-1, -1};
-    struct task tasks[2];
+    struct entry tasks[2];
     for (unsigned count; (count = lane_take_next(&reader, tasks)) ||
-                         (count = lane_take(&reader, &lane, &reclaim, tasks, 2));) {
+                         (count = lane_take(&reader, &lane, &blocks, tasks, 2));) {
         for (unsigned i = 0; i < count; i++) {
             int number = run_task(tasks[i]);
             REQUIRE(number > newest[number / 4]);
             newest[number / 4] = number;
         }
     }
-    lane_reader_close(&reader, &reclaim);
+    lane_reader_close(&reader, &blocks);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* A record goes from one user to the next without a race, and an empty slab is given up. */
-#include "queue/records.h"
+#include "memory/records.h"
 
 #include "queues.h"
 
@@ -28,13 +28,13 @@ static void use_and_free(void *record)
 
 static void free_heap(struct record_heap *emptied)
 {
-    reclaim_destroy(emptied->reclaim);
+    reclaim_destroy(emptied->blocks);
 }
 
 static void open_heap(void)
 {
     open_reclaim(false);
-    record_heap_init(&heap, &reclaim);
+    record_heap_init(&heap, &blocks);
     payloads[0] = use_a_record(&caches[0]);
     payloads[1] = use_a_record(&caches[0]);
     record_cache_empty(&caches[0]);

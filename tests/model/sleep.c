@@ -1,7 +1,7 @@
 /* The parker and the parking lot lose no wake-up. */
 #include "ledger.h"
 #include "sleep/lot.h"
-#include "sleep/parker.h"
+#include "sync/parker.h"
 
 static struct parker parker;
 

@@ -12,14 +12,14 @@ enum { STACKS = 3, SLOTS = 8 };
 
 static struct fork_stack stacks[STACKS];
 static filch_impl_slot slots[STACKS][SLOTS];
-static struct roster roster;
+static struct table table;
 
 static inline void open_stacks(bool has_barrier)
 {
     for (uint32_t i = 0; i < STACKS; i++) {
         fork_stack_init(&stacks[i], i + 1, !has_barrier);
         fork_stack_attach(&stacks[i], slots[i], SLOTS);
-        REQUIRE(roster_append(&roster, &(filch_allocator){0}, &stacks[i]));
+        REQUIRE(table_append(&table, &(filch_allocator){0}, &stacks[i]));
     }
 }
 

@@ -2,7 +2,7 @@
 #include "ledger.h"
 #include "scheduler/event_log.h"
 #include "scheduler/watch.h"
-#include "trace/census.h"
+#include "observe/census.h"
 
 static struct event_log event_log;
 

@@ -29,8 +29,6 @@ TEST(only_committed_pages_count_as_data)
     errno = EDOM;
     REQUIRE(!pages_commit(start + 40 * MEGABYTE, 40 * MEGABYTE));
     REQUIRE_EQ(errno, EDOM);
-    pages_decommit(start, 40 * MEGABYTE);
-    REQUIRE(pages_commit(start + 40 * MEGABYTE, 40 * MEGABYTE));
 }
 
 static size_t locked_bytes(void)
@@ -46,8 +44,6 @@ TEST(only_committed_pages_are_locked)
     REQUIRE_LE(locked_bytes(), MEGABYTE);
     REQUIRE(pages_commit(start, 2 * MEGABYTE));
     REQUIRE_GE(locked_bytes(), 2 * MEGABYTE);
-    pages_decommit(start, 2 * MEGABYTE);
-    REQUIRE_LE(locked_bytes(), MEGABYTE);
 }
 
 TEST(address_space_left_follows_the_limit)

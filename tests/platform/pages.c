@@ -22,9 +22,7 @@ TEST(only_committed_pages_are_accessible)
     memset(start, 1, 2 * STEP);
     REQUIRE(!is_readable(start + 2 * STEP));
 
-    pages_decommit(start + STEP, STEP);
-    REQUIRE(is_readable(start) && !is_readable(start + STEP));
-    REQUIRE(pages_commit(start, 2 * STEP));
-    REQUIRE(start[STEP - 1] == 1 && start[STEP] == 0);
+    pages_discard(start + STEP, STEP);
+    REQUIRE(start[STEP - 1] == 1 && is_readable(start + STEP));
     pages_release(start, RESERVED);
 }

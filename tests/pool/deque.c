@@ -3,12 +3,12 @@
 #include "support/records.h"
 #include "support/waiting.h"
 
-static struct reclaim reclaim;
+static struct blocks blocks;
 static struct deque deque;
 static atomic_bool stop;
 static atomic_long stolen;
 
-static void ignore_bell(struct reclaim *unused)
+static void ignore_bell(struct blocks *unused)
 {
     (void)unused;
 }
@@ -16,10 +16,10 @@ static void ignore_bell(struct reclaim *unused)
 static void *steal_until_stopped(void *unused)
 {
     while (!atomic_load_explicit(&stop, memory_order_relaxed)) {
-        struct task task;
-        unsigned section = reclaim_read_begin(&reclaim);
+        struct entry task;
+        unsigned section = read_section_begin();
         enum steal outcome = deque_steal(&deque, &task);
-        reclaim_read_end(&reclaim, section);
+        read_section_end(section);
         if (outcome == STEAL_TAKEN) {
             ledger_mark(task.arg);
             stolen++;
@@ -36,12 +36,12 @@ static long push_and_pop_in_bursts(int *ledger, int burst)
     long popped = 0;
     for (int next = 0; next < TASKS;) {
         for (int i = 0; i < burst; i++)
-            REQUIRE(deque_push(&deque, &reclaim, task_of_call(ledger_mark, &ledger[next++])));
+            REQUIRE(deque_push(&deque, &blocks, entry_of_function(ledger_mark, &ledger[next++])));
         for (volatile int linger = next / burst % 64; linger > 0; linger--)
             continue;
-        for (struct task task; deque_pop(&deque, &task); popped++)
+        for (struct entry task; deque_pop(&deque, &task); popped++)
             ledger_mark(task.arg);
-        deque_shrink(&deque, &reclaim);
+        deque_shrink(&deque, &blocks);
     }
     return popped;
 }
@@ -49,7 +49,7 @@ static long push_and_pop_in_bursts(int *ledger, int burst)
 TEST(each_task_goes_to_the_owner_or_to_one_thief)
 {
     static const int bursts[] = {1, 2, 3, 5, TASKS / 10};
-    reclaim_init(&reclaim, &(filch_allocator){0}, false, ignore_bell);
+    reclaim_init(&blocks, &(filch_allocator){0}, false, ignore_bell);
     pthread_t thief = spawn_thread(steal_until_stopped, NULL);
     long popped = 0;
     REPEAT_FOR (SECOND / 2, round) {
@@ -57,10 +57,10 @@ TEST(each_task_goes_to_the_owner_or_to_one_thief)
         popped += push_and_pop_in_bursts(ledger, bursts[(size_t)round % COUNT_OF(bursts)]);
         SPIN_UNTIL(popped + stolen >= (round + 1L) * TASKS);
         ledger_close(ledger, TASKS);
-        reclaim_sweep(&reclaim);
+        reclaim_sweep(&blocks);
     }
     stop = true;
     join_thread(thief);
-    deque_destroy(&deque, &reclaim);
-    reclaim_destroy(&reclaim);
+    deque_destroy(&deque, &blocks);
+    reclaim_destroy(&blocks);
 }

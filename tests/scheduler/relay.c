@@ -25,13 +25,13 @@ static void fill_a_lane(void)
     second = add_worker();
     for (uintptr_t number = 0; number < TASKS; number++)
         REQUIRE(lane_push(&producer->writers[RANK_NORMAL], &scheduler.reclaim,
-                          task_of_call(free, (void *)number)));
+                          entry_of_function(free, (void *)number)));
 }
 
 /* Negative if there is none. */
 static long take(struct worker *worker)
 {
-    struct task task;
+    struct entry task;
     if (!pick(worker, &task))
         return -1;
     REQUIRE(!taken[(uintptr_t)task.arg]);

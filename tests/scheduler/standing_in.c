@@ -20,7 +20,7 @@ TEST(stand_in_takes_a_task_however_many_crumbs_it_has_met)
     REQUIRE(worker);
     for (unsigned crumbs = 0; crumbs < MOST_CRUMBS; crumbs++) {
         bool ran = false;
-        REQUIRE(deque_push(&worker->deque, &scheduler.reclaim, task_of_call(note_run, &ran)));
+        REQUIRE(deque_push(&worker->deque, &scheduler.reclaim, entry_of_function(note_run, &ran)));
         scheduler_announce(&scheduler);
         REQUIRE(idle_take_vacancy(&scheduler.idle));
         worker->searcher.crumbs = crumbs;

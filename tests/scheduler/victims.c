@@ -62,7 +62,7 @@ static void place_workers(const machine *self)
 
 static void give_task(unsigned cpu)
 {
-    REQUIRE(deque_push(&workers[cpu]->deque, &scheduler.reclaim, task_of_call(free, NULL)));
+    REQUIRE(deque_push(&workers[cpu]->deque, &scheduler.reclaim, entry_of_function(free, NULL)));
 }
 
 TEST_EACH(near_victims_are_robbed_before_distant_ones, i, COUNT_OF(machines) * CPUS)
@@ -78,7 +78,7 @@ TEST_EACH(near_victims_are_robbed_before_distant_ones, i, COUNT_OF(machines) * C
 
     for (unsigned robbed = 0; robbed < CPUS - 1; robbed++) {
         struct worker *victim = victim_choose(workers[thief]);
-        struct task task;
+        struct entry task;
         REQUIRE(victim && deque_pop(&victim->deque, &task));
         REQUIRE_EQ(self->leaders[worker_index(victim)] == self->leaders[thief], robbed < near);
     }

@@ -36,7 +36,7 @@ typedef void (*filch_impl_thunk)(filch_impl_stack *stack, filch_impl_slot *head,
 
 struct filch_impl_slot {
     filch_impl_thunk thunk;
-    FILCH_IMPL_SHARED(uint64_t) theft;
+    __attribute__((aligned(8))) FILCH_IMPL_SHARED(uint64_t) theft;
     __attribute__((aligned(16))) unsigned char payload[FILCH_IMPL_PAYLOAD_SIZE];
     FILCH_IMPL_SHARED(void *) frame_context;
     FILCH_IMPL_SHARED(filch_impl_slot *) outer_frame;
@@ -49,13 +49,14 @@ struct filch_impl_stack {
 };
 
 /* The calling thread's fork stack; NULL until its first fork, and outside pools. */
-FILCH_API __thread filch_impl_stack *filch_impl_v1_stack;
+FILCH_API FILCH_IMPL_THREAD_LOCAL filch_impl_stack *filch_impl_v1_stack;
 
 FILCH_API void filch_impl_v1_forked(filch_impl_stack *stack);
 FILCH_API bool filch_impl_v1_joining(filch_impl_stack *stack);
 FILCH_API void filch_impl_v1_run(filch_pool *pool, filch_impl_thunk thunk, void *payload);
 FILCH_API __attribute__((cold, noreturn)) void filch_impl_v1_misuse(const char *task,
                                                                     const char *mistake);
+FILCH_API __attribute__((cold, noreturn)) void filch_impl_v2_interleaved(void);
 
 /* Forks `slot`, which is the head and whose payload is filled. */
 FILCH_IMPL_INLINE void filch_impl_push(filch_impl_stack *stack, filch_impl_slot *slot,
@@ -79,6 +80,14 @@ FILCH_IMPL_INLINE bool filch_impl_pop(filch_impl_stack *stack, filch_impl_slot *
     if (FILCH_IMPL_UNLIKELY(slot < FILCH_IMPL_LOAD_GATE(&stack->floor)))
         return filch_impl_v1_joining(stack);
     return true;
+}
+
+/* The same, after a call to code that knows nothing of the stack, and may have changed fibers. */
+FILCH_IMPL_INLINE bool filch_impl_pop_checked(filch_impl_stack *stack, filch_impl_slot *slot)
+{
+    if (FILCH_IMPL_UNLIKELY(FILCH_IMPL_LOAD_GATE(&stack->head) != slot + 1))
+        filch_impl_v2_interleaved();
+    return filch_impl_pop(stack, slot);
 }
 
 #endif

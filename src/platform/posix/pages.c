@@ -52,12 +52,10 @@ bool pages_commit(void *start, size_t size)
     return true;
 }
 
-void pages_decommit(void *start, size_t size)
+void pages_discard(void *start, size_t size)
 {
-    /* Only a new mapping gives back what strict overcommit has charged. */
     KEEP_ERRNO;
-    if (!map_inaccessible(start, size, MAP_FIXED))
-        madvise(start, size, MADV_DONTNEED);
+    madvise(start, size, MADV_DONTNEED);
 }
 
 void pages_release(void *start, size_t size)

@@ -18,10 +18,10 @@ bool pages_commit(void *start, size_t size)
     return !size || VirtualAlloc(start, size, MEM_COMMIT, PAGE_READWRITE);
 }
 
-void pages_decommit(void *start, size_t size)
+void pages_discard(void *start, size_t size)
 {
     if (size)
-        VirtualFree(start, size, MEM_DECOMMIT);
+        VirtualAlloc(start, size, MEM_RESET, PAGE_READWRITE);
 }
 
 void pages_release(void *start, size_t size)

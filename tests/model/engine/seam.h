@@ -16,7 +16,7 @@
 /* Tiny capacities, so that a few tasks make a ring grow or cross a segment. */
 #define RING_FIRST_CAPACITY 2
 #define RING_KEPT_CAPACITY 2
-#define SEGMENT_FIRST_SIZE (sizeof(struct segment) + 2 * sizeof(struct task_cell))
+#define SEGMENT_FIRST_SIZE (sizeof(struct segment) + 2 * sizeof(struct cell))
 #define SEGMENT_LAST_SIZE SEGMENT_FIRST_SIZE
 #define PATIENCE_WITH_PRODUCER 0
 #define FORK_TAKE_BACKS_BEFORE_DISARMING 2

@@ -169,7 +169,7 @@ bool pages_commit(void *start, size_t size)
     return true;
 }
 
-void pages_decommit(void *start, size_t size)
+void pages_discard(void *start, size_t size)
 {
     model_memset(start, 0, size);
 }

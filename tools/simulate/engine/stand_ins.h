@@ -30,7 +30,7 @@
 #define pages_allocate simulated_pages_allocate
 #define pages_reserve simulated_pages_reserve
 #define pages_commit simulated_pages_commit
-#define pages_decommit simulated_pages_decommit
+#define pages_discard simulated_pages_discard
 #define pages_release simulated_pages_release
 
 #include "../../../tests/model/engine/system.h"

@@ -1,0 +1,141 @@
+#include "api/algorithm.h"
+
+#include "api/fork_join.h"
+#include "api/process.h"
+#include "scheduler/fork_memory.h"
+#include "task/stopping.h"
+
+static uint32_t resets_of(const filch_group *group)
+{
+    return atomic_load_explicit(&group->scope.resets, memory_order_relaxed);
+}
+
+int algorithm_open(struct algorithm *algorithm, filch_pool *pool, struct algorithm_options options)
+{
+    struct scheduler *scheduler;
+    if (pool_for_group(&pool, options.group))
+        return -EINVAL;
+    resolve_pool(thread_self(), pool, &scheduler);
+    algorithm->pool = pool_of(scheduler);
+    algorithm->options = options;
+    algorithm->home = NULL;
+    algorithm->group_resets = options.group ? resets_of(options.group) : 0;
+    algorithm->may_stop = options.group || options.stops_with_caller;
+    atomic_init(&algorithm->stopped, 0);
+    atomic_init(&algorithm->clean_epoch, 0);
+    return 0;
+}
+
+int algorithm_require_pool(const struct algorithm *algorithm)
+{
+    int error = 0;
+    /* If the default pool can be made now, it is too late for this call. */
+    return algorithm->pool ? 0 : default_scheduler(&error) ? -EAGAIN : error;
+}
+
+int algorithm_run(struct algorithm *algorithm, filch_impl_thunk thunk, void *arg)
+{
+    if (algorithm->home) {
+        filch_impl_stack *stack = filch_impl_v1_stack;
+        thunk(stack, FILCH_IMPL_LOAD(&stack->head, RELAXED), arg);
+        return algorithm_status(algorithm);
+    }
+    const struct algorithm_options *options = &algorithm->options;
+    struct thread *thread = thread_self();
+    struct algorithm_frame home;
+    frame_make_home(&home.frame, pool_scheduler(algorithm->pool), NULL, options->group, thread_home(thread));
+    home.frame.code = options->code;
+    home.name = options->name;
+    /* The callbacks of one that cannot stop still answer to its caller. */
+    home.stops_with_origin = options->stops_with_caller || !options->group;
+    home.stopped = &algorithm->stopped;
+    algorithm->home = &home.frame;
+    run_in_pool(thread, home.frame.scheduler, &(struct root){thunk, arg, &home.frame, FRAME_ALGORITHM, options->name});
+    int status = algorithm_status(algorithm);
+    algorithm->home = NULL;
+    return status;
+}
+
+static void note_reason(_Atomic(int) *stopped, int reason)
+{
+    int none = 0;
+    atomic_compare_exchange_strong_explicit(stopped, &none, reason, memory_order_relaxed, memory_order_relaxed);
+}
+
+int algorithm_find_status(struct algorithm *algorithm)
+{
+    filch_group *group = algorithm->options.group;
+    /* First, so that it vouches for the rest; pairs with the release in cancel_epoch_raise. */
+    uint64_t epoch = atomic_load_explicit(&cancel_epoch, memory_order_acquire);
+    bool is_stopped = home_is_stopped(algorithm->home);
+    int status = group ? group_status(group) : 0;
+    /* After the status, whose acquire pairs with the release in scope_reset. */
+    if (!status && !is_stopped && !(group && resets_of(group) != algorithm->group_resets)) {
+        atomic_store_explicit(&algorithm->clean_epoch, epoch, memory_order_relaxed);
+        return 0;
+    }
+    if (!atomic_load_explicit(&algorithm->stopped, memory_order_relaxed)) {
+        note_reason(&algorithm->stopped, status ? status : -ECANCELED);
+        /* Another thread may have found it clean an instant ago, in this same epoch. */
+        cancel_epoch_raise();
+    }
+    return atomic_load_explicit(&algorithm->stopped, memory_order_relaxed);
+}
+
+void algorithm_stop(struct algorithm *algorithm)
+{
+    note_reason(&algorithm->stopped, -ECANCELED);
+    cancel_epoch_raise();
+}
+
+void filch_impl_v2_break(void)
+{
+    struct frame *home = thread_home(thread_self());
+    while (home && home->role != FRAME_ALGORITHM)
+        home = home->origin;
+    if (home)
+        algorithm_stop(container_of(((struct algorithm_frame *)home)->stopped, struct algorithm, stopped));
+}
+
+size_t algorithm_parallelism(const struct algorithm *algorithm)
+{
+    const struct scheduler *scheduler = pool_scheduler(algorithm->pool);
+    return scheduler ? atomic_load_explicit(&scheduler->threads.parallelism, memory_order_relaxed) : 1;
+}
+
+int algorithm_create_group(struct algorithm *algorithm, filch_group **group)
+{
+    int error = filch_group_create(algorithm->pool, group);
+    if (!error)
+        (*group)->sponsor = algorithm->home;
+    return error;
+}
+
+filch_impl_stack *task_fork_stack(void)
+{
+    if (likely(filch_impl_v1_stack))
+        return filch_impl_v1_stack;
+    struct fork_stack *forks = &this_thread.context->worker->forks;
+    return filch_impl_v1_stack = forks->slots || fork_memory_reserve(forks) ? &forks->fast : NULL;
+}
+
+filch_pool *pool_of_group(const filch_group *group)
+{
+    return pool_of(group_scheduler(group));
+}
+
+static const filch_allocator *allocator_of(filch_pool *pool)
+{
+    static const filch_allocator system_allocator;
+    return pool ? &pool_scheduler(pool)->options.allocator : &system_allocator;
+}
+
+void *pool_allocate_block(filch_pool *pool, size_t size, size_t alignment)
+{
+    return memory_allocate_aligned(allocator_of(pool), size, alignment);
+}
+
+void pool_release_block(filch_pool *pool, void *block, size_t size)
+{
+    memory_release(allocator_of(pool), block, size);
+}

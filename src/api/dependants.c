@@ -1,0 +1,139 @@
+/* The calls of filch/future.h that make futures depend on others. */
+#include "api/calls.h"
+
+enum { MOST_INPUTS = 1 << 30 };
+
+struct continuation {
+    struct dependant dependant;
+    struct input input;
+};
+
+static int then(filch_future *source, filch_future **next, filch_then_fn fn, void *arg,
+                const filch_task_options *options)
+{
+    if (!source || !fn)
+        return -EINVAL;
+    struct launch launch;
+    int error = task_prepare(&launch, thread_self(), task_scheduler(&source->task),
+                             (struct task_request){KIND_CONTINUATION, sizeof(struct continuation),
+                                                   (filch_fn)(void (*)(void))fn, arg, NULL, options});
+    if (error)
+        return error;
+    filch_future *future = future_init(launch.task);
+    struct continuation *continuation = (struct continuation *)future;
+    continuation->input.source = source;
+    if (next)
+        *next = future;
+    dependant_start(&continuation->dependant, &continuation->input, 1);
+    if (!next)
+        future_release(future, REF_HANDLE);
+    submitter_leave(&launch.submitter);
+    return 0;
+}
+
+int filch_future_then(filch_future *source, filch_future **next, filch_then_fn fn, void *arg)
+{
+    if (next)
+        *next = NULL;
+    return then(source, next, fn, arg, NULL);
+}
+
+int filch_future_then_with_sized(filch_future *source, filch_future **next, filch_then_fn fn,
+                                 void *arg, const filch_task_options *given, size_t size)
+{
+    if (next)
+        *next = NULL;
+    filch_task_options options;
+    filch_pool *unused = NULL;
+    if (read_task_options(&options, given, size, &unused) || options.group || options.delay_ns)
+        return -EINVAL;
+    return then(source, next, fn, arg, &options);
+}
+
+int(filch_future_then_with)(filch_future *source, filch_future **next, filch_then_fn fn, void *arg,
+                            const filch_task_options *options)
+{
+    return filch_future_then_with_sized(source, next, fn, arg, options, FIRST_OPTIONS_SIZE);
+}
+
+static void copy_nothing(void *copy, void *arg)
+{
+    (void)copy;
+    (void)arg;
+}
+
+static bool are_usable(enum task_kind kind, filch_future *const *sources, size_t count)
+{
+    if (count > MOST_INPUTS || count > PTRDIFF_MAX / sizeof(struct input) || (count ? !sources : kind == KIND_ANY))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!sources[i])
+            return false;
+    return true;
+}
+
+/* The inputs take the place of the argument's copy. */
+static int compose(filch_pool *pool, enum task_kind kind, filch_future **composed,
+                   filch_future *const *sources, size_t count)
+{
+    if (!composed)
+        return -EINVAL;
+    filch_task_options options = {.arg_size = count * sizeof(struct input), .arg_copy = copy_nothing};
+    struct task_request request = {kind, sizeof(struct dependant), NULL, (void *)sources, NULL, &options};
+    struct launch launch;
+    int error = are_usable(kind, sources, count) ? prepare_in_pool(&launch, pool, request) : -EINVAL;
+    if (error) {
+        *composed = NULL;
+        return error;
+    }
+    filch_future *future = future_init(launch.task);
+    struct input *inputs = launch.task->arg;
+    for (size_t i = 0; i < count; i++)
+        inputs[i].source = sources[i];
+    dependant_start((struct dependant *)future, inputs, count);
+    if (!count)
+        promise_keep(future, NULL, 0);
+    *composed = future;
+    submitter_leave(&launch.submitter);
+    return 0;
+}
+
+int filch_future_all(filch_pool *pool, filch_future **future, filch_future *const *inputs, size_t count)
+{
+    return compose(pool, KIND_ALL, future, inputs, count);
+}
+
+int filch_future_any(filch_pool *pool, filch_future **future, filch_future *const *inputs, size_t count)
+{
+    return compose(pool, KIND_ANY, future, inputs, count);
+}
+
+/* Cancels the future, and all its unfinished sources but the first, which it returns with a reference.
+ * So a chain takes no recursion. */
+static filch_future *cancel_and_step_up(filch_future *future, int *outcome)
+{
+    struct dependant *dependant = (struct dependant *)future;
+    bool is_pinned = task_is_dependant(&future->task) && dependant_pin(dependant);
+    *outcome = filch_future_cancel(future);
+    filch_future *first = NULL;
+    for (size_t i = 0; is_pinned && i < dependant->count; i++) {
+        filch_future *source = dependant->inputs[i].source;
+        if (first)
+            filch_impl_v2_cancel_upstream(source);
+        else if (!future_has_ended(source))
+            first = filch_future_retain(source);
+    }
+    if (is_pinned)
+        dependant_unpin(dependant);
+    return first;
+}
+
+int filch_impl_v2_cancel_upstream(filch_future *future)
+{
+    int outcome = -EINVAL, ignored;
+    for (filch_future *at = future ? cancel_and_step_up(future, &outcome) : NULL, *next; at; at = next) {
+        next = cancel_and_step_up(at, &ignored);
+        filch_future_release(at);
+    }
+    return outcome;
+}

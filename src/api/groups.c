@@ -1,0 +1,129 @@
+/* The calls of filch/group.h. */
+#include "api/calls.h"
+#include "task/help.h"
+#include "task/stopping.h"
+
+FORCE_INLINE int create(filch_pool *pool, filch_group **created, const filch_group_options *options)
+{
+    struct thread *thread = thread_self();
+    struct scheduler *scheduler;
+    struct submitter submitter;
+    int error = resolve_pool(thread, pool, &scheduler);
+    if (error || (error = submitter_enter(&submitter, thread, scheduler)))
+        return error;
+    *created = group_create(&submitter, thread, options);
+    submitter_leave(&submitter);
+    return *created ? 0 : -ENOMEM;
+}
+
+int filch_group_create(filch_pool *pool, filch_group **group)
+{
+    static const filch_group_options defaults;
+    if (!group)
+        return -EINVAL;
+    *group = NULL;
+    return create(pool, group, &defaults);
+}
+
+int filch_group_create_with_sized(filch_pool *pool, filch_group **group,
+                                  const filch_group_options *given, size_t size)
+{
+    if (!group)
+        return -EINVAL;
+    *group = NULL;
+    filch_group_options options;
+    if (!sized_read(&options, sizeof options, given, size) || options.timeout_ns < 0 ||
+        (options.parent && options.detached) || pool_for_group(&pool, options.parent))
+        return -EINVAL;
+    return create(pool, group, &options);
+}
+
+int(filch_group_create_with)(filch_pool *pool, filch_group **group, const filch_group_options *options)
+{
+    return filch_group_create_with_sized(pool, group, options, SIZE_THROUGH(filch_group_options, parent));
+}
+
+int filch_group_submit(filch_group *group, filch_fn fn, void *arg)
+{
+    if (unlikely(!group || !fn))
+        return -EINVAL;
+    struct launch launch;
+    int error = task_prepare(&launch, thread_self(), group_scheduler(group),
+                             (struct task_request){KIND_CALL, sizeof(struct task), fn, arg, group, NULL});
+    if (likely(!error))
+        task_launch(&launch);
+    return error;
+}
+
+__attribute__((noinline)) static int wait_slowly(filch_group *group, int64_t timeout)
+{
+    int error;
+    int64_t deadline = deadline_after(timeout), slice;
+    do
+        error = group_await(group, timeout == FILCH_FOREVER, slice = next_slice(&this_thread, deadline));
+    while (error == -ETIMEDOUT && slice < deadline);
+    return error ? error : group_status(group);
+}
+
+int filch_group_wait(filch_group *group, int64_t timeout)
+{
+    if (!group)
+        return -EINVAL;
+    struct thread *thread = thread_self();
+    if (group_is_running_here(group, thread))
+        return -EDEADLK;
+    if (timeout == FILCH_FOREVER && thread->context && thread->context->scheduler == group_scheduler(group))
+        help_with_newest(thread, thread->context->worker, group, NULL);
+    return group_is_empty(group) ? group_status(group) : wait_slowly(group, timeout);
+}
+
+void filch_group_fail(filch_group *group, int error)
+{
+    if (group)
+        group_fail(group, error ? failure_of(error) : -ECANCELED);
+}
+
+void filch_group_cancel(filch_group *group)
+{
+    filch_group_fail(group, -ECANCELED);
+}
+
+int filch_group_status(filch_group *group)
+{
+    return group ? group_status(group) : -EINVAL;
+}
+
+int filch_group_reset(filch_group *group)
+{
+    if (!group)
+        return -EINVAL;
+    if (!group_is_empty(group))
+        return -EBUSY;
+    group_reset(group);
+    return 0;
+}
+
+int filch_group_close(filch_group *group, filch_future **emptied)
+{
+    if (emptied)
+        *emptied = NULL;
+    if (!group)
+        return -EINVAL;
+    filch_promise *promise = NULL;
+    int error = emptied ? filch_promise_create(pool_of(group_scheduler(group)), &promise, emptied) : 0;
+    if (error)
+        return error;
+    group->emptied = (filch_future *)promise;
+    group_close(group);
+    return 0;
+}
+
+void filch_group_destroy(filch_group *group)
+{
+    if (!group)
+        return;
+    /* From a task of the group the wait fails at once. */
+    if (!group_is_empty(group))
+        filch_group_wait(group, FILCH_FOREVER);
+    group_close(group);
+}

@@ -1,0 +1,73 @@
+#include "observe/delays.h"
+
+#include <stdlib.h>
+
+struct mention {
+    uint64_t key;
+    int64_t time;
+    uint64_t *taker; /* NULL where the task is queued */
+};
+
+/* The clock is read out of order, so a task can seem to start just before it was queued. */
+static int64_t sorting_time(const struct mention *mention)
+{
+    return mention->taker ? mention->time + (int64_t)ticks_per_microsecond() : mention->time;
+}
+
+static int compare(const void *left, const void *right)
+{
+    const struct mention *a = left, *b = right;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return (sorting_time(a) > sorting_time(b)) - (sorting_time(a) < sorting_time(b));
+}
+
+/* Only counts if `mentions` is NULL. Once any event has been dropped, pairs could be wrong. */
+static size_t gather(struct reel *reel, struct mention *mentions)
+{
+    size_t count = 0;
+    for (struct strand *strand = reel->strands; strand < reel->strands + reel->count; strand++) {
+        for (strand_rewind(strand, reel); strand->event; strand_advance(strand, reel)) {
+            uint64_t *event = strand->event, *taker = event_takes_task(event) ? event : NULL;
+            if (!taker && event_kind(event) != EVENT_QUEUED)
+                continue;
+            if (mentions)
+                mentions[count] = (struct mention){event[1], strand->time, taker};
+            if (mentions && taker)
+                taker[1] = DELAY_UNKNOWN;
+            count += strand->time <= reel->complete_until;
+        }
+    }
+    return count;
+}
+
+static int64_t pair(const struct mention *mentions, const struct mention *end)
+{
+    int64_t unpaired = 0;
+    for (const struct mention *at = mentions, *oldest = mentions; at < end; at++) {
+        if (!at->taker)
+            continue;
+        while (oldest < at && (oldest->taker || oldest->key != at->key))
+            oldest++;
+        if (oldest == at) {
+            unpaired++;
+        } else {
+            at->taker[1] = at->time > oldest->time ? (uint64_t)(at->time - oldest->time) : 0;
+            oldest++;
+        }
+    }
+    return unpaired;
+}
+
+int64_t delays_work_out(struct reel *reel)
+{
+    /* One more, where gather writes the late events that it does not count. */
+    struct mention *mentions = malloc((gather(reel, NULL) + 1) * sizeof *mentions);
+    if (!mentions)
+        return -ENOMEM;
+    size_t count = gather(reel, mentions);
+    qsort(mentions, count, sizeof *mentions, compare);
+    int64_t unpaired = pair(mentions, mentions + count);
+    free(mentions);
+    return unpaired;
+}

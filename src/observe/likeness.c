@@ -1,0 +1,63 @@
+#include "observe/likeness.h"
+
+enum { SMALLEST_PAGE = 4096 };
+
+/* The name may end just before an unmapped page, so no copy crosses into the next. */
+static void peek_name(char *copy, const char *name)
+{
+    size_t first = SMALLEST_PAGE - (uintptr_t)name % SMALLEST_PAGE;
+    first = first < LIKENESS_NAME_SIZE ? first : LIKENESS_NAME_SIZE;
+    if (memory_peek(copy, name, first) && first < LIKENESS_NAME_SIZE && !memchr(copy, 0, first))
+        memory_peek(copy + first, name + first, LIKENESS_NAME_SIZE - first);
+}
+
+struct likeness likeness_of_job(const struct job *job, bool with_name)
+{
+    struct likeness likeness = {0};
+    struct call call;
+    struct call_kind kind;
+    if (!memory_peek(&call, job, sizeof call))
+        return likeness;
+    likeness.is_algorithm = !call.job.kind;
+    if (likeness.is_algorithm || !memory_peek(&kind, call.job.kind, sizeof kind))
+        return likeness;
+
+    likeness.function = (uintptr_t)call.fn;
+    likeness.future = kind.holds ? job : NULL;
+    likeness.group = call.group;
+    likeness.rank = (enum rank)call.job.rank;
+    struct call_extras extras;
+    if (with_name && (call.job.traits & CALL_HAS_EXTRAS) &&
+        memory_peek(&extras, (const void *)((uintptr_t)job + kind.size), sizeof extras) &&
+        extras.name)
+        peek_name(likeness.name, extras.name);
+    return likeness;
+}
+
+void put_function(struct output *out, uintptr_t function)
+{
+    struct code_place place = code_locate_in_program(function);
+    put_code(out, &place);
+}
+
+void put_likeness(struct output *out, const struct likeness *likeness)
+{
+    if (likeness->name[0]) {
+        put_quoted(out, likeness->name, sizeof likeness->name);
+        put(out, " at ");
+    }
+    if (likeness->function)
+        put_function(out, likeness->function);
+    else
+        put(out, "(unreadable)");
+    if (likeness->future) {
+        put(out, ", future ");
+        put_hex(out, (uintptr_t)likeness->future);
+    }
+    if (likeness->group) {
+        put(out, ", group ");
+        put_hex(out, (uintptr_t)likeness->group);
+    }
+    if (likeness->rank != RANK_NORMAL)
+        put(out, likeness->rank == RANK_HIGH ? ", high priority" : ", low priority");
+}

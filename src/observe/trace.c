@@ -1,0 +1,168 @@
+#include "observe/trace.h"
+
+#include <filch/trace.h>
+#include <unistd.h>
+
+#include "base/sized.h"
+#include "platform/files.h"
+#include "observe/environment.h"
+#include "observe/timeline.h"
+
+enum { DEFAULT_BUFFER_SIZE = 64 << 20 };
+
+static pthread_mutex_t trace_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Under the lock. */
+static struct {
+    bool is_on;
+    bool has_read_environment;
+    struct moment began;
+    struct output out;
+} trace;
+
+/* Calls on files are cancellation points, which must not leave the lock held. */
+static int lock(void)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&trace_lock);
+    return cancel_state;
+}
+
+static void unlock(int cancel_state)
+{
+    pthread_mutex_unlock(&trace_lock);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+static void cover(struct traced_pool *pool, void *unused)
+{
+    (void)unused;
+    pool->covered_from = (int64_t)(ticks_now() - trace.began.ticks);
+    reel_forget_drops(pool->scheduler);
+    atomic_fetch_or_explicit(&pool->scheduler->mode, MODE_TRACED, memory_order_relaxed);
+}
+
+/* A pool's events end here, although writing another pool's may take seconds. */
+static void uncover(struct traced_pool *pool, void *unused)
+{
+    (void)unused;
+    atomic_fetch_and_explicit(&pool->scheduler->mode, ~(unsigned)MODE_TRACED, memory_order_relaxed);
+    pool->covered_until = (int64_t)(ticks_now() - trace.began.ticks);
+}
+
+static void write_pool(struct traced_pool *pool, void *unused)
+{
+    (void)unused;
+    timeline_write(&trace.out, pool, trace.began);
+}
+
+static int start(const char *path, size_t buffer_size)
+{
+    static char buffer[64 * 1024];
+    int file = trace.is_on ? -EBUSY : file_create(path);
+    if (file < 0)
+        return file;
+    trace.out = (struct output){.file = file, .buffer = buffer, .capacity = sizeof buffer};
+    chrome_open(&trace.out);
+    if (trace.out.error) {
+        close(file);
+        return trace.out.error;
+    }
+    trace.is_on = true;
+    trace.began = moment_now();
+    event_logs_allow(((buffer_size ? buffer_size : DEFAULT_BUFFER_SIZE) - 1) / EVENT_CHUNK_SIZE +
+                     1);
+    census_walk(cover, NULL);
+    return 0;
+}
+
+static int stop(void)
+{
+    if (!trace.is_on)
+        return -EALREADY;
+    census_walk(uncover, NULL);
+    census_walk(write_pool, NULL);
+    chrome_close(&trace.out);
+    trace.is_on = false;
+    int closing_error = close(trace.out.file) == 0 ? 0 : -errno;
+    return trace.out.error ? trace.out.error : closing_error;
+}
+
+int filch_trace_start_sized(const char *path, const filch_trace_options *given, size_t size)
+{
+    filch_trace_options options;
+    if (!path || !sized_read(&options, sizeof options, given, size))
+        return -EINVAL;
+    int held = lock();
+    int error = start(path, options.buffer_size);
+    unlock(held);
+    return error;
+}
+
+int(filch_trace_start)(const char *path, const filch_trace_options *options)
+{
+    return filch_trace_start_sized(path, options, SIZE_THROUGH(filch_trace_options, buffer_size));
+}
+
+int filch_trace_stop(void)
+{
+    int held = lock();
+    int error = stop();
+    unlock(held);
+    return error;
+}
+
+void trace_attach(struct traced_pool *pool, struct scheduler *scheduler, const char *name,
+                  unsigned parallelism)
+{
+    pool->scheduler = scheduler;
+    pool->name = name;
+    pool->parallelism = parallelism;
+    int held = lock();
+    if (!trace.has_read_environment && !trace.is_on)
+        environment_start_trace(start);
+    trace.has_read_environment = true;
+    if (trace.is_on)
+        cover(pool, NULL);
+    census_add(pool);
+    unlock(held);
+}
+
+void trace_detach(struct traced_pool *pool)
+{
+    int held = lock();
+    census_remove(pool);
+    if (trace.is_on) {
+        uncover(pool, NULL);
+        write_pool(pool, NULL);
+        chrome_checkpoint(&trace.out);
+    }
+    reel_destroy_logs(pool->scheduler);
+    unlock(held);
+    census_await_walkers();
+}
+
+/* Runs after atexit's handlers and C++ destructors, which may still use pools. */
+__attribute__((destructor)) static void stop_at_exit(void)
+{
+    int error = filch_trace_stop();
+    if (error && error != -EALREADY)
+        environment_complain("the trace", error);
+}
+
+/* The file and the pools stay the parent's, so the child needs nothing that the lock guarded. */
+static void forget_in_child(void)
+{
+    if (trace.is_on)
+        close(trace.out.file);
+    trace.is_on = false;
+    trace.has_read_environment &= !environment_traces_each_process();
+    census_clear();
+    pthread_mutex_init(&trace_lock, NULL);
+}
+
+__attribute__((constructor)) static void watch_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, forget_in_child);
+}

@@ -1,0 +1,75 @@
+/* Policy: whose turn it is, how many tasks to claim at once, and when to let a producer get ahead. */
+#ifndef FILCH_POLICY_PICKING_H
+#define FILCH_POLICY_PICKING_H
+
+#include "platform/platform.h"
+
+enum {
+    /* These two give the shares that docs/guarantees.md promises. */
+    PICKS_PER_TURN = 32,
+    PICKS_PER_HIGH_SKIP = 8,
+    /* A run of tasks from a contended lane grows while it takes less than this. Row: task-size. */
+    RUN_TIME = 16 * MICROSECOND,
+    LONGEST_RUN = 64,
+    /* Tasks this short, all from one lane, are a flood. Row: submit. */
+    FLOOD_TASK_TIME = 250,
+    FLOOD_DISTANCE = 128,
+    FLOOD_CHECK_TIME = 1 * MICROSECOND,
+    FLOOD_GATHER_TIME = 10 * MICROSECOND
+};
+
+/* A place that the usual order of picks would starve. */
+enum turn { TURN_NONE, TURN_LANES, TURN_LOW, TURN_OWN_OLDEST, TURN_OTHER_WORKER };
+
+static inline enum turn turn_of_pick(unsigned pick)
+{
+    static const enum turn cycle[] = {TURN_LANES, TURN_LOW, TURN_LANES, TURN_OWN_OLDEST,
+                                      TURN_LANES, TURN_LOW, TURN_LANES, TURN_OTHER_WORKER};
+    return pick % PICKS_PER_TURN ? TURN_NONE : cycle[pick / PICKS_PER_TURN % 8];
+}
+
+static inline bool pick_skips_high(unsigned pick)
+{
+    return pick % PICKS_PER_HIGH_SKIP == 0;
+}
+
+struct run_history {
+    unsigned length;
+    int64_t claimed_at;
+};
+
+static inline unsigned next_run_length(struct run_history *history, int64_t now)
+{
+    if (now - history->claimed_at > RUN_TIME)
+        history->length /= 2;
+    else if (history->length < LONGEST_RUN)
+        history->length = history->length ? 2 * history->length : 1;
+    history->claimed_at = now;
+    return history->length;
+}
+
+/* Right behind a producer, a consumer pulls away each cache line while it is being filled, and both
+ * slow to the pace of the transfers. So one that closes in on a flood lets it get ahead again. */
+struct flood_history {
+    uint32_t head_at_turn;
+    bool is_steady;      /* since the last turn, nearly every task came from one lane */
+    int64_t near_end_at; /* the last turn that found the producer close by */
+};
+
+/* Call at each turn, with the reader's place in its lane. */
+static inline bool flood_note_turn(struct flood_history *history, uint32_t head)
+{
+    history->is_steady = head - history->head_at_turn >= PICKS_PER_TURN - 1;
+    history->head_at_turn = head;
+    return history->is_steady;
+}
+
+/* Call at a steady turn with the producer close by. True if the tasks are coming as a flood. */
+static inline bool flood_is_close(struct flood_history *history, int64_t now)
+{
+    bool is_flood = now - history->near_end_at < (int64_t)PICKS_PER_TURN * FLOOD_TASK_TIME;
+    history->near_end_at = is_flood ? 0 : now;
+    return is_flood;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Policy: the pace of the manager's housekeeping, and of the few things that have to be polled. */
+#ifndef FILCH_POLICY_THREADS_H
+#define FILCH_POLICY_THREADS_H
+
+#include "platform/platform.h"
+
+enum {
+    /* When the system refuses a thread. */
+    FIRST_SPAWN_RETRY = 500 * MICROSECOND,
+    SPAWN_RETRY_DOUBLINGS = 7,
+    REFUSALS_BEFORE_MANAGER_RUNS = 5,
+    SWEEPER_RETRY = 100 * MILLISECOND,
+    /* Memory goes back after a few of these. Row: backlog. */
+    SWEEP_INTERVAL = 5 * MILLISECOND,
+    /* How long a pool that is stopping waits for a grace period that the host may be holding up. */
+    SWEEPER_PATIENCE = 200 * MILLISECOND,
+    /* Row: timers. Sorting more arrivals at once would make the next timer late. */
+    TIMER_BATCH = 4096,
+    TIMER_PURGE_INTERVAL = 10 * MILLISECOND,
+    CPU_CHECK_INTERVAL = 100 * MILLISECOND,
+    /* For what sends no signal: a submission that a shutdown waits for, a fork stack that cannot be
+     * forced for lack of a barrier, and the duties of a manager that is running a task. */
+    POLL_INTERVAL = 1 * MILLISECOND
+};
+
+static inline int64_t spawn_retry_delay(unsigned earlier_refusals)
+{
+    return (int64_t)FIRST_SPAWN_RETRY
+           << (earlier_refusals < SPAWN_RETRY_DOUBLINGS ? earlier_refusals : SPAWN_RETRY_DOUBLINGS);
+}
+
+#endif

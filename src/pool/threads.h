@@ -1,0 +1,77 @@
+/* The pool's worker threads. Only the manager starts and retires them, so the bounds hold exactly;
+ * before it starts, whoever creates the pool does.
+ *
+ * A thread that ends runs the program's thread-local destructors, which may be slow or use the pool.
+ * So the manager joins none while it serves. Each retired thread joins the one before it instead.
+ */
+#ifndef FILCH_POOL_THREADS_H
+#define FILCH_POOL_THREADS_H
+
+#include "policy/monitor.h"
+#include "scheduler/pick.h"
+
+/* Every worker of a pool, a caller's too, begins one of these. */
+struct pool_worker {
+    struct worker worker;
+
+    /* The manager writes these before it wakes the worker or starts its thread. */
+    alignas(CACHE_LINE) enum urgency urgency; /* of its extra permit, if it has one */
+    _Atomic(bool) is_dismissed;
+    bool must_join;
+    pthread_t predecessor;
+
+    /* Its thread's. */
+    _Atomic(bool) has_finished; /* the thread will not touch this again */
+    unsigned mask_changes;      /* that it has followed */
+
+    /* The manager's own. */
+    bool has_thread;
+    pthread_t thread;
+    struct observation seen;
+};
+
+static inline struct pool_worker *pool_worker_of(struct worker *worker)
+{
+    return (struct pool_worker *)worker;
+}
+
+struct threads {
+    _Atomic(bool) wants_park_notice;
+
+    /* The manager's. */
+    struct producer *unused_producer; /* there was no memory for its worker */
+    struct pool_worker *borrowed;     /* by the manager, to run a task */
+    unsigned first_free;              /* no worker below this index lacks a thread */
+    unsigned leaving;                 /* dismissed, and not yet finished */
+    bool has_unjoined;
+    pthread_t unjoined; /* the last to be dismissed */
+    int64_t retire_at;  /* when the next parked worker's time is up */
+    int64_t retry_at;   /* after a thread was refused */
+    unsigned refusals;  /* in a row */
+};
+
+/* Starts the first `min_workers`. On failure the pool must still be stopped and its threads joined. */
+int threads_start(filch_pool *pool);
+/* Returns when to call again, at the latest. */
+int64_t threads_service(filch_pool *pool, int64_t now);
+/* False if a worker is still needed. */
+bool threads_start_needed(filch_pool *pool, int64_t now);
+/* Wakes or starts a spare worker with an extra permit. NULL if there is none. */
+struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency);
+
+/* Once the pool has stopped. Any thread may call the first. */
+void threads_wake_all(filch_pool *pool);
+void threads_join_all(filch_pool *pool);
+
+/* Names the calling thread after its pool. */
+void name_thread(const filch_pool *pool, const char *suffix);
+
+/* serve.c */
+
+/* Runs the worker's loop on the calling thread, starting parked, until it is dismissed or the pool
+ * stops. */
+void worker_serve(struct pool_worker *self);
+/* For a thread that has taken a vacancy and cannot stay: runs one task, if it finds one. */
+void worker_serve_once(struct pool_worker *self);
+
+#endif

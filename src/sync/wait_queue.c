@@ -1,0 +1,142 @@
+#include "sync/wait_queue.h"
+
+#include <string.h>
+
+/* The bits of a bucket's state. */
+enum { HAS_NODES = 1, LOCKED = 2, MISSED_SIGNAL = 4 };
+
+struct wait_bucket wait_buckets[1 << WAIT_BUCKET_BITS];
+
+static bool change(struct wait_bucket *bucket, uint32_t *seen, uint32_t next)
+{
+    /* Hands on the ring, and what a signaller that left its mark wrote; pairs with itself. */
+    return atomic_compare_exchange_strong_explicit(&bucket->state, seen, next, memory_order_acq_rel,
+                                                   memory_order_relaxed);
+}
+
+static void lock(struct wait_bucket *bucket)
+{
+    for (;; thread_yield()) {
+        uint32_t seen = atomic_load_explicit(&bucket->state, memory_order_relaxed);
+        if (!(seen & LOCKED) && change(bucket, &seen, seen | LOCKED))
+            return;
+    }
+}
+
+static void link_node(struct wait_bucket *bucket, struct wait_node *node)
+{
+    if (!bucket->oldest)
+        bucket->oldest = node->previous = node;
+    node->next = bucket->oldest;
+    node->previous = node->next->previous;
+    node->previous->next = node;
+    node->next->previous = node;
+}
+
+static void unlink_node(struct wait_bucket *bucket, struct wait_node *node)
+{
+    if (bucket->oldest == node)
+        bucket->oldest = node->next == node ? NULL : node->next;
+    node->previous->next = node->next;
+    node->next->previous = node->previous;
+    node->previous = NULL;
+}
+
+/* Moves up to `count` nodes to the list `taken`. A NULL key matches all. */
+static void take_nodes(struct wait_bucket *bucket, const void *key, unsigned count,
+                       struct wait_node **taken)
+{
+    struct wait_node *next = bucket->oldest, *newest = next ? next->previous : NULL;
+    for (struct wait_node *node = NULL; node != newest && count;) {
+        node = next;
+        next = node->next;
+        if (key && node->key != key)
+            continue;
+        unlink_node(bucket, node);
+        node->next = *taken;
+        *taken = node;
+        count--;
+    }
+}
+
+static void unlock_and_wake(struct wait_bucket *bucket, struct wait_node *taken)
+{
+    uint32_t seen = atomic_load_explicit(&bucket->state, memory_order_relaxed);
+    do {
+        if (seen & MISSED_SIGNAL)
+            take_nodes(bucket, NULL, UINT32_MAX, &taken);
+    } while (!change(bucket, &seen, bucket->oldest ? HAS_NODES : 0));
+
+    while (taken) {
+        _Atomic(uint32_t) *wakes = &taken->waiter->wakes;
+        taken = taken->next;
+        /* Ends the use of the node, and publishes the condition; pairs with count_wakes. */
+        atomic_fetch_add_explicit(wakes, 1, memory_order_release);
+        futex_wake(wakes);
+    }
+}
+
+void wake_waiters(const void *key, unsigned count)
+{
+    struct wait_bucket *bucket = wait_bucket_of(key);
+    uint32_t seen = atomic_load_explicit(&bucket->state, memory_order_relaxed);
+    while (!change(bucket, &seen, seen | (seen & LOCKED ? MISSED_SIGNAL : LOCKED)))
+        continue;
+    if (seen & LOCKED)
+        return;
+    struct wait_node *taken = NULL;
+    take_nodes(bucket, key, count, &taken);
+    unlock_and_wake(bucket, taken);
+}
+
+void waiter_add(struct waiter *waiter, struct wait_node *node, const void *key)
+{
+    *node = (struct wait_node){.key = key, .waiter = waiter, .sibling = waiter->nodes};
+    waiter->nodes = node;
+    struct wait_bucket *bucket = wait_bucket_of(key);
+    lock(bucket);
+    link_node(bucket, node);
+    unlock_and_wake(bucket, NULL);
+    /* Orders the node before the test of the condition; pairs with the signaller's fence. */
+    fence_after_rmw();
+}
+
+static uint32_t count_wakes(const struct waiter *waiter)
+{
+    /* Pairs with the release in unlock_and_wake. */
+    return atomic_load_explicit(&waiter->wakes, memory_order_acquire);
+}
+
+bool waiter_sleep(struct waiter *waiter, int64_t deadline)
+{
+    while (!count_wakes(waiter))
+        if (!futex_wait(&waiter->wakes, 0, deadline))
+            return false;
+    return true;
+}
+
+void waiter_end(struct waiter *waiter)
+{
+    if (!waiter->nodes->sibling && count_wakes(waiter))
+        return;
+    uint32_t taken = 0;
+    for (struct wait_node *node = waiter->nodes; node; node = node->sibling) {
+        struct wait_bucket *bucket = wait_bucket_of(node->key);
+        lock(bucket);
+        if (node->previous)
+            unlink_node(bucket, node);
+        else
+            taken++;
+        unlock_and_wake(bucket, NULL);
+    }
+    for (uint32_t wakes; (wakes = count_wakes(waiter)) != taken;)
+        futex_wait(&waiter->wakes, wakes, FILCH_FOREVER);
+}
+
+void wait_queues_clear(void)
+{
+    /* Writing only what is in use leaves the other pages shared with the parent. */
+    for (size_t i = 0; i < sizeof wait_buckets / sizeof *wait_buckets; i++)
+        if (atomic_load_explicit(&wait_buckets[i].state, memory_order_relaxed))
+            memset(&wait_buckets[i], 0, sizeof wait_buckets[i]);
+}

@@ -1,0 +1,136 @@
+/* Scopes: the tree through which cancellation reaches nested groups, in whichever pool.
+ *
+ * Each group is a scope. A group made in a task hangs from that task's group by a *link*, a scope
+ * that lasts only as long as the task does.
+ *
+ * Cancelling costs the same however much is nested, because nested scopes find out for themselves:
+ * 1. The canceller marks one scope, and then raises a process-wide epoch.
+ * 2. Whoever asks for a status reads the epoch first. If the scope was found clean in that epoch,
+ *    it still is. Otherwise they walk up the tree.
+ * 3. A walk that meets a mark marks the scope that asked, for good.
+ * 4. The mark may be gone by then. So a scope counts its resets, each child remembers the count that
+ *    it was born under, and a walk takes a changed count for a mark.
+ *
+ * A link holds no reference to its parent, which the task keeps alive. When the task ends:
+ * 5. Usually its groups are gone, and the link is freed with no atomic read-modify-write.
+ * 6. Otherwise the link is cut. If the parent is cancelled by now, the link counts a reset, so its
+ *    groups stay cancelled. A walk *pins* a link while it crosses it, and the last pin to go, the
+ *    task's or a walk's, lets go of the parent.
+ *
+ * A group with delayed tasks, or with room under a queue limit, must hear of a cancellation at once.
+ * It *subscribes*: it and its ancestors enter their parents' lists, which a canceller empties.
+ */
+#ifndef FILCH_TASK_SCOPE_H
+#define FILCH_TASK_SCOPE_H
+
+#include "scheduler/frame.h"
+
+struct scope {
+    struct record record;
+    struct scope *parent;
+    _Atomic(uint64_t) clean_epoch;
+    _Atomic(int) status;
+    _Atomic(uint32_t) resets, parent_resets;
+    bool is_link;
+    _Atomic(bool) has_subscribed; /* ever */
+
+    /* Under the lock in scope.c. */
+    _Atomic(struct scope *) subscribers;
+    _Atomic(struct scope *) next_subscriber;
+    _Atomic(struct scope *) *place; /* in a list; NULL if it is in none */
+};
+
+struct link {
+    struct scope scope;
+    _Atomic(uint32_t) pins;
+    size_t own_children; /* made and not freed directly in its frame, and not in `refs` */
+};
+
+extern INTERNAL _Atomic(uint64_t) cancel_epoch;
+
+/* Call after anything that makes work stop. It ends with a full fence. */
+static inline void cancel_epoch_raise(void)
+{
+    /* Publishes the reason; pairs with the acquire in scope_status. */
+    atomic_fetch_add_explicit(&cancel_epoch, 1, memory_order_release);
+    /* Orders a mark before the subscribers; pairs with the fence in scope_subscribe. */
+    fence_after_rmw();
+}
+
+/* A group begins with its scope. */
+static inline struct scope *scope_of_group(filch_group *group)
+{
+    return (struct scope *)(void *)group;
+}
+
+/* It takes over a reference to the parent, which may be NULL. */
+static inline void scope_init(struct scope *scope, struct scope *parent, uint64_t refs)
+{
+    atomic_store_explicit(&scope->record.state, NULL, memory_order_relaxed);
+    atomic_init(&scope->record.refs, refs);
+    scope->parent = parent;
+    /* The parent's status is read by the first walk, unless the parent is known to be clean. */
+    atomic_init(&scope->clean_epoch,
+                parent ? atomic_load_explicit(&parent->clean_epoch, memory_order_relaxed) : 0);
+    atomic_init(&scope->status, 0);
+    atomic_init(&scope->resets, 0);
+    atomic_init(&scope->parent_resets,
+                parent ? atomic_load_explicit(&parent->resets, memory_order_relaxed) : 0);
+    scope->is_link = false;
+    atomic_init(&scope->has_subscribed, false);
+    atomic_init(&scope->subscribers, NULL);
+    scope->place = NULL;
+}
+
+static inline void scope_retain(struct scope *scope)
+{
+    record_ref(&scope->record, 1);
+}
+
+/* NULL does nothing. */
+void scope_release(struct scope *scope);
+
+int scope_inherit_status(struct scope *scope, uint64_t epoch);
+
+static inline int scope_status(struct scope *scope)
+{
+    /* First, so that it vouches for the status. Pairs with the release in cancel_epoch_raise. */
+    uint64_t epoch = atomic_load_explicit(&cancel_epoch, memory_order_acquire);
+    /* Pairs with the release in scope.c's mark. */
+    int status = atomic_load_explicit(&scope->status, memory_order_acquire);
+    if (unlikely(status)) {
+        annotate_acquire(&scope->status);
+        return status;
+    }
+    if (likely(epoch == atomic_load_explicit(&scope->clean_epoch, memory_order_relaxed)))
+        return 0;
+    return scope_inherit_status(scope, epoch);
+}
+
+/* A failure replaces a mere cancellation, and nothing replaces a failure. True if it changed the
+ * status; it then ends with a full fence. */
+bool scope_cancel(struct scope *scope, int error);
+void scope_reset(struct scope *scope);
+
+/* It ends with a full fence, after which the caller must look at the status. */
+void scope_subscribe(struct scope *scope);
+/* Takes a subscriber, at any depth, from a cancelled scope, with a reference. NULL if none is left. */
+struct scope *scope_take_subscriber(struct scope *root);
+
+/* Gives the parent for a group that the thread makes now, with a reference; NULL if the thread is in
+ * no group. Returns 0 or -ENOMEM. */
+int scope_for_new_group(struct thread *thread, struct scope **parent);
+
+void frame_cut_links_slowly(struct frame *home, struct worker *worker);
+
+/* Call as a home with a group ends. `worker` is the thread's in that group's pool, or NULL. */
+static inline void frame_cut_links(struct frame *home, struct worker *worker)
+{
+    if (home->own_link || atomic_load_explicit(&home->shared_link, memory_order_relaxed))
+        frame_cut_links_slowly(home, worker);
+}
+
+void scopes_before_fork(void);
+void scopes_after_fork(void);
+
+#endif
