@@ -2,6 +2,7 @@ enable_language(CXX)
 filch_add_test(cpp
     algorithms.cpp
     c_headers.cpp
+    endings.cpp
     futures.cpp
     groups.cpp
     join.cpp

@@ -93,6 +93,51 @@ TEST(a_loop_stops_with_its_group_and_that_is_no_failure)
     REQUIRE(!went_on);
 }
 
+TEST(reductions_and_sorts_stop_in_a_cancelled_task)
+{
+    filch::group group;
+    std::vector<int> numbers = random_numbers(20000, 999);
+    group.submit([&] {
+        group.cancel();
+        auto sum = [] { filch::parallel_reduce(0, 999999, 0, std::negate<>(), std::bit_xor<>()); };
+        REQUIRE_EQ(error_of(sum), ECANCELED);
+        REQUIRE_EQ(error_of([&] { filch::parallel_sort(numbers.begin(), numbers.end()); }),
+                   ECANCELED);
+    });
+    REQUIRE(group.wait() == filch::group_status::cancelled);
+}
+
+TEST(an_exception_stops_the_inner_loops_of_siblings)
+{
+    filch::pool pool(2);
+    flag inside;
+    auto body = [&](int outer) {
+        if (outer == 0) {
+            inside.await();
+            throw fault{7};
+        }
+        filch::parallel_for(0, 1000, [&](int) {
+            inside.raise();
+            await_cancellation();
+        });
+        REQUIRE(false);
+    };
+    REQUIRE_EQ(fault_of([&] { filch::parallel_for(pool, 0, 2, body); }), 7);
+}
+
+TEST(an_exception_that_a_body_catches_leaves_the_outer_loop_alone)
+{
+    auto fail = [](auto...) -> int { throw fault{1}; };
+    std::atomic<int> caught{0};
+    filch::parallel_for(0, 100, [&](int size) {
+        std::vector<int> numbers(size_t(2 + size));
+        caught += fault_of([&] { filch::parallel_for(0, 1 + size, fail); });
+        caught += fault_of([&] { filch::parallel_reduce(0, 1 + size, 0, std::negate<>(), fail); });
+        caught += fault_of([&] { filch::parallel_sort(numbers.begin(), numbers.end(), fail); });
+    });
+    REQUIRE_EQ(caught, 300);
+}
+
 TEST(a_reduction_keeps_order_and_takes_any_type)
 {
     std::string expected;

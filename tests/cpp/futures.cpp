@@ -151,13 +151,26 @@ TEST(a_running_task_sees_its_cancellation)
     flag started;
     auto result = pool.submit([&] {
         started.raise();
-        while (!filch::cancelled())
-            std::this_thread::yield();
+        await_cancellation();
         return 1;
     });
     started.await();
     REQUIRE(!result.cancel());
     result.wait();
+}
+
+TEST(cancelling_the_end_of_a_chain_cancels_what_it_follows)
+{
+    filch::pool pool(1);
+    flag started;
+    auto never = [] { REQUIRE(false); };
+    auto running = pool.submit([&] { started.raise(), await_cancellation(); }).then(never);
+    auto queued = pool.submit(never).then(never).then(never);
+    started.await();
+    REQUIRE(queued.cancel());
+    REQUIRE(running.cancel());
+    pool.wait();
+    REQUIRE_EQ(error_of([&] { queued.get(); }), ECANCELED);
 }
 
 TEST(nested_futures_finish_on_one_worker)

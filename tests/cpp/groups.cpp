@@ -34,7 +34,7 @@ TEST(a_group_waits_when_it_is_destroyed)
         REQUIRE_EQ(squares[i], i * i);
 }
 
-TEST(an_exception_cancels_the_rest_and_the_group_is_reusable)
+TEST(an_exception_cancels_the_rest_until_the_group_is_reset)
 {
     filch::pool pool;
     filch_group_options serial{};
@@ -47,8 +47,11 @@ TEST(an_exception_cancels_the_rest_and_the_group_is_reusable)
     REQUIRE(group.wait_for(1ms) == group_status::timeout);
     pool.resume();
     REQUIRE_EQ(fault_of([&] { group.wait(); }), 5);
+    group.submit([&] { runs++; });
+    REQUIRE_EQ(fault_of([&] { group.wait_for(1h); }), 5);
     REQUIRE_EQ(runs, 0);
 
+    group.reset();
     group.submit([&] { runs++; });
     REQUIRE(group.wait() == group_status::done);
     REQUIRE_EQ(runs, 1);
@@ -64,6 +67,67 @@ TEST(cancelling_a_group_is_no_error)
     pool.resume();
     REQUIRE(group.wait() == group_status::cancelled);
     REQUIRE_EQ(counted::alive, 0);
+    REQUIRE(group.wait() == group_status::cancelled);
+    group.reset();
+    REQUIRE(group.wait() == group_status::done);
+}
+
+TEST(every_waiter_gets_the_exception)
+{
+    filch::group group;
+    for (int round = 1; round <= 100; round++) {
+        group.submit([round] { throw fault{round}; });
+        auto wait = [&] { REQUIRE_EQ(fault_of([&] { group.wait(); }), round); };
+        std::thread other(wait);
+        wait();
+        other.join();
+        group.reset();
+    }
+}
+
+TEST(a_group_with_tasks_cannot_be_reset)
+{
+    filch::group group;
+    group.submit([&] { throw fault{error_of([&] { group.reset(); })}; });
+    REQUIRE_EQ(fault_of([&] { group.wait(); }), EBUSY);
+}
+
+TEST(unwinding_past_a_group_cancels_it)
+{
+    filch::pool pool(1);
+    auto unwind = [&] {
+        flag started;
+        filch::group group(pool);
+        group.submit([&] {
+            started.raise();
+            await_cancellation();
+            throw fault{2};
+        });
+        for (int i = 0; i < 1000; i++)
+            group.submit([] { REQUIRE(false); });
+        started.await();
+        throw fault{1};
+    };
+    REQUIRE_EQ(fault_of(unwind), 1);
+}
+
+TEST(a_group_that_a_destructor_uses_during_unwinding_does_its_work)
+{
+    struct cleanup {
+        std::atomic<int> &runs;
+        ~cleanup()
+        {
+            filch::group group;
+            for (int i = 0; i < 1000; i++)
+                group.submit([this] { runs++; });
+        }
+    };
+    std::atomic<int> runs{0};
+    fault_of([&] {
+        cleanup last{runs};
+        throw fault{1};
+    });
+    REQUIRE_EQ(runs, 1000);
 }
 
 TEST(an_exception_leaves_nested_groups)
@@ -85,8 +149,7 @@ TEST(a_group_whose_loop_a_discard_cut_short_is_not_done)
     group.submit([&] {
         filch::parallel_for(0, 1, [&](int) {
             began = true;
-            while (!filch::cancelled())
-                std::this_thread::yield();
+            await_cancellation();
         });
     });
     while (!began)
@@ -95,9 +158,10 @@ TEST(a_group_whose_loop_a_discard_cut_short_is_not_done)
     REQUIRE(group.wait() == group_status::cancelled);
 }
 
-TEST(a_failure_that_reads_like_a_timeout_is_thrown_by_an_untimed_wait)
+TEST(a_failure_is_never_taken_for_the_timeout_of_a_wait)
 {
     filch::group group;
     filch_group_fail(group.native_handle(), -ETIMEDOUT);
-    REQUIRE_EQ(error_of([&] { group.wait(); }), ETIMEDOUT);
+    REQUIRE_EQ(error_of([&] { group.wait(); }), FILCH_EEXPIRED);
+    REQUIRE_EQ(error_of([&] { group.wait_for(1h); }), FILCH_EEXPIRED);
 }

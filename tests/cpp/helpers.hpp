@@ -57,6 +57,12 @@ private:
     std::atomic<bool> raised_{false};
 };
 
+inline void await_cancellation()
+{
+    while (!filch::cancelled())
+        std::this_thread::yield();
+}
+
 /* Defined out of sight: clang's analyzer loses track of a unique_ptr in a capture, and sees a leak.
  */
 std::unique_ptr<int> boxed(int value);

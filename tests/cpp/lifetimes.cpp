@@ -129,8 +129,13 @@ TEST(results_and_exceptions_that_nobody_takes_are_freed)
         pool.submit([] { return counted(); });
         pool.submit([] { throw counted(); });
         pool.submit([] { return counted(); }).then([](const counted &) { return counted(); });
-        pool.post([] { throw counted(); });
     }
+    auto unwind = [] {
+        filch::pool pool;
+        pool.post([] { throw counted(); });
+        throw fault{1};
+    };
+    REQUIRE_EQ(fault_of(unwind), 1);
     REQUIRE_EQ(counted::alive, 0);
 }
 

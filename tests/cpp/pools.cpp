@@ -15,6 +15,32 @@ TEST(the_destructor_drains_tasks_that_submit_more)
     REQUIRE_EQ(runs, 1000);
 }
 
+TEST(a_pool_that_its_own_task_destroys_still_drains)
+{
+    std::atomic<int> runs{0};
+    flag queued;
+    auto pool = std::make_unique<filch::pool>(1);
+    pool->post([&] {
+        queued.await();
+        pool.reset();
+    });
+    for (int i = 0; i < 100; i++)
+        pool->post([&, own = counted()] { runs++; });
+    queued.raise();
+    while (counted::alive)
+        std::this_thread::yield();
+    REQUIRE_EQ(runs, 100);
+}
+
+TEST(a_posted_loop_that_a_discard_stops_has_not_failed)
+{
+    filch::pool pool;
+    flag started;
+    pool.post([&] { filch::parallel_for(0, 9, [&](int) { started.raise(), await_cancellation(); }); });
+    started.await();
+    REQUIRE_EQ(error_of([&] { pool.shutdown(FILCH_DISCARD); }), 0);
+}
+
 TEST(a_pool_of_one_runs_tasks_in_order)
 {
     filch::pool pool(1);

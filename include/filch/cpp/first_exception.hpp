@@ -1,13 +1,16 @@
-/* Keeps the first of the exceptions that many tasks may throw, until a waiter rethrows it. Not for
+/* Keeps the first of the exceptions that many tasks may throw, for those who wait for them. Not for
  * direct use.
  *
- * state: empty -> busy -> full (a task), full -> busy -> empty (a waiter). Whoever makes it busy
- * owns the exception; the release that ends one turn pairs with the acquire that begins the next.
+ * state: empty -> busy -> full (a task), full -> busy -> empty (a waiter that takes it). Whoever
+ * makes it busy owns the exception; the release that ends one turn pairs with the acquire that
+ * begins the next. Where nobody takes it, any number of waiters may copy it while it is full.
  */
 #ifndef FILCH_CPP_FIRST_EXCEPTION_HPP
 #define FILCH_CPP_FIRST_EXCEPTION_HPP
 
 #include <filch/cpp/outcome.hpp>
+#include <filch/loop.h>
+#include <filch/task.h>
 
 #include <atomic>
 
@@ -24,7 +27,7 @@ public:
             static_cast<void>(std::forward<Call>(call)());
             return true;
         } catch (...) {
-            thrown = std::current_exception();
+            thrown = caught_exception();
         }
         /* Outside the handler, so that this thread has let go of it before a waiter can look. */
         if (begin_turn(empty)) {
@@ -34,29 +37,72 @@ public:
         return false;
     }
 
-    /* For parts of a job that is no longer wanted once one has thrown. */
+    /* The same for a whole task. One whose loop was stopped by its cancellation has not failed. */
     template <class Call>
-    void guard_unless_caught(Call &&call) noexcept
+    bool guard_task(Call &&call) noexcept
     {
-        if (__builtin_expect(!caught(), 1))
-            guard(std::forward<Call>(call));
+        bool finished = false;
+        guard([&] {
+            try {
+                static_cast<void>(std::forward<Call>(call)());
+                finished = true;
+            } catch (const std::system_error &error) {
+                if (error.code() != std::errc::operation_canceled || !filch_cancelled())
+                    throw;
+            }
+        });
+        return finished;
     }
 
-    void rethrow()
+    /* For parts of a job that is no longer wanted once one has thrown; false if this one threw. */
+    template <class Call>
+    bool guard_unless_caught(Call &&call) noexcept
+    {
+        return FILCH_IMPL_UNLIKELY(caught()) || guard(std::forward<Call>(call));
+    }
+
+    /* The same inside a running algorithm, which an exception stops along with those nested in it.
+     * It is recorded first, so that it comes before what they throw in turn. */
+    template <class Call>
+    void guard_step(Call &&call) noexcept
+    {
+        if (!guard_unless_caught(std::forward<Call>(call)))
+            filch_impl_v2_break();
+    }
+
+    /* Null if there is none, as for take(). */
+    std::exception_ptr copy() const noexcept
+    {
+        /* Pairs with the release in guard. */
+        return state_.load(std::memory_order_acquire) == full ? exception_ : nullptr;
+    }
+
+    std::exception_ptr take() noexcept
     {
         if (!caught() || !begin_turn(full))
-            return;
+            return nullptr;
         std::exception_ptr thrown = std::exchange(exception_, nullptr);
         /* Ends the turn; pairs with the acquire in begin_turn. */
         state_.store(empty, std::memory_order_release);
-        std::rethrow_exception(std::move(thrown));
+        return thrown;
     }
 
     /* Ends a job with its exception, or else with the library's error. */
     void conclude(int status)
     {
-        rethrow();
+        if (std::exception_ptr thrown = take())
+            std::rethrow_exception(std::move(thrown));
         throw_if_error(status);
+    }
+
+    /* For when nobody can wait any more. It is rethrown so that the terminate handler shows it. */
+    void terminate_if_caught() noexcept
+    {
+        try {
+            conclude(0);
+        } catch (...) {
+            std::terminate();
+        }
     }
 
 private:
@@ -73,6 +119,15 @@ private:
 
     std::atomic<state> state_{empty};
     std::exception_ptr exception_;
+};
+
+/* Tells its owner's destructor whether an exception is what ends the owner's life. */
+class unwinding {
+public:
+    explicit operator bool() const noexcept { return std::uncaught_exceptions() > at_birth_; }
+
+private:
+    int at_birth_ = std::uncaught_exceptions();
 };
 
 } // namespace filch::impl

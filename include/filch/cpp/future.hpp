@@ -61,8 +61,9 @@ public:
         return wait_for(span(deadline.time_since_epoch()) - span(Clock::now().time_since_epoch()));
     }
 
-    /** True if the task will never run. One that is running sees filch::cancelled(). */
-    bool cancel() { return filch_future_cancel(native_handle()) == 0; }
+    /** Cancels the task, and the unfinished ones that it was to follow. One that is running sees
+     * filch::cancelled(). @return True if this future's own task will never run. */
+    bool cancel() { return filch_impl_v2_cancel_upstream(native_handle()) == 0; }
 
     /** Runs `f(result)`, or `f()` after a void task, as a task once this one has ended, and gives
      * the future of that in place of this one. An exception or a cancellation skips `f` and is
@@ -136,7 +137,7 @@ private:
     std::future_status wait_ns(int64_t timeout) const
     {
         int status = filch_future_get(native_handle(), nullptr, timeout);
-        bool ended = status == -ECANCELED || impl::in_time(status);
+        bool ended = status == 0 || (status != -ETIMEDOUT && ready()) || impl::in_time(status);
         return ended ? std::future_status::ready : std::future_status::timeout;
     }
 

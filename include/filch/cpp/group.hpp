@@ -13,11 +13,11 @@ namespace filch {
 enum class group_status {
     done,      /**< Every task ran. */
     cancelled, /**< The group, or one that it is nested in, was cancelled. */
-    timeout    /**< Tasks remain. */
+    timeout    /**< This wait ran out, and tasks remain. */
 };
 
 /** Owns a filch_group: tasks that are awaited and cancelled together. The first exception cancels
- * the rest, and is thrown by wait(). The group can then be used again. */
+ * the rest, and is thrown by every wait. That, like any cancellation, lasts until reset(). */
 class group {
 public:
     /** Makes a group in the pool of the calling task, or else the default pool. */
@@ -32,9 +32,18 @@ public:
     group(const group &) = delete;
     group &operator=(const group &) = delete;
 
-    /** Waits for the tasks, so none of them may do this. An exception that wait() has not collected
-     * is dropped. */
-    ~group() { filch_group_destroy(tasks_.handle); }
+    /** Waits for the tasks, so none of them may do this. If an exception is what destroys the
+     * group, it cancels them first. Otherwise an exception of theirs that no wait has thrown calls
+     * `std::terminate`. */
+    ~group()
+    {
+        bool is_unwinding = bool(unwinding_);
+        if (is_unwinding)
+            cancel();
+        filch_group_destroy(tasks_.handle);
+        if (!is_unwinding && !tasks_.is_excused.load(std::memory_order_relaxed))
+            tasks_.thrown.terminate_if_caught();
+    }
 
     /** Queues `f(args...)`, copied or moved as by pool::submit(). Its result is ignored. */
     template <class F, class... Args>
@@ -66,6 +75,14 @@ public:
     /** See filch_group_cancel(). */
     void cancel() noexcept { filch_group_cancel(tasks_.handle); }
 
+    /** Forgets the cancellation or exception of an empty group, as filch_group_reset() does. */
+    void reset()
+    {
+        impl::throw_if_error(filch_group_reset(tasks_.handle));
+        tasks_.thrown.take();
+        tasks_.is_excused.store(false, std::memory_order_relaxed);
+    }
+
     /** The C group, for the rest of the C API. This object still owns it. */
     filch_group *native_handle() const noexcept { return tasks_.handle; }
 
@@ -73,21 +90,12 @@ private:
     struct tasks {
         filch_group *handle = nullptr;
         impl::first_exception thrown;
+        std::atomic<bool> is_excused{false}; /* the exception has reached a waiter */
 
         template <class Call>
         void guard(Call &&call) noexcept
         {
-            auto unless_cancelled = [&] {
-                try {
-                    static_cast<void>(std::forward<Call>(call)());
-                } catch (const std::system_error &error) {
-                    /* A loop that stops because this group was cancelled has not failed. */
-                    if (error.code() != std::errc::operation_canceled || !cancelled())
-                        throw;
-                    filch_group_cancel(handle); /* a discard does not mark the group */
-                }
-            };
-            if (!thrown.guard(unless_cancelled))
+            if (!thrown.guard_task(std::forward<Call>(call)))
                 filch_group_cancel(handle);
         }
     };
@@ -100,15 +108,19 @@ private:
     group_status wait_ns(int64_t timeout)
     {
         int status = filch_group_wait(tasks_.handle, timeout);
-        if (status == -ETIMEDOUT && timeout != FILCH_FOREVER)
+        if (status == -ETIMEDOUT)
             return group_status::timeout;
+        if (std::exception_ptr thrown = status == -EDEADLK ? nullptr : tasks_.thrown.copy()) {
+            tasks_.is_excused.store(true, std::memory_order_relaxed);
+            std::rethrow_exception(std::move(thrown));
+        }
         if (status != -ECANCELED)
             impl::throw_if_error(status);
-        tasks_.thrown.rethrow();
         return status == 0 ? group_status::done : group_status::cancelled;
     }
 
     tasks tasks_;
+    impl::unwinding unwinding_;
 };
 
 } // namespace filch

@@ -65,7 +65,7 @@ struct fork {
     __attribute__((always_inline)) static value_of<result_of<F>>
     finish(filch_impl_stack *stack, filch_impl_slot *slot, room &home)
     {
-        if (FILCH_IMPL_UNLIKELY(!filch_impl_pop(stack, slot)))
+        if (FILCH_IMPL_UNLIKELY(!filch_impl_pop_checked(stack, slot)))
             return collect(home);
         fork self = std::move(in(slot->payload)); /* the call may fork into this slot */
         return impl::evaluate(std::forward<F>(self.call));
@@ -75,6 +75,7 @@ struct fork {
     __attribute__((cold, noinline)) static void
     finish_quietly(filch_impl_stack *stack, filch_impl_slot *slot, room &home) noexcept
     {
+        caught_exception(); /* before a wait for the thief, which might never end */
         result ignored;
         ignored.fill([&]() -> decltype(auto) { return finish(stack, slot, home); });
     }

@@ -4,8 +4,8 @@
  * Indices are of any integer type, and a range whose end is not past its begin is empty; a
  * negative begin with an unsigned end throws `std::errc::invalid_argument`. Without a pool, a call
  * uses that of the calling task, or else the default pool. After an exception no more ranges start,
- * and the first one caught is thrown when all have ended. If the calling task is cancelled, the
- * call stops early and throws `std::errc::operation_canceled`.
+ * and the first one caught is thrown when all have ended. If the calling task is cancelled, or an
+ * exception stops a loop around it, the call stops early and throws `std::errc::operation_canceled`.
  */
 #ifndef FILCH_CPP_LOOPS_HPP
 #define FILCH_CPP_LOOPS_HPP
@@ -62,7 +62,7 @@ void parallel_for(filch_pool *pool, indices<Index> range, Body &body)
 
     filch_range_fn run = [](void *ctx, std::size_t lo, std::size_t hi) noexcept {
         auto &self = *static_cast<loop *>(ctx);
-        self.thrown.guard_unless_caught([&, first = self.range[lo], last = self.range[hi]] {
+        self.thrown.guard_step([&, first = self.range[lo], last = self.range[hi]] {
             if constexpr (std::is_invocable_v<Body &, Index, Index>)
                 self.body(first, last);
             else
@@ -70,7 +70,9 @@ void parallel_for(filch_pool *pool, indices<Index> range, Body &body)
                     self.body(i);
         });
     };
-    shared.thrown.conclude(filch_for(pool, 0, range.count(), run, &shared));
+    filch_for_options options{};
+    options.cancellable = true;
+    shared.thrown.conclude(filch_for_with(pool, 0, range.count(), run, &shared, &options));
 }
 
 template <class Index, class T, class Fold, class Combine>
@@ -97,7 +99,7 @@ struct reduction {
     {
         auto &self = *static_cast<reduction *>(ctx);
         if (value &sum = *static_cast<value *>(raw))
-            self.thrown.guard_unless_caught(
+            self.thrown.guard_step(
                 [&] { *sum = self.fold_range(self.range[lo], self.range[hi], std::move(*sum)); });
     }
 
@@ -106,7 +108,7 @@ struct reduction {
         auto &self = *static_cast<reduction *>(ctx);
         value &left = *static_cast<value *>(raw_left);
         value &right = *static_cast<value *>(const_cast<void *>(raw_right)); /* dropped next */
-        if (left && right)
+        if (left && right) /* no step, since the library may combine after the algorithm's run */
             self.thrown.guard_unless_caught(
                 [&] { *left = self.combine(std::move(*left), std::move(*right)); });
     }
@@ -128,6 +130,7 @@ T parallel_reduce(filch_pool *pool, indices<Index> range, T identity, Fold &fold
     job shared{range, fold, combine, {}};
     typename job::value total(std::in_place, std::move(identity));
     filch_reduce_options options{};
+    options.cancellable = true;
     if constexpr (!std::is_trivially_copyable_v<typename job::value>) {
         options.copy = job::on_copy;
         options.drop = job::on_drop;

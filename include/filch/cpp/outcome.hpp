@@ -2,7 +2,7 @@
 #ifndef FILCH_CPP_OUTCOME_HPP
 #define FILCH_CPP_OUTCOME_HPP
 
-#include <filch/base.h>
+#include <filch/fork.h>
 
 #include <chrono>
 #include <exception>
@@ -23,6 +23,17 @@ inline void throw_if_error(int status)
 {
     if (status != 0)
         throw_error(status);
+}
+
+/* For a `catch (...)`. What it has caught is no C++ exception if glibc is unwinding a thread that
+ * ends. That can be neither carried to a waiter nor let through the library. */
+__attribute__((cold, noinline)) inline std::exception_ptr caught_exception() noexcept
+{
+    std::exception_ptr thrown = std::current_exception();
+    if (!thrown)
+        filch_impl_v1_misuse("in C++", "was ended by pthread_exit, pthread_cancel or an exception "
+                                       "of another language");
+    return thrown;
 }
 
 /* Checks the status of a timed wait; false if the time ran out. */
@@ -78,7 +89,7 @@ public:
         try {
             state_.template emplace<value>(impl::evaluate(std::forward<Call>(call)));
         } catch (...) {
-            state_.template emplace<exception>(std::current_exception());
+            state_.template emplace<exception>(caught_exception());
         }
     }
 

@@ -58,9 +58,19 @@ public:
     pool(const pool &) = delete;
     pool &operator=(const pool &) = delete;
 
-    /** Runs all that is queued, then joins every thread. An exception that wait() has not collected
-     * is dropped. From a task of this pool it would never end, so it calls `std::terminate`. */
-    ~pool() { impl::throw_if_error(filch_pool_destroy(handle_)); }
+    /** Runs all that is queued, then joins every thread. In one of the pool's own tasks it returns
+     * at once, and the pool does that by itself. An exception of a posted task that no wait has
+     * thrown calls `std::terminate`, unless another exception is what destroys the pool. */
+    ~pool()
+    {
+        posted_->is_excused = bool(unwinding_);
+        if (filch_pool_shutdown(handle_, FILCH_DRAIN, FILCH_FOREVER) == -EDEADLK) {
+            filch_pool_close(handle_, posted::end, posted_.release());
+        } else {
+            filch_pool_destroy(handle_);
+            posted::end(posted_.release());
+        }
+    }
 
     /** Queues `f(args...)` and gives its future. The callable and the arguments are copied or moved
      * as by `std::async`, and destroyed before the future is ready. */
@@ -86,14 +96,14 @@ public:
         if constexpr (impl::fits_in_pointer<decltype(call)>())
             impl::post_in_pointer(handle_, call);
         else
-            impl::post(handle_, {}, &posted_, std::move(call));
+            impl::post(handle_, {}, posted_.get(), std::move(call));
     }
 
     /** Like post(), with options. */
     template <class F, class... Args>
     void post_with(const task_options &options, F &&f, Args &&...args)
     {
-        impl::post(handle_, impl::native(options), &posted_,
+        impl::post(handle_, impl::native(options), posted_.get(),
                    impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
     }
 
@@ -152,6 +162,25 @@ public:
     filch_pool *native_handle() const noexcept { return handle_; }
 
 private:
+    /* What posted tasks refer to. They may outlive a pool object that one of them destroys. */
+    struct posted {
+        impl::first_exception thrown;
+        bool is_excused = false;
+
+        template <class Call>
+        void guard(Call &&call) noexcept
+        {
+            thrown.guard_task(std::forward<Call>(call));
+        }
+
+        static void end(void *arg) noexcept
+        {
+            std::unique_ptr<posted> self(static_cast<posted *>(arg));
+            if (!self->is_excused)
+                self->thrown.terminate_if_caught();
+        }
+    };
+
     static config fixed(std::size_t threads)
     {
         config settings{};
@@ -164,12 +193,13 @@ private:
     {
         if (!impl::in_time(status))
             return false;
-        posted_.rethrow();
+        posted_->thrown.conclude(0);
         return true;
     }
 
     filch_pool *handle_ = nullptr;
-    impl::first_exception posted_;
+    std::unique_ptr<posted> posted_ = std::make_unique<posted>();
+    impl::unwinding unwinding_;
 };
 
 /** Declares, for as long as it lives, that the calling task blocks: see filch_blocking_begin(). */

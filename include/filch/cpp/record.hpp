@@ -74,7 +74,7 @@ void submit_record(filch_task_options options, Call &call, Submit submit, Seeds.
         try {
             made->call.emplace(std::move(given.call));
         } catch (...) {
-            given.failure = std::current_exception();
+            given.failure = caught_exception();
         }
     };
     if constexpr (!std::is_trivially_destructible_v<Call>)

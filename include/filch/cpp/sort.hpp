@@ -45,7 +45,7 @@ struct byte_sort {
     {
         const filch_impl_order *order = std::get<sizeof...(Args) - 1>(std::tie(args...));
         std::optional<value_of<Result>> result;
-        static_cast<byte_sort *>(order->ctx)->thrown.guard_unless_caught([&] {
+        static_cast<byte_sort *>(order->ctx)->thrown.guard_step([&] {
             result = impl::evaluate([&] { return Asking(args...); });
         });
         return result ? static_cast<Result>(*result) : Tied(args...);
@@ -60,6 +60,7 @@ struct byte_sort {
         byte_sort shared{less, {}};
         filch_sort_options options{};
         options.stable = stable;
+        options.cancellable = true;
         shared.thrown.conclude(filch_impl_v1_sort(
             pool, base, count, &kernels, {sizeof(T), &shared, nullptr}, &options, sizeof options));
     }
