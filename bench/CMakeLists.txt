@@ -41,9 +41,18 @@ set(bench_generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(GLOB harness CONFIGURE_DEPENDS harness/*.c support/*.c contestants/*.c contestants/*.cpp)
 file(GLOB_RECURSE workloads CONFIGURE_DEPENDS workloads/*.c workloads/*.cpp)
 
+# Some rows race the examples' own code.
+set(examples ${PROJECT_SOURCE_DIR}/examples)
+list(APPEND workloads
+    ${examples}/server/connection.c ${examples}/server/loop.c ${examples}/server/service.c
+    ${examples}/libraries/fftw.c ${examples}/libraries/jxl.c)
+if(BENCH_HAVE_JXL)
+    list(APPEND workloads ${examples}/libraries/pictures.c)
+endif()
+
 # A file named for a rival, such as tbb.cpp or sort_tbb.cpp, is left out if that rival is missing.
 foreach(sources harness workloads)
-    foreach(rival glib libuv openmp tbb pthreadpool pigz)
+    foreach(rival glib libuv openmp tbb pthreadpool pigz fftw jxl)
         string(TOUPPER ${rival} upper)
         if(NOT BENCH_HAVE_${upper})
             list(FILTER ${sources} EXCLUDE REGEX "[/_]${rival}\\.c(pp)?$")

@@ -15,3 +15,8 @@ foreach(example checksum conjugate_gradient imbalance parallel_gzip)
     target_link_libraries(${example} PRIVATE filch::filch ZLIB::ZLIB m)
     filch_warnings(${example})
 endforeach()
+
+add_subdirectory(libraries)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(server)
+endif()

@@ -2,6 +2,8 @@
 
 #include "support/system.h"
 
+#include <filch.h>
+
 bench_pool bench_pool_open(const bench_sample *sample, bench_fn task, unsigned max_threads)
 {
     const bench_pool_ops *ops = sample->library->pool;
@@ -9,6 +11,11 @@ bench_pool bench_pool_open(const bench_sample *sample, bench_fn task, unsigned m
         max_threads = sample->threads;
     bench_pool_config config = {task, sample->threads, max_threads};
     return (bench_pool){ops, ops->create(&config)};
+}
+
+void bench_size_default_pool(const bench_sample *sample)
+{
+    BENCH_CHECK(filch_default_pool_configure(&(filch_config){.parallelism = sample->threads}));
 }
 
 void bench_submit_all(bench_pool pool, uint64_t count)

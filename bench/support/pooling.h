@@ -17,6 +17,9 @@ typedef struct {
 /* A pool of the sample's thread count, which runs `task` for each submission. */
 bench_pool bench_pool_open(const bench_sample *sample, bench_fn task, unsigned max_threads);
 
+/* Gives filch's default pool the sample's thread count. */
+void bench_size_default_pool(const bench_sample *sample);
+
 static inline void bench_submit(bench_pool pool, uint64_t number)
 {
     pool.ops->submit(pool.handle, tally_number(number));

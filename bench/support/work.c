@@ -18,6 +18,12 @@ __attribute__((noinline, aligned(64))) void bench_work(uint64_t steps)
     }
 }
 
+int64_t bench_exponential(uint64_t seed, double mean)
+{
+    double uniform = (double)((bench_hash(~seed) >> 11) + 1) * 0x1p-53;
+    return (int64_t)(-mean * log(uniform));
+}
+
 uint64_t bench_steps_in(int64_t duration)
 {
     double fastest = INFINITY;

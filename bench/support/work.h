@@ -17,6 +17,9 @@ static inline uint64_t bench_hash(uint64_t x)
     return x ^ (x >> 31);
 }
 
+/* A gap between random arrivals, the same for each seed. */
+int64_t bench_exponential(uint64_t seed, double mean);
+
 /* The number of steps that bench_work does in this many nanoseconds on this machine. */
 uint64_t bench_steps_in(int64_t duration);
 

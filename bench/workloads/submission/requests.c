@@ -4,7 +4,6 @@
 #include "support/system.h"
 #include "support/work.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 
@@ -31,12 +30,6 @@ static void serve(void *arg)
     tally_task(arg);
 }
 
-static int64_t exponential(uint64_t seed, double mean)
-{
-    double uniform = (double)((bench_hash(~seed) >> 11) + 1) * 0x1p-53;
-    return (int64_t)(-mean * log(uniform));
-}
-
 static void run(bench_sample *sample)
 {
     size_t count = bench_scaled(sample, USUAL_REQUESTS);
@@ -49,7 +42,7 @@ static void run(bench_sample *sample)
     int64_t due = bench_now();
     bench_start(sample);
     for (size_t i = 0; i < count; i++) {
-        due += exponential(i, MEAN_SERVICE_NS / LOAD / sample->threads);
+        due += bench_exponential(i, MEAN_SERVICE_NS / LOAD / sample->threads);
         if (bench_now() < due)
             bench_sleep_until(due);
         submitted_at[i] = bench_now();
