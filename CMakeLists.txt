@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(filch VERSION 0.2.0 LANGUAGES C DESCRIPTION "A lock-free work-stealing runtime")
 
 string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux is_linux)
@@ -22,7 +22,8 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_UNITY_BUILD OFF) # whatever a parent chose: the sources have private names in common
 if(FILCH_SANITIZE)

@@ -32,7 +32,7 @@ function(bench_objects target)
     target_link_libraries(${target} PUBLIC bench-rivals PkgConfig::jansson Threads::Threads m
         ${CMAKE_DL_LIBS})
     # C++20 for designated initializers, whose omitted fields are meant to be zero.
-    set_target_properties(${target} PROPERTIES C_STANDARD 11 CXX_STANDARD 20)
+    set_target_properties(${target} PROPERTIES CXX_STANDARD 23)
     filch_warnings(${target})
     target_compile_options(${target} PRIVATE -Wno-missing-field-initializers)
 endfunction()

@@ -10,7 +10,6 @@
 #include "contestants/library.h"
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -143,9 +142,9 @@ double bench_ns_per(const bench_sample *sample, double items);
 /* After the timed region: its CPU time over its length, where 200 is two busy CPUs. */
 double bench_cpu_percent(const bench_sample *sample);
 
-__attribute__((noreturn, cold)) void bench_wrong(const char *what, uint64_t actual,
-                                                 uint64_t expected);
-__attribute__((noreturn, cold)) void bench_fail(const char *what, int error);
+[[noreturn]] __attribute__((cold)) void bench_wrong(const char *what, uint64_t actual,
+                                                    uint64_t expected);
+[[noreturn]] __attribute__((cold)) void bench_fail(const char *what, int error);
 
 /* Ends the sample as a wrong answer unless the two are equal. */
 static inline void bench_expect(const char *what, uint64_t actual, uint64_t expected)

@@ -141,7 +141,7 @@ static void digest_files(void *ctx, size_t lo, size_t hi)
         file_in_tree source = {all, entry};
         size_t chunks = (size_t)(entry->size / CHUNK_SIZE + 1);
         filch_reduce_options options = {.grain = 1, .cancellable = true};
-        int error = filch_reduce_with(NULL, 0, chunks, &entry->sum, sizeof entry->sum,
+        int error = filch_reduce_with(nullptr, 0, chunks, &entry->sum, sizeof entry->sum,
                                       digest_chunks, append_digest, &source, &options);
         if (error)
             filch_group_fail(all->group, error == -ECANCELED ? 0 : complain(entry->path, -error));
@@ -178,14 +178,14 @@ static int print_digests(const tree *all)
 
 static int digest_tree(tree *all)
 {
-    int error = filch_scratch_create(NULL, &all->buffers, CHUNK_SIZE, NULL, NULL, NULL);
+    int error = filch_scratch_create(nullptr, &all->buffers, CHUNK_SIZE, nullptr, nullptr, nullptr);
     if (!error)
-        error = filch_group_create(NULL, &all->group);
+        error = filch_group_create(nullptr, &all->group);
     if (!error)
-        error = filch_sort(NULL, all->files, all->count, sizeof *all->files, by_path, NULL);
+        error = filch_sort(nullptr, all->files, all->count, sizeof *all->files, by_path, nullptr);
     if (error)
         return complain("starting", -error);
-    return filch_for_with(NULL, 0, all->count, digest_files, all,
+    return filch_for_with(nullptr, 0, all->count, digest_files, all,
                           &(filch_for_options){.group = all->group});
 }
 
@@ -196,7 +196,7 @@ int main(int argc, char **argv)
         return 2;
     }
     make_binary(stdout);
-    tree all = {0};
+    tree all = {};
     int error =
         chdir(argv[1]) == 0 ? list_files(&all, (char[PATH_MAX]){"."}) : complain(argv[1], errno);
     if (!error)

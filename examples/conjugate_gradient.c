@@ -52,7 +52,8 @@ static void add(void *ctx, void *left, const void *right)
 static double dot(const double *a, const double *b, size_t count)
 {
     double sum = 0;
-    check(filch_reduce(NULL, 0, count, &sum, sizeof sum, add_products, add, &(vector_pair){a, b}));
+    check(
+        filch_reduce(nullptr, 0, count, &sum, sizeof sum, add_products, add, &(vector_pair){a, b}));
     return sum;
 }
 
@@ -88,10 +89,10 @@ static size_t solve(solver *cg)
     size_t steps = 0;
     double error = dot(cg->residual, cg->residual, cg->cells);
     for (double goal = error * TOLERANCE * TOLERANCE; error > goal; steps++) {
-        check(filch_for(NULL, 0, cg->cells, redirect, cg));
-        check(filch_for_2d(NULL, 1, cg->width - 1, 1, cg->width - 1, apply_laplacian, cg));
+        check(filch_for(nullptr, 0, cg->cells, redirect, cg));
+        check(filch_for_2d(nullptr, 1, cg->width - 1, 1, cg->width - 1, apply_laplacian, cg));
         cg->step = error / dot(cg->direction, cg->product, cg->cells);
-        check(filch_for(NULL, 0, cg->cells, advance, cg));
+        check(filch_for(nullptr, 0, cg->cells, advance, cg));
         double last_error = error;
         error = dot(cg->residual, cg->residual, cg->cells);
         cg->turn = error / last_error;

@@ -77,7 +77,7 @@ static void offload_while_there_is_room(void)
 /* On the loop. libuv may merge several rings into one call. */
 static void collect(uv_async_t *rung)
 {
-    for (job *each = atomic_exchange(&finished_jobs, NULL); each; each = each->next) {
+    for (job *each = atomic_exchange(&finished_jobs, nullptr); each; each = each->next) {
         check(each->status, filch_strerror);
         primes += each->primes;
         collected++;
@@ -99,7 +99,7 @@ int main(void)
 
     /* The pool goes first: a worker may still be ringing the bell. */
     check(filch_pool_destroy(pool), filch_strerror);
-    uv_close((uv_handle_t *)&bell, NULL);
+    uv_close((uv_handle_t *)&bell, nullptr);
     uv_run(&loop, UV_RUN_DEFAULT);
     check(uv_loop_close(&loop), uv_strerror);
 

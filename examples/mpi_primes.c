@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 
     /* The pool takes its size and its workers' CPUs from this thread's mask. */
     filch_pool *pool;
-    check(filch_pool_create(&pool, NULL));
+    check(filch_pool_create(&pool, nullptr));
     for (long first = (long)rank * BLOCK; first < LIMIT; first += (long)ranks * BLOCK)
         check(filch_submit(pool, count_block, (void *)(intptr_t)first));
     check(filch_pool_wait(pool, FILCH_FOREVER));

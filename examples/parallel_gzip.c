@@ -119,13 +119,13 @@ static int write_gzip(reader *in, filch_scratch *streams)
     int error = write_bytes(header, sizeof header);
     if (error)
         return error;
-    writer out = {0};
+    writer out = {};
     filch_stage stages[] = {
         {.fn = read_block, .ctx = in},
         {.fn = deflate_block, .ctx = streams, .parallel = true},
         {.fn = write_block, .ctx = &out},
     };
-    error = filch_pipeline(NULL, stages, 3, &(filch_pipeline_options){.limit = in->ring_size});
+    error = filch_pipeline(nullptr, stages, 3, &(filch_pipeline_options){.limit = in->ring_size});
     return error ? error : write_trailer(&out);
 }
 
@@ -141,9 +141,9 @@ int main(int argc, char **argv)
     make_binary(stdout);
 
     filch_scratch *streams;
-    int error =
-        filch_scratch_create(NULL, &streams, sizeof(z_stream), open_stream, close_stream, &level);
-    reader in = {.ring_size = 4 * (size_t)filch_pool_parallelism(NULL)};
+    int error = filch_scratch_create(nullptr, &streams, sizeof(z_stream), open_stream, close_stream,
+                                     &level);
+    reader in = {.ring_size = 4 * (size_t)filch_pool_parallelism(nullptr)};
     in.ring = calloc(in.ring_size, sizeof *in.ring);
     if (!error)
         error = in.ring ? write_gzip(&in, streams) : -ENOMEM;

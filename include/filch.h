@@ -10,8 +10,8 @@
  *   async-signal-safe, and no call is a cancellation point.
  * - A callback must return. If pthread_exit or pthread_cancel ends a thread inside one, the process
  *   aborts with a message. No callback may be left by longjmp or an exception.
- * - A callback may switch to another fiber, which may use filch too. Fork-joins and algorithms on one
- *   thread must end in the reverse order of their starts, or the process aborts with a message.
+ * - A callback may switch to another fiber, which may use filch too. Fork-joins and algorithms on
+ * one thread must end in the reverse order of their starts, or the process aborts with a message.
  */
 #ifndef FILCH_H
 #define FILCH_H

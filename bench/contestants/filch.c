@@ -57,7 +57,7 @@ static void pool_submit(void *handle, void *arg)
 static void pool_submit_batch(void *handle, void *const *args, size_t count)
 {
     const task_pool *self = handle;
-    BENCH_CHECK(filch_submit_batch(self->pool, self->task, args, count, NULL));
+    BENCH_CHECK(filch_submit_batch(self->pool, self->task, args, count, nullptr));
 }
 
 static void pool_destroy(void *handle)

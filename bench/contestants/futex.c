@@ -26,11 +26,11 @@ static void *work(void *handle)
         /* Pairs with the release in post. */
         uint32_t state = atomic_exchange_explicit(&box->state, EMPTY, memory_order_acquire);
         if (state == CLOSED)
-            return NULL;
+            return nullptr;
         if (state == FULL)
             box->task(box->arg);
         else
-            syscall(SYS_futex, &box->state, FUTEX_WAIT_PRIVATE, EMPTY, NULL);
+            syscall(SYS_futex, &box->state, FUTEX_WAIT_PRIVATE, EMPTY, nullptr);
     }
 }
 
@@ -45,7 +45,7 @@ static void *create(const bench_pool_config *config)
 {
     mailbox *box = bench_alloc(1, sizeof *box);
     box->task = config->task;
-    BENCH_CHECK(pthread_create(&box->thread, NULL, work, box));
+    BENCH_CHECK(pthread_create(&box->thread, nullptr, work, box));
     return box;
 }
 
@@ -60,7 +60,7 @@ static void destroy(void *handle)
 {
     mailbox *box = handle;
     post(box, CLOSED);
-    pthread_join(box->thread, NULL);
+    pthread_join(box->thread, nullptr);
     free(box);
 }
 

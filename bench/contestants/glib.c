@@ -15,7 +15,7 @@ static void *create_pool(const bench_pool_config *config, unsigned threads, bool
 {
     task = config->task;
     return bench_need("a GThreadPool",
-                      g_thread_pool_new(call_task, NULL, (gint)threads, exclusive, NULL));
+                      g_thread_pool_new(call_task, nullptr, (gint)threads, exclusive, nullptr));
 }
 
 /* A fixed number of threads of its own. */
@@ -32,7 +32,7 @@ static void *create_shared(const bench_pool_config *config)
 
 static void submit(void *pool, void *arg)
 {
-    g_thread_pool_push(pool, arg, NULL);
+    g_thread_pool_push(pool, arg, nullptr);
 }
 
 static void destroy(void *pool)

@@ -10,21 +10,21 @@ typedef struct {
 
 /* The first match wins, so a longer name stands before its stem. */
 static const known_library known[] = {
-    {"filch", NULL, {&bench_filch_pool, &bench_filch_forks}},
-    {"serial", NULL, {NULL, &bench_serial_forks}},
-    {"futex", NULL, {&bench_futex_pool, NULL}},
-    {"mutex-managed", NULL, {&bench_managed_pool, NULL}},
-    {"mutex", NULL, {&bench_mutex_pool, &bench_mutex_forks}},
-    {"glib-shared", "libglib2.0-dev", {BENCH_IF_GLIB(&bench_glib_shared_pool), NULL}},
-    {"glib", "libglib2.0-dev", {BENCH_IF_GLIB(&bench_glib_pool), NULL}},
-    {"libuv", "libuv1-dev", {BENCH_IF_LIBUV(&bench_libuv_pool), NULL}},
-    {"openmp", "libomp-dev", {NULL, BENCH_IF_OPENMP(&bench_openmp_forks)}},
+    {"filch", nullptr, {&bench_filch_pool, &bench_filch_forks}},
+    {"serial", nullptr, {nullptr, &bench_serial_forks}},
+    {"futex", nullptr, {&bench_futex_pool, nullptr}},
+    {"mutex-managed", nullptr, {&bench_managed_pool, nullptr}},
+    {"mutex", nullptr, {&bench_mutex_pool, &bench_mutex_forks}},
+    {"glib-shared", "libglib2.0-dev", {BENCH_IF_GLIB(&bench_glib_shared_pool), nullptr}},
+    {"glib", "libglib2.0-dev", {BENCH_IF_GLIB(&bench_glib_pool), nullptr}},
+    {"libuv", "libuv1-dev", {BENCH_IF_LIBUV(&bench_libuv_pool), nullptr}},
+    {"openmp", "libomp-dev", {nullptr, BENCH_IF_OPENMP(&bench_openmp_forks)}},
     {"tbb", "libtbb-dev", {BENCH_IF_TBB(&bench_tbb_pool), BENCH_IF_TBB(&bench_tbb_forks)}},
     {"rayon",
      "cargo librust-rayon-dev",
      {BENCH_IF_RAYON(&bench_rayon_pool), BENCH_IF_RAYON(&bench_rayon_forks)}},
-    {"pthreadpool", "libpthreadpool-dev", {NULL, NULL}},
-    {"pigz", "pigz", {NULL, NULL}},
+    {"pthreadpool", "libpthreadpool-dev", {nullptr, nullptr}},
+    {"pigz", "pigz", {nullptr, nullptr}},
 };
 
 static const known_library *find(const char *contestant)
@@ -35,17 +35,17 @@ static const known_library *find(const char *contestant)
             (contestant[length] == '\0' || contestant[length] == '-'))
             return &known[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 const bench_library *bench_library_of(const char *contestant)
 {
     const known_library *found = find(contestant);
-    return found ? &found->library : NULL;
+    return found ? &found->library : nullptr;
 }
 
 const char *bench_package_of(const char *contestant)
 {
     const known_library *found = find(contestant);
-    return found ? found->package : NULL;
+    return found ? found->package : nullptr;
 }

@@ -16,7 +16,7 @@ typedef struct {
 } producer;
 
 static bench_fn task;
-static _Thread_local producer *own;
+static thread_local producer *own;
 
 static void *create(const bench_pool_config *config)
 {
@@ -24,7 +24,7 @@ static void *create(const bench_pool_config *config)
     snprintf(size, sizeof size, "%u", config->threads);
     BENCH_CHECK(uv_os_setenv("UV_THREADPOOL_SIZE", size));
     task = config->task;
-    return NULL;
+    return nullptr;
 }
 
 static void call_task(uv_work_t *request)
@@ -71,7 +71,7 @@ static void leave(void *pool)
         free(request);
     }
     free(own);
-    own = NULL;
+    own = nullptr;
 }
 
 /* Its threads stay until the process ends. */

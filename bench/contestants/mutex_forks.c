@@ -67,7 +67,7 @@ static void *create(unsigned threads)
     pool.worker_count = threads - 1; /* the caller of `run` is the last */
     pool.workers = bench_alloc(threads, sizeof *pool.workers);
     for (unsigned i = 0; i < pool.worker_count; i++)
-        BENCH_CHECK(pthread_create(&pool.workers[i], &attributes, work, NULL));
+        BENCH_CHECK(pthread_create(&pool.workers[i], &attributes, work, nullptr));
     pthread_attr_destroy(&attributes);
     return &pool;
 }
@@ -134,7 +134,7 @@ static void destroy(void *handle)
     pthread_mutex_unlock(&pool.lock);
     pthread_cond_broadcast(&pool.changed);
     for (unsigned i = 0; i < pool.worker_count; i++)
-        pthread_join(pool.workers[i], NULL);
+        pthread_join(pool.workers[i], nullptr);
     free(pool.workers);
 }
 

@@ -56,7 +56,7 @@ static void *work(void *arg)
         }
     }
     pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    return nullptr;
 }
 
 /* Called with the lock held, which it drops while joining. */
@@ -66,14 +66,14 @@ static void resize(mutex_pool *pool, unsigned wanted)
     for (; pool->started < wanted; pool->started++) {
         worker_start *start = bench_alloc(1, sizeof *start);
         *start = (worker_start){pool, pool->started};
-        BENCH_CHECK(pthread_create(&pool->workers[pool->started], NULL, work, start));
+        BENCH_CHECK(pthread_create(&pool->workers[pool->started], nullptr, work, start));
     }
     if (pool->started > wanted)
         pthread_cond_broadcast(&pool->work_ready);
     while (pool->started > wanted) {
         pthread_t leaving = pool->workers[--pool->started];
         pthread_mutex_unlock(&pool->lock);
-        pthread_join(leaving, NULL);
+        pthread_join(leaving, nullptr);
         pthread_mutex_lock(&pool->lock);
     }
 }
@@ -87,9 +87,9 @@ static void *create(const bench_pool_config *config)
     pool->workers = bench_alloc(pool->config.max_threads, sizeof *pool->workers);
     pool->capacity = FIRST_CAPACITY;
     pool->ring = bench_alloc(pool->capacity, sizeof *pool->ring);
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work_ready, NULL);
-    pthread_cond_init(&pool->closed, NULL);
+    pthread_mutex_init(&pool->lock, nullptr);
+    pthread_cond_init(&pool->work_ready, nullptr);
+    pthread_cond_init(&pool->closed, nullptr);
     pthread_mutex_lock(&pool->lock);
     resize(pool, config->threads);
     pthread_mutex_unlock(&pool->lock);
@@ -159,13 +159,13 @@ static void *manage(void *arg)
             resize(pool, pool->started - 1);
     }
     pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    return nullptr;
 }
 
 static void *create_managed(const bench_pool_config *config)
 {
     mutex_pool *pool = create(config);
-    BENCH_CHECK(pthread_create(&pool->manager, NULL, manage, pool));
+    BENCH_CHECK(pthread_create(&pool->manager, nullptr, manage, pool));
     return pool;
 }
 
@@ -176,7 +176,7 @@ static void destroy_managed(void *handle)
     pool->closing = true;
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_signal(&pool->closed);
-    pthread_join(pool->manager, NULL);
+    pthread_join(pool->manager, nullptr);
     destroy(pool);
 }
 

@@ -9,7 +9,7 @@ static int team_size;
 static void *create(unsigned threads)
 {
     team_size = (int)threads;
-    return NULL;
+    return nullptr;
 }
 
 static void run(void *pool, bench_fn fn, void *arg)

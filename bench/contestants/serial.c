@@ -4,7 +4,7 @@
 static void *create(unsigned threads)
 {
     (void)threads;
-    return NULL;
+    return nullptr;
 }
 
 static void run(void *pool, bench_fn fn, void *arg)

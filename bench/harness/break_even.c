@@ -14,8 +14,8 @@ static bool is_point_of(const json_t *row, const json_t *curve)
  */
 static double crossing(const json_t *rows, const json_t *curve, double level)
 {
-    const json_t *above = NULL;
-    const json_t *below = NULL;
+    const json_t *above = nullptr;
+    const json_t *below = nullptr;
     size_t i;
     const json_t *row;
     json_array_foreach (rows, i, row)

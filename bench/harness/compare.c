@@ -41,7 +41,7 @@ static outcome weigh(const json_t *before, const json_t *after)
     if (old.runs < FEWEST_RUNS || new.runs < FEWEST_RUNS)
         return TOO_FEW_RUNS;
     double change = row_number(after, "median") - row_number(before, "median");
-    if ((new.low <= old.high &&old.low <= new.high) ||
+    if ((new.low <= old.high && old.low <= new.high) ||
         fabs(change) <= LAYOUT_NOISE * fabs(row_number(before, "median")))
         return UNCHANGED;
     return (change > 0) == json_is_true(json_object_get(after, "higher_is_better")) ? BETTER
@@ -81,11 +81,11 @@ bool compare(const json_t *old_results, const json_t *new_results)
 
     const json_t *old_rows = json_object_get(old_results, "rows");
     const json_t *new_rows = json_object_get(new_results, "rows");
-    size_t counts[OUTCOME_COUNT] = {0}, i;
+    size_t counts[OUTCOME_COUNT] = {}, i;
     bool filch_held = true;
     const json_t *row;
     json_array_foreach (new_rows, i, row) {
-        const json_t *before = rows_find(old_rows, row, NULL);
+        const json_t *before = rows_find(old_rows, row, nullptr);
         outcome found = weigh(before, row);
         counts[found]++;
         if (found == BETTER || found == WORSE)
@@ -94,7 +94,7 @@ bool compare(const json_t *old_results, const json_t *new_results)
             filch_held = false;
     }
     json_array_foreach (old_rows, i, row)
-        counts[UNPAIRED] += !rows_find(new_rows, row, NULL);
+        counts[UNPAIRED] += !rows_find(new_rows, row, nullptr);
 
     printf("%zu better, %zu worse, %zu within the noise, %zu with fewer than %d runs, "
            "%zu not in both files\n",

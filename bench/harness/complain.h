@@ -9,6 +9,6 @@ enum {
 };
 
 /* Prints the message and exits with EXIT_REFUSED. */
-__attribute__((format(printf, 1, 2))) _Noreturn void refuse(const char *format, ...);
+[[noreturn]] __attribute__((format(printf, 1, 2))) void refuse(const char *format, ...);
 
 #endif

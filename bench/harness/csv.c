@@ -60,7 +60,7 @@ static void write_line(const json_t *results, const json_t *row, FILE *file)
 void csv_write(const json_t *results, FILE *file)
 {
     const json_t *rows = json_object_get(results, "rows");
-    write_line(results, NULL, file);
+    write_line(results, nullptr, file);
     for (size_t i = 0; i < json_array_size(rows); i++)
         write_line(results, json_array_get(rows, i), file);
 }

@@ -48,8 +48,8 @@ static void finish(const options *chosen, json_t *results)
 static bool race_all(const options *chosen)
 {
     plan races = plan_make(chosen);
-    save("--json", chosen->json_path, NULL, NULL);
-    save("--csv", chosen->csv_path, NULL, NULL);
+    save("--json", chosen->json_path, nullptr, nullptr);
+    save("--csv", chosen->csv_path, nullptr, nullptr);
     json_t *results = results_new();
     json_t *rows = json_object_get(results, "rows");
     if (chosen->against)

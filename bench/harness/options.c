@@ -42,29 +42,29 @@ static const char usage[] =
     "  --help             show this text\n";
 
 static const struct option known_options[] = {
-    {"list", no_argument, NULL, 'l'},
-    {"quick", no_argument, NULL, 'k'},
-    {"smoke", no_argument, NULL, 'm'},
-    {"rivals", required_argument, NULL, 'r'},
-    {"variants", required_argument, NULL, 'v'},
-    {"threads", required_argument, NULL, 't'},
-    {"producers", required_argument, NULL, 'p'},
-    {"task-sizes", required_argument, NULL, 'z'},
-    {"scale", required_argument, NULL, 'x'},
-    {"static", no_argument, NULL, 'a'},
-    {"against", required_argument, NULL, 'b'},
-    {"targets", no_argument, NULL, 'g'},
-    {"runs", required_argument, NULL, 'n'},
-    {"timeout", required_argument, NULL, 'w'},
-    {"format", required_argument, NULL, 'f'},
-    {"json", required_argument, NULL, 'j'},
-    {"csv", required_argument, NULL, 'c'},
-    {"quiet", no_argument, NULL, 'q'},
-    {"once", required_argument, NULL, 'o'},
-    {"show", no_argument, NULL, 's'},
-    {"compare", no_argument, NULL, 'd'},
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
+    {"list", no_argument, nullptr, 'l'},
+    {"quick", no_argument, nullptr, 'k'},
+    {"smoke", no_argument, nullptr, 'm'},
+    {"rivals", required_argument, nullptr, 'r'},
+    {"variants", required_argument, nullptr, 'v'},
+    {"threads", required_argument, nullptr, 't'},
+    {"producers", required_argument, nullptr, 'p'},
+    {"task-sizes", required_argument, nullptr, 'z'},
+    {"scale", required_argument, nullptr, 'x'},
+    {"static", no_argument, nullptr, 'a'},
+    {"against", required_argument, nullptr, 'b'},
+    {"targets", no_argument, nullptr, 'g'},
+    {"runs", required_argument, nullptr, 'n'},
+    {"timeout", required_argument, nullptr, 'w'},
+    {"format", required_argument, nullptr, 'f'},
+    {"json", required_argument, nullptr, 'j'},
+    {"csv", required_argument, nullptr, 'c'},
+    {"quiet", no_argument, nullptr, 'q'},
+    {"once", required_argument, nullptr, 'o'},
+    {"show", no_argument, nullptr, 's'},
+    {"compare", no_argument, nullptr, 'd'},
+    {"help", no_argument, nullptr, 'h'},
+    {nullptr, 0, nullptr, 0},
 };
 
 static output_format parse_format(char *text)
@@ -148,7 +148,7 @@ static void fill_in_defaults(options *chosen)
 void options_parse(options *chosen, int argc, char **argv)
 {
     *chosen = (options){.mode = MODE_RACE};
-    for (int option; (option = getopt_long(argc, argv, "h", known_options, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, "h", known_options, nullptr)) != -1;)
         apply(chosen, option, optarg);
     take_operands(chosen, argc - optind, argv + optind);
     fill_in_defaults(chosen);

@@ -88,10 +88,10 @@ const char *case_variant(const bench_case *which)
 static number_list axis(const options *chosen, const number_list *asked, const int64_t *usual)
 {
     if (usual[0] == 0)
-        return (number_list){{0}, 1};
+        return (number_list){{}, 1};
     if (asked->count > 0)
         return *asked;
-    number_list values = {{0}, 0};
+    number_list values = {{}, 0};
     size_t most = chosen->smoke ? 2 : BENCH_MAX_AXIS;
     for (size_t i = 0; i < most && usual[i]; i++)
         values.at[values.count++] =
@@ -105,7 +105,7 @@ static number_list thread_axis(const options *chosen, const bench_workload *work
         return axis(chosen, &chosen->threads, workload->threads);
 
     /* --quick stays quick on a large machine by skipping the steps between. */
-    int64_t doubling[BENCH_MAX_AXIS] = {0};
+    int64_t doubling[BENCH_MAX_AXIS] = {};
     size_t count = 0;
     for (unsigned threads = 1; threads < bench_cpu_count(); threads *= 2)
         if (threads == 1 || !chosen->quick)
@@ -144,7 +144,7 @@ plan plan_make(const options *chosen)
     refuse_unknown("rival", &chosen->rivals, names_rival);
     refuse_unknown("variant", &chosen->variants, names_variant);
 
-    plan made = {NULL, 0};
+    plan made = {nullptr, 0};
     for (const bench_workload *const *each = registry_workloads(); *each; each++) {
         const bench_workload *workload = *each;
         if (!includes_workload(chosen, workload))

@@ -99,7 +99,7 @@ static json_t *make_row(const bench_case *which, const bench_metric *metric, con
     const bench_entry *entry = one->entry;
     bool reference = entry->reference || one->build == BUILD_OTHER;
     const char *role = is_judged(one) ? "filch" : reference ? "reference" : "rival";
-    const char *package = one->status == SAMPLE_MISSING ? bench_package_of(entry->name) : NULL;
+    const char *package = one->status == SAMPLE_MISSING ? bench_package_of(entry->name) : nullptr;
     /* clang-format off */
     return json_pack("{s:s, s:s, s:s*, s:i, s:i, s:I, s:f, s:s, s:s, s:b, s:s+, s:s, s:s, s:s*, s:s*}",
         "workload", which->workload->name,

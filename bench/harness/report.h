@@ -3,7 +3,6 @@
 #define BENCH_REPORT_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* The table goes to standard output in three parts, so that rows can appear as they are made. */
 void table_heading(const json_t *results);

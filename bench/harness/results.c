@@ -35,7 +35,7 @@ static json_t *describe_build(void)
 json_t *results_new(void)
 {
     char date[32];
-    time_t now = time(NULL);
+    time_t now = time(nullptr);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
     return json_pack("{s:i, s:s, s:o, s:o, s:[]}", "filch_bench", FORMAT_VERSION, "date", date,
                      "machine", describe_machine(), "versions", describe_build(), "rows");
@@ -88,7 +88,7 @@ double row_number(const json_t *row, const char *field)
 
 bool row_has(const json_t *row, const char *field)
 {
-    return json_object_get(row, field) != NULL;
+    return json_object_get(row, field) != nullptr;
 }
 
 bool row_is(const json_t *row, const char *field, const char *text)
@@ -115,5 +115,5 @@ json_t *rows_find(const json_t *rows, const json_t *like, const char *except)
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (rows_match(json_array_get(rows, i), like, except))
             return json_array_get(rows, i);
-    return NULL;
+    return nullptr;
 }

@@ -6,7 +6,6 @@
 #define BENCH_RESULTS_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* Describes this machine and build, and has no rows yet. */
 json_t *results_new(void);

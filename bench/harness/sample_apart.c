@@ -96,8 +96,8 @@ static pid_t start(const command *line, const options *chosen, filch_build build
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    char **environment = environment_with(build == BUILD_OTHER ? chosen->against : NULL);
-    int error = posix_spawn(&child, path, &actions, NULL, line->argv, environment);
+    char **environment = environment_with(build == BUILD_OTHER ? chosen->against : nullptr);
+    int error = posix_spawn(&child, path, &actions, nullptr, line->argv, environment);
     free(environment);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
@@ -107,7 +107,7 @@ static pid_t start(const command *line, const options *chosen, filch_build build
 
 static bool read_report(int input, const bench_workload *workload, measurement *taken)
 {
-    json_t *report = json_loadfd(input, 0, NULL);
+    json_t *report = json_loadfd(input, 0, nullptr);
     bool whole = json_unpack(report, "{s:F, s:F, s:F}", "wall_s", &taken->wall_s, "cpu_s",
                              &taken->cpu_s, "peak_mib", &taken->peak_mib) == 0;
     FOR_EACH (bench_metric, metric, workload->metrics, name)

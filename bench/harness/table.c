@@ -98,7 +98,7 @@ void table_rows(const json_t *rows, size_t first)
 {
     for (size_t i = first; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        const json_t *previous = i > 0 ? json_array_get(rows, i - 1) : NULL;
+        const json_t *previous = i > 0 ? json_array_get(rows, i - 1) : nullptr;
         if (!row_is(previous, "workload", row_text(row, "workload")))
             printf("\n%s: %s\n    %-20s%10s%8s%7s%9s\n", row_text(row, "workload"),
                    row_text(row, "summary"), "", "median", "+/-", "CPU", "peak MiB");

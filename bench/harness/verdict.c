@@ -16,7 +16,7 @@ static bool is_as_good(const json_t *row, double value, double factor, double ot
 /* The named contestant's row, or else the best rival's; NULL if it has no figure. */
 static const json_t *opponent(const json_t *group, const char *name)
 {
-    const json_t *best = NULL;
+    const json_t *best = nullptr;
     for (size_t i = 0; i < json_array_size(group); i++) {
         const json_t *row = json_array_get(group, i);
         bool eligible = name ? row_is(row, "contestant", name) : row_is(row, "role", "rival");
@@ -56,7 +56,7 @@ static const bench_target *find_target(const bench_workload *workload, const jso
             (!target->threads || row_number(row, "threads") == target->threads) &&
             (!target->producers || row_number(row, "producers") == target->producers))
             return target;
-    return NULL;
+    return nullptr;
 }
 
 static void judge(json_t *row, const bench_target *target, const json_t *group)
@@ -91,7 +91,7 @@ static const json_t *other_build(const json_t *group, const json_t *row)
 
 void verdict_give(const bench_workload *workload, json_t *group, bool with_ratio)
 {
-    const json_t *best = with_ratio ? opponent(group, NULL) : NULL;
+    const json_t *best = with_ratio ? opponent(group, nullptr) : nullptr;
     for (size_t i = 0; i < json_array_size(group); i++) {
         json_t *row = json_array_get(group, i);
         if (!row_is(row, "role", "filch") || !row_has(row, "median"))

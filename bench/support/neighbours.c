@@ -31,7 +31,7 @@ void bench_beside_neighbours(void (*run)(bench_sample *sample), bench_sample *sa
     run(sample);
     for (unsigned i = 0; i < count; i++) {
         kill(neighbours[i], SIGKILL);
-        waitpid(neighbours[i], NULL, 0);
+        waitpid(neighbours[i], nullptr, 0);
     }
     free(neighbours);
 }

@@ -41,7 +41,7 @@ void bench_sleep(int64_t duration)
 void bench_sleep_until(int64_t deadline)
 {
     struct timespec time = {deadline / BENCH_SECOND, deadline % BENCH_SECOND};
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR)
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, nullptr) == EINTR)
         continue;
 }
 
@@ -118,7 +118,7 @@ static double status_bytes(const char *name)
 {
     char kib[64] = "";
     bench_check(name, bench_read_field("/proc/self/status", name, kib, sizeof kib) ? 0 : ENOENT);
-    return strtod(kib, NULL) * 1024;
+    return strtod(kib, nullptr) * 1024;
 }
 
 double bench_resident_bytes(void)

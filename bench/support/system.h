@@ -2,7 +2,6 @@
 #ifndef BENCH_SYSTEM_H
 #define BENCH_SYSTEM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

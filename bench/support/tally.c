@@ -13,13 +13,13 @@ enum { MAX_THREADS = 1 << 16, SLOT_SIZE = 128, SPINS_PER_YIELD = 1024 };
 #define POLL_NS (50 * BENCH_US)
 
 typedef struct {
-    _Alignas(SLOT_SIZE) _Atomic(uint64_t) count;
+    alignas(SLOT_SIZE) _Atomic(uint64_t) count;
     uint64_t sum;
 } slot;
 
 static slot slots[MAX_THREADS];
 static _Atomic(unsigned) slots_taken;
-static _Thread_local slot *own;
+static thread_local slot *own;
 
 __attribute__((noinline)) static slot *take_slot(void)
 {

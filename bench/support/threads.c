@@ -13,7 +13,7 @@ static void *enter(void *index)
 {
     pthread_barrier_wait(&all_exist);
     job((uintptr_t)index);
-    return NULL;
+    return nullptr;
 }
 
 void bench_on_threads(size_t count, void (*fn)(size_t index))
@@ -23,11 +23,11 @@ void bench_on_threads(size_t count, void (*fn)(size_t index))
     pthread_attr_t attributes;
     BENCH_CHECK(pthread_attr_init(&attributes));
     BENCH_CHECK(pthread_attr_setstacksize(&attributes, STACK_SIZE));
-    BENCH_CHECK(pthread_barrier_init(&all_exist, NULL, (unsigned)count));
+    BENCH_CHECK(pthread_barrier_init(&all_exist, nullptr, (unsigned)count));
     for (uintptr_t i = 0; i < count; i++)
         BENCH_CHECK(pthread_create(&threads[i], &attributes, enter, (void *)i));
     for (size_t i = 0; i < count; i++)
-        BENCH_CHECK(pthread_join(threads[i], NULL));
+        BENCH_CHECK(pthread_join(threads[i], nullptr));
     pthread_barrier_destroy(&all_exist);
     pthread_attr_destroy(&attributes);
     free(threads);

@@ -31,7 +31,7 @@ BENCH_WORKLOAD(known,
         {"twice-slow", by_name, .note = "=1+1, \"quoted\""},
         {"slowest-of-all", by_name},
         {"ref", by_name, .reference = true},
-        {"tbb", NULL},
+        {"tbb", nullptr},
     })
 /* clang-format on */
 

@@ -36,11 +36,11 @@ bytes picture_encode(uint32_t side, picture_runner runner)
     JxlColorEncoding colours;
     JxlColorEncodingSetToSRGB(&colours, JXL_FALSE);
 
-    JxlEncoder *encoder = JxlEncoderCreate(NULL);
+    JxlEncoder *encoder = JxlEncoderCreate(nullptr);
     require(encoder, "making an encoder");
     if (runner.function)
         require(!JxlEncoderSetParallelRunner(encoder, runner.function, runner.opaque), "a runner");
-    JxlEncoderFrameSettings *settings = JxlEncoderFrameSettingsCreate(encoder, NULL);
+    JxlEncoderFrameSettings *settings = JxlEncoderFrameSettingsCreate(encoder, nullptr);
     require(!JxlEncoderSetBasicInfo(encoder, &info) &&
                 !JxlEncoderSetColorEncoding(encoder, &colours) &&
                 !JxlEncoderFrameSettingsSetOption(settings, JXL_ENC_FRAME_SETTING_EFFORT, 4) &&
@@ -61,7 +61,7 @@ bytes picture_encode(uint32_t side, picture_runner runner)
 bytes picture_decode(bytes file, uint32_t side, picture_runner runner)
 {
     bytes pixels = allocate((size_t)side * side * CHANNELS);
-    JxlDecoder *decoder = JxlDecoderCreate(NULL);
+    JxlDecoder *decoder = JxlDecoderCreate(nullptr);
     require(decoder, "making a decoder");
     if (runner.function)
         require(!JxlDecoderSetParallelRunner(decoder, runner.function, runner.opaque), "a runner");

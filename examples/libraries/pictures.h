@@ -5,8 +5,6 @@
 
 #include <jxl/parallel_runner.h>
 
-#include <stdbool.h>
-
 /* The receiver frees `data`. */
 typedef struct {
     uint8_t *data;

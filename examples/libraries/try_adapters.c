@@ -46,8 +46,8 @@ static void find_serial_results(void)
     fftw_plan serial = make_plan();
     fftw_execute(serial);
     fftw_destroy_plan(serial);
-    serial_file = picture_encode(SIDE, (picture_runner){0});
-    serial_pixels = picture_decode(serial_file, SIDE, (picture_runner){0});
+    serial_file = picture_encode(SIDE, (picture_runner){});
+    serial_pixels = picture_decode(serial_file, SIDE, (picture_runner){});
 }
 
 static void use_libraries(void)
@@ -59,7 +59,7 @@ static void use_libraries(void)
         require(cabs(spectrum[i] - serial_spectrum[i]) < 1e-6, "the spectrum");
     fftw_free(spectrum);
 
-    picture_runner runner = {jxl_run_on_filch, NULL};
+    picture_runner runner = {jxl_run_on_filch, nullptr};
     require(bytes_match(picture_encode(SIDE, runner), serial_file), "the compressed picture");
     require(bytes_match(picture_decode(serial_file, SIDE, runner), serial_pixels), "the pixels");
 }
@@ -83,7 +83,7 @@ int main(void)
     require(!filch_default_pool_configure(&(filch_config){.parallelism = THREADS}), "the pool");
     require(fftw_init_threads(), "FFTW's threads");
     find_serial_results();
-    require(fftw_use_filch(NULL), "FFTW's threads");
+    require(fftw_use_filch(nullptr), "FFTW's threads");
     plan = make_plan();
     char *steps = fftw_sprint_plan(plan);
     require(strstr(steps, "-thr-"), "the plan is serial");
@@ -92,11 +92,11 @@ int main(void)
     use_libraries();
     puts("from main: right");
 
-    require(!filch_for(NULL, 0, NESTED_CALLS, in_a_loop, NULL), "the outer loop");
+    require(!filch_for(nullptr, 0, NESTED_CALLS, in_a_loop, nullptr), "the outer loop");
     puts("nested in a loop: right");
 
     filch_group *group;
-    require(!filch_group_create(NULL, &group), "making a group");
+    require(!filch_group_create(nullptr, &group), "making a group");
     require(!filch_group_submit(group, in_a_cancelled_task, group), "submitting");
     require(filch_group_wait(group, FILCH_FOREVER) == -ECANCELED, "the group's status");
     filch_group_destroy(group);

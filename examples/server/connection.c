@@ -14,7 +14,7 @@ void connection_take_reply(connection *self, request *answered)
         free(answered);
         return;
     }
-    answered->next = NULL;
+    answered->next = nullptr;
     *(self->first_reply ? &self->last_reply->next : &self->first_reply) = answered;
     self->last_reply = answered;
 }

@@ -57,7 +57,7 @@ int server_listen(uint16_t *port)
 /* The write is under the lock, since the loop may end as soon as it has the last reply. */
 void server_reply(request *answered)
 {
-    answered->next = NULL;
+    answered->next = nullptr;
     pthread_mutex_lock(&replies_lock);
     if (!replies)
         must(eventfd_write(replies_ready, 1), "eventfd_write");
@@ -72,7 +72,7 @@ static void attend(connection *client, bool hung_up)
     if (client->socket >= 0) {
         uint32_t events = hung_up ? 0 : connection_advance(client);
         if (!events) {
-            watch(EPOLL_CTL_DEL, client->socket, 0, NULL);
+            watch(EPOLL_CTL_DEL, client->socket, 0, nullptr);
             connection_close(client);
         } else if (events != client->watched) {
             watch(EPOLL_CTL_MOD, client->socket, events, client);
@@ -89,9 +89,9 @@ static void attend(connection *client, bool hung_up)
 static void collect_replies(void)
 {
     pthread_mutex_lock(&replies_lock);
-    must(eventfd_read(replies_ready, &(eventfd_t){0}), "eventfd_read");
+    must(eventfd_read(replies_ready, &(eventfd_t){}), "eventfd_read");
     request *next = replies;
-    replies = NULL;
+    replies = nullptr;
     replies_end = &replies;
     pthread_mutex_unlock(&replies_lock);
     while (next) {
@@ -105,11 +105,11 @@ static void collect_replies(void)
 
 static void accept_client(const service *answerer, int64_t deadline_ns)
 {
-    int accepted = accept4(listening, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int accepted = accept4(listening, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (accepted < 0)
         return;
-    connection *client = client_count < MAX_CLIENTS ? malloc(sizeof *client) : NULL;
-    void *session = client ? answerer->open(deadline_ns) : NULL;
+    connection *client = client_count < MAX_CLIENTS ? malloc(sizeof *client) : nullptr;
+    void *session = client ? answerer->open(deadline_ns) : nullptr;
     if (!session) {
         free(client);
         close(accepted);
@@ -132,12 +132,12 @@ static void finish_clients(bool at_once)
 
 static void begin_shutdown(int64_t grace_ns)
 {
-    watch(EPOLL_CTL_DEL, stopping, 0, NULL);
-    watch(EPOLL_CTL_DEL, listening, 0, NULL);
+    watch(EPOLL_CTL_DEL, stopping, 0, nullptr);
+    watch(EPOLL_CTL_DEL, listening, 0, nullptr);
     close(listening);
     listening = -1;
     struct itimerspec grace = {.it_value = {grace_ns / 1000000000, grace_ns % 1000000000}};
-    must(timerfd_settime(grace_over, 0, &grace, NULL), "timerfd_settime");
+    must(timerfd_settime(grace_over, 0, &grace, nullptr), "timerfd_settime");
     finish_clients(false);
 }
 

@@ -17,7 +17,7 @@ enum { LONGEST_DEADLINE_MS = 24 * 3600 * 1000 };
 
 int main(int argc, char **argv)
 {
-    char *end = NULL;
+    char *end = nullptr;
     int64_t deadline_ms = argc == 2 ? strtoll(argv[1], &end, 10) : 0;
     if (deadline_ms < 1 || deadline_ms > LONGEST_DEADLINE_MS || *end != '\0')
         errx(2, "usage: server DEADLINE_MS, from 1 to %d", LONGEST_DEADLINE_MS);
@@ -26,7 +26,7 @@ int main(int argc, char **argv)
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
     int stop = signalfd(-1, &signals, SFD_CLOEXEC);
     if (stop < 0)
         err(EXIT_FAILURE, "signalfd");
@@ -40,5 +40,5 @@ int main(int argc, char **argv)
     printf("listening on 127.0.0.1 port %u\n", port);
     fflush(stdout);
     server_run(&filch_service, listener, stop, deadline_ms * 1000000);
-    return filch_pool_shutdown(NULL, FILCH_DRAIN, FILCH_FOREVER) ? EXIT_FAILURE : EXIT_SUCCESS;
+    return filch_pool_shutdown(nullptr, FILCH_DRAIN, FILCH_FOREVER) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

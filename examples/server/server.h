@@ -3,7 +3,6 @@
 #ifndef SERVER_H
 #define SERVER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { LINE_SIZE = 256 };

@@ -58,7 +58,7 @@ static int answer(char *line, filch_group *deadline)
     } else if (is_command(line, "primes ", LARGEST_N, &number)) {
         atomic_size_t primes = 0;
         filch_for_options options = {.group = deadline, .name = "primes"};
-        int error = filch_for_with(NULL, 0, number, count_primes, &primes, &options);
+        int error = filch_for_with(nullptr, 0, number, count_primes, &primes, &options);
         snprintf(line, LINE_SIZE, "%zu", atomic_load(&primes));
         return error;
     } else {
@@ -83,7 +83,7 @@ static void finish(void *arg, int status)
 {
     (void)status;
     request *asked = arg;
-    filch_group_close(asked->state, NULL);
+    filch_group_close(asked->state, nullptr);
     server_reply(asked);
 }
 
@@ -92,9 +92,9 @@ static void *session_open(int64_t deadline_ns)
 {
     filch_group_options options = {.limit = 1, .queue_limit = QUEUED_PER_CONNECTION};
     session *self = malloc(sizeof *self);
-    if (!self || filch_group_create_with(NULL, &self->requests, &options) != 0) {
+    if (!self || filch_group_create_with(nullptr, &self->requests, &options) != 0) {
         free(self);
-        return NULL;
+        return nullptr;
     }
     self->deadline_ns = deadline_ns;
     return self;
@@ -106,15 +106,15 @@ static int session_submit(void *arg, request *asked)
     const session *self = arg;
     filch_group *deadline;
     filch_group_options nested = {.parent = self->requests, .timeout_ns = self->deadline_ns};
-    int error = filch_group_create_with(NULL, &deadline, &nested);
+    int error = filch_group_create_with(nullptr, &deadline, &nested);
     if (error)
         return error;
     asked->state = deadline;
     filch_task_options options = {
         .group = self->requests, .name = "request", .no_wait = true, .done = finish};
-    error = filch_submit_with(NULL, serve, asked, &options);
+    error = filch_submit_with(nullptr, serve, asked, &options);
     if (error)
-        filch_group_close(deadline, NULL);
+        filch_group_close(deadline, nullptr);
     return error;
 }
 
@@ -122,7 +122,7 @@ static void session_close(void *arg)
 {
     session *self = arg;
     filch_group_cancel(self->requests);
-    filch_group_close(self->requests, NULL);
+    filch_group_close(self->requests, nullptr);
     free(self);
 }
 

@@ -14,8 +14,8 @@
 #include <filch/impl/fork_stack.h>
 
 /** Runs `fn(arg)` as a task of `pool`, and returns when it is done. The calling thread runs it at
- * once, on its own stack, however busy the pool is. Only from outside a pool that is paused or `fifo`
- * is it queued for a worker. A NULL `fn` does nothing. */
+ * once, on its own stack, however busy the pool is. Only from outside a pool that is paused or
+ * `fifo` is it queued for a worker. A NULL `fn` does nothing. */
 FILCH_API void filch_run(filch_pool *pool, filch_fn fn, void *arg);
 
 /** Runs `a(a_arg)` and `b(b_arg)`, in parallel if a thread is free, and returns when both are done.

@@ -22,9 +22,9 @@ FILCH_API int filch_async_with(filch_pool *pool, filch_future **future, void *(*
  *
  * A task of the pool that waits #FILCH_FOREVER runs the future's task itself if that is still
  * queued, and the tasks that the future depends on. Timed waits and outside threads run none.
- * @return 0; `-ECANCELED`; the error of a promise; `-ETIMEDOUT` only if this wait ran out; `-EDEADLK`
- * if the future needs the
- * calling task to end; `-EINVAL`; `-ESHUTDOWN` in a forked child. */
+ * @return 0; `-ECANCELED`; the error of a promise; `-ETIMEDOUT` only if this wait ran out;
+ * `-EDEADLK` if the future needs the calling task to end; `-EINVAL`; `-ESHUTDOWN` in a forked
+ * child. */
 FILCH_API int filch_future_get(filch_future *future, void **result, int64_t timeout);
 
 /** Whether filch_future_get() would return at once. */
@@ -93,7 +93,8 @@ FILCH_API int filch_async_with_sized(filch_pool *pool, filch_future **future, vo
 FILCH_API int filch_future_then_with_sized(filch_future *source, filch_future **next,
                                            filch_then_fn fn, void *arg,
                                            const filch_task_options *options, size_t size);
-/* For C++, whose futures own their sources: filch_future_cancel, and then the same for each source. */
+/* For C++, whose futures own their sources: filch_future_cancel, and then the same for each source.
+ */
 FILCH_API int filch_impl_v2_cancel_upstream(filch_future *future);
 #define filch_async_with(...) filch_async_with_sized(__VA_ARGS__, sizeof(filch_task_options))
 #define filch_future_then_with(...)                                                                \

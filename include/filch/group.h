@@ -20,8 +20,8 @@ typedef struct {
     bool detached;
     /** Nest in this group of the same pool, for good, instead of the calling task's. */
     filch_group *parent;
-    /** The group fails by itself with `-FILCH_EEXPIRED` this long after it was made, unless it has been
-     * cancelled. Default: never. */
+    /** The group fails by itself with `-FILCH_EEXPIRED` this long after it was made, unless it has
+     * been cancelled. Default: never. */
     int64_t timeout_ns;
     /** As the pool's: the most outside submissions to this group that may be queued and not yet
      * started. Default: no limit. */
@@ -61,15 +61,16 @@ FILCH_API void filch_group_fail(filch_group *group, int error);
 /** What filch_group_wait() would return if the group were empty now. Cheap enough to poll. */
 FILCH_API int filch_group_status(filch_group *group);
 
-/** Clears the cancellation or failure of an empty group. Nothing else does. No thread may be submitting
- * to the group or waiting for it. It is cancelled again if it is still nested in one that is.
+/** Clears the cancellation or failure of an empty group. Nothing else does. No thread may be
+ * submitting to the group or waiting for it. It is cancelled again if it is still nested in one
+ * that is.
  * @return 0; `-EBUSY` if it has tasks; `-EINVAL`. */
 FILCH_API int filch_group_reset(filch_group *group);
 
 /** Gives up the group without waiting: its last task frees it, and only its tasks may still use it.
  * `emptied` may be NULL; otherwise it gets a future that ends then, with the group's status.
- * @return 0; `-EINVAL`; or, if there can be no future, `-ENOMEM` or `-ESHUTDOWN`, and the caller still
- * has the group. */
+ * @return 0; `-EINVAL`; or, if there can be no future, `-ENOMEM` or `-ESHUTDOWN`, and the caller
+ * still has the group. */
 FILCH_API int filch_group_close(filch_group *group, filch_future **emptied);
 
 /** Waits for the group's tasks and frees it. From a task of the group it does not wait, and the

@@ -5,10 +5,10 @@
  * of another. The caller takes part as in filch_run(), and the call returns when no callback is
  * running. Its callbacks have the caller's floating-point mode.
  *
- * A loop, reduce, scan or sort does all its work, even in a cancelled task or with no pool to be had,
- * unless its options say otherwise. With a `group` it stops when that is cancelled or fails, and
- * returns the group's status. If it is `cancellable` it stops when the calling task of any pool is
- * cancelled (filch_cancelled()), and returns `-ECANCELED`. Either kind also stops in a discard.
+ * A loop, reduce, scan or sort does all its work, even in a cancelled task or with no pool to be
+ * had, unless its options say otherwise. With a `group` it stops when that is cancelled or fails,
+ * and returns the group's status. If it is `cancellable` it stops when the calling task of any pool
+ * is cancelled (filch_cancelled()), and returns `-ECANCELED`. Either kind also stops in a discard.
  * Graphs and pipelines are cancellable unless they have a group.
  */
 #ifndef FILCH_LOOP_H
@@ -40,8 +40,8 @@ typedef struct {
     size_t tile_rows;    /**< The height of a tile. Default: chosen from the ranges. */
     size_t tile_columns; /**< Its width, likewise. Tiles at the far edges may be smaller. */
     filch_group *group;  /**< As in #filch_for_options. */
-    bool cancellable; /**< Stop early if the calling task is cancelled. */
-    const char *name; /**< Shown in dumps and traces; not copied. */
+    bool cancellable;    /**< Stop early if the calling task is cancelled. */
+    const char *name;    /**< Shown in dumps and traces; not copied. */
 } filch_for_2d_options;
 
 /** Does what `body(ctx, begin, end)` would, by calling it on ranges that hold each index once, in
@@ -54,11 +54,12 @@ FILCH_API int filch_for(filch_pool *pool, size_t begin, size_t end, filch_range_
 FILCH_API int filch_for_with(filch_pool *pool, size_t begin, size_t end, filch_range_fn body,
                              void *ctx, const filch_for_options *options);
 
-/** As filch_for(), with at most `threads` calls of the body under way, each with its own `index` below
- * `threads`. It suits code that keeps state per thread in an array.
+/** As filch_for(), with at most `threads` calls of the body under way, each with its own `index`
+ * below `threads`. It suits code that keeps state per thread in an array.
  * @return As filch_for(), and `-EINVAL` for no threads. */
 FILCH_API int filch_for_indexed(filch_pool *pool, size_t begin, size_t end, unsigned threads,
-                                void (*body)(void *ctx, unsigned index, size_t lo, size_t hi), void *ctx);
+                                void (*body)(void *ctx, unsigned index, size_t lo, size_t hi),
+                                void *ctx);
 
 /** Calls `body` once on each tile of a rectangle, in any order and in parallel.
  * @return As filch_for(). */
@@ -77,7 +78,8 @@ FILCH_API int filch_for_with_sized(filch_pool *pool, size_t begin, size_t end, f
 FILCH_API int filch_for_2d_with_sized(filch_pool *pool, size_t row_begin, size_t row_end,
                                       size_t column_begin, size_t column_end, filch_tile_fn body,
                                       void *ctx, const filch_for_2d_options *options, size_t size);
-/* For C++, in a callback of an algorithm that may stop: stops it, and what is cancellable inside it. */
+/* For C++, in a callback of an algorithm that may stop: stops it, and what is cancellable inside
+ * it. */
 FILCH_API void filch_impl_v2_break(void);
 #define filch_for_with(...) filch_for_with_sized(__VA_ARGS__, sizeof(filch_for_options))
 #define filch_for_2d_with(...) filch_for_2d_with_sized(__VA_ARGS__, sizeof(filch_for_2d_options))

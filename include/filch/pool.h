@@ -27,8 +27,8 @@ typedef struct {
     /** Workers kept alive, even with nothing to do. Default 0. */
     unsigned min_workers;
     /** A hard cap on workers, stand-ins for blocked ones included. Equal to `parallelism`, it turns
-     * stand-ins off. Default: the largest of 32, 4 x CPUs, `min_workers` and `parallelism`, which gives
-     * way if it is all that keeps a wait in filch from ending. */
+     * stand-ins off. Default: the largest of 32, 4 x CPUs, `min_workers` and `parallelism`, which
+     * gives way if it is all that keeps a wait in filch from ending. */
     unsigned max_workers;
     /** Threads that run tasks at once; lowered to `max_workers`. Default: the environment's
      * `FILCH_WORKERS`, or else the usable CPUs, and at least `min_workers`. */
@@ -54,7 +54,8 @@ typedef struct {
     void *hook_context;        /**< Passed to both hooks. */
     filch_allocator allocator; /**< Give both functions or neither. Default: malloc and mmap. */
     /** Workers block the signals that the creating thread blocks, always, as plain threads would.
-     * Default: they block what a task's submitter blocks, and every signal while they are at rest. */
+     * Default: they block what a task's submitter blocks, and every signal while they are at rest.
+     */
     bool inherit_signal_mask;
 } filch_config;
 
@@ -65,13 +66,14 @@ typedef enum {
 } filch_shutdown_mode;
 
 /** Makes a pool, with its manager thread and `min_workers` workers. They get the calling thread's
- * CPU mask and priority, and each task starts in its floating-point mode. On failure `*pool` is NULL and nothing is left behind.
+ * CPU mask and priority, and each task starts in its floating-point mode. On failure `*pool` is
+ * NULL and nothing is left behind.
  * @return 0; `-EINVAL` for a bad field, or a `FILCH_WORKERS` that is needed and is not a number
  * from 1 to #FILCH_MAX_WORKERS; `-ENOMEM`; `-EAGAIN` if the system refuses a thread. */
 FILCH_API int filch_pool_create(filch_pool **pool, const filch_config *config);
 
-/** Sets the configuration of the default pool, ahead of its first use. That pool has the CPUs of the
- * whole process, and its tasks start in C's default floating-point mode.
+/** Sets the configuration of the default pool, ahead of its first use. That pool has the CPUs of
+ * the whole process, and its tasks start in C's default floating-point mode.
  * @return 0; `-EBUSY` once that pool exists; `-EINVAL` as for filch_pool_create(). */
 FILCH_API int filch_default_pool_configure(const filch_config *config);
 
@@ -110,8 +112,8 @@ FILCH_API int filch_pool_shutdown(filch_pool *pool, filch_shutdown_mode mode, in
  * @return 0; `-EDEADLK` from a task of this pool, and nothing changes. */
 FILCH_API int filch_pool_destroy(filch_pool *pool);
 
-/** Like filch_pool_destroy(), but it returns at once, so a task of the pool may call it. The pool drains
- * and frees itself, and then calls `closed(arg)`, unless that is NULL, on any thread. */
+/** Like filch_pool_destroy(), but it returns at once, so a task of the pool may call it. The pool
+ * drains and frees itself, and then calls `closed(arg)`, unless that is NULL, on any thread. */
 FILCH_API void filch_pool_close(filch_pool *pool, filch_fn closed, void *arg);
 
 /** How many threads run the pool's tasks at once; 1 if the default pool cannot be made. */
@@ -128,7 +130,8 @@ FILCH_API void filch_blocking_end(void);
 /** @cond */
 FILCH_API int filch_pool_create_sized(filch_pool **pool, const filch_config *config, size_t size);
 FILCH_API int filch_default_pool_configure_sized(const filch_config *config, size_t size);
-#define filch_default_pool_configure(...) filch_default_pool_configure_sized(__VA_ARGS__, sizeof(filch_config))
+#define filch_default_pool_configure(...)                                                          \
+    filch_default_pool_configure_sized(__VA_ARGS__, sizeof(filch_config))
 #define filch_pool_create(...) filch_pool_create_sized(__VA_ARGS__, sizeof(filch_config))
 /** @endcond */
 

@@ -43,8 +43,8 @@ typedef struct {
 FILCH_API int filch_reduce(filch_pool *pool, size_t begin, size_t end, void *result, size_t size,
                            filch_fold_fn fold, filch_combine_fn combine, void *ctx);
 
-/** Like filch_reduce(), with options. @return Also `-ECANCELED`, the group's error, and `-EINVAL` for another
- * pool's group or blocks whose values would take more than `SIZE_MAX` bytes. */
+/** Like filch_reduce(), with options. @return Also `-ECANCELED`, the group's error, and `-EINVAL`
+ * for another pool's group or blocks whose values would take more than `SIZE_MAX` bytes. */
 FILCH_API int filch_reduce_with(filch_pool *pool, size_t begin, size_t end, void *result,
                                 size_t size, filch_fold_fn fold, filch_combine_fn combine,
                                 void *ctx, const filch_reduce_options *options);

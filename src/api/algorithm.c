@@ -18,7 +18,7 @@ int algorithm_open(struct algorithm *algorithm, filch_pool *pool, struct algorit
     resolve_pool(thread_self(), pool, &scheduler);
     algorithm->pool = pool_of(scheduler);
     algorithm->options = options;
-    algorithm->home = NULL;
+    algorithm->home = nullptr;
     algorithm->group_resets = options.group ? resets_of(options.group) : 0;
     algorithm->may_stop = options.group || options.stops_with_caller;
     atomic_init(&algorithm->stopped, 0);
@@ -43,23 +43,26 @@ int algorithm_run(struct algorithm *algorithm, filch_impl_thunk thunk, void *arg
     const struct algorithm_options *options = &algorithm->options;
     struct thread *thread = thread_self();
     struct algorithm_frame home;
-    frame_make_home(&home.frame, pool_scheduler(algorithm->pool), NULL, options->group, thread_home(thread));
+    frame_make_home(&home.frame, pool_scheduler(algorithm->pool), nullptr, options->group,
+                    thread_home(thread));
     home.frame.code = options->code;
     home.name = options->name;
     /* The callbacks of one that cannot stop still answer to its caller. */
     home.stops_with_origin = options->stops_with_caller || !options->group;
     home.stopped = &algorithm->stopped;
     algorithm->home = &home.frame;
-    run_in_pool(thread, home.frame.scheduler, &(struct root){thunk, arg, &home.frame, FRAME_ALGORITHM, options->name});
+    run_in_pool(thread, home.frame.scheduler,
+                &(struct root){thunk, arg, &home.frame, FRAME_ALGORITHM, options->name});
     int status = algorithm_status(algorithm);
-    algorithm->home = NULL;
+    algorithm->home = nullptr;
     return status;
 }
 
 static void note_reason(_Atomic(int) *stopped, int reason)
 {
     int none = 0;
-    atomic_compare_exchange_strong_explicit(stopped, &none, reason, memory_order_relaxed, memory_order_relaxed);
+    atomic_compare_exchange_strong_explicit(stopped, &none, reason, memory_order_relaxed,
+                                            memory_order_relaxed);
 }
 
 int algorithm_find_status(struct algorithm *algorithm)
@@ -94,13 +97,15 @@ void filch_impl_v2_break(void)
     while (home && home->role != FRAME_ALGORITHM)
         home = home->origin;
     if (home)
-        algorithm_stop(container_of(((struct algorithm_frame *)home)->stopped, struct algorithm, stopped));
+        algorithm_stop(
+            container_of(((struct algorithm_frame *)home)->stopped, struct algorithm, stopped));
 }
 
 size_t algorithm_parallelism(const struct algorithm *algorithm)
 {
     const struct scheduler *scheduler = pool_scheduler(algorithm->pool);
-    return scheduler ? atomic_load_explicit(&scheduler->threads.parallelism, memory_order_relaxed) : 1;
+    return scheduler ? atomic_load_explicit(&scheduler->threads.parallelism, memory_order_relaxed)
+                     : 1;
 }
 
 int algorithm_create_group(struct algorithm *algorithm, filch_group **group)
@@ -116,7 +121,8 @@ filch_impl_stack *task_fork_stack(void)
     if (likely(filch_impl_v1_stack))
         return filch_impl_v1_stack;
     struct fork_stack *forks = &this_thread.context->worker->forks;
-    return filch_impl_v1_stack = forks->slots || fork_memory_reserve(forks) ? &forks->fast : NULL;
+    return filch_impl_v1_stack =
+               forks->slots || fork_memory_reserve(forks) ? &forks->fast : nullptr;
 }
 
 filch_pool *pool_of_group(const filch_group *group)

@@ -16,7 +16,8 @@ struct algorithm_options {
 
 /* One call of an algorithm: where it runs, and what stops it. */
 struct algorithm {
-    filch_pool *pool; /* NULL if the default pool cannot be made: it then runs on the calling thread */
+    filch_pool
+        *pool; /* NULL if the default pool cannot be made: it then runs on the calling thread */
     struct algorithm_options options;
     struct frame *home; /* while it runs */
     uint32_t group_resets;
@@ -41,8 +42,9 @@ int algorithm_find_status(struct algorithm *algorithm);
 /* Under algorithm_run: 0, or why the work should stop. */
 static inline int algorithm_status(struct algorithm *algorithm)
 {
-    if (!algorithm->may_stop || likely(atomic_load_explicit(&cancel_epoch, memory_order_relaxed) ==
-                                       atomic_load_explicit(&algorithm->clean_epoch, memory_order_relaxed)))
+    if (!algorithm->may_stop ||
+        likely(atomic_load_explicit(&cancel_epoch, memory_order_relaxed) ==
+               atomic_load_explicit(&algorithm->clean_epoch, memory_order_relaxed)))
         return 0;
     return algorithm_find_status(algorithm);
 }

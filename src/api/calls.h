@@ -13,15 +13,17 @@
 static inline int read_task_options(filch_task_options *options, const filch_task_options *given,
                                     size_t size, filch_pool **pool)
 {
-    if (!sized_read(options, sizeof *options, given, size) || options->priority < FILCH_PRIORITY_LOW ||
-        options->priority > FILCH_PRIORITY_HIGH || options->delay_ns < 0 || options->wait_ns < 0 ||
+    if (!sized_read(options, sizeof *options, given, size) ||
+        options->priority < FILCH_PRIORITY_LOW || options->priority > FILCH_PRIORITY_HIGH ||
+        options->delay_ns < 0 || options->wait_ns < 0 ||
         (!options->arg_size && (options->arg_copy || options->arg_drop)))
         return -EINVAL;
     return pool_for_group(pool, options->group);
 }
 
 /* task_prepare, for a pool that may be NULL. */
-FORCE_INLINE int prepare_in_pool(struct launch *launch, filch_pool *pool, struct task_request request)
+FORCE_INLINE int prepare_in_pool(struct launch *launch, filch_pool *pool,
+                                 struct task_request request)
 {
     struct thread *thread = thread_self();
     struct scheduler *scheduler;

@@ -14,9 +14,10 @@ static int then(filch_future *source, filch_future **next, filch_then_fn fn, voi
     if (!source || !fn)
         return -EINVAL;
     struct launch launch;
-    int error = task_prepare(&launch, thread_self(), task_scheduler(&source->task),
-                             (struct task_request){KIND_CONTINUATION, sizeof(struct continuation),
-                                                   (filch_fn)(void (*)(void))fn, arg, NULL, options});
+    int error =
+        task_prepare(&launch, thread_self(), task_scheduler(&source->task),
+                     (struct task_request){KIND_CONTINUATION, sizeof(struct continuation),
+                                           (filch_fn)(void (*)(void))fn, arg, nullptr, options});
     if (error)
         return error;
     filch_future *future = future_init(launch.task);
@@ -34,17 +35,17 @@ static int then(filch_future *source, filch_future **next, filch_then_fn fn, voi
 int filch_future_then(filch_future *source, filch_future **next, filch_then_fn fn, void *arg)
 {
     if (next)
-        *next = NULL;
-    return then(source, next, fn, arg, NULL);
+        *next = nullptr;
+    return then(source, next, fn, arg, nullptr);
 }
 
 int filch_future_then_with_sized(filch_future *source, filch_future **next, filch_then_fn fn,
                                  void *arg, const filch_task_options *given, size_t size)
 {
     if (next)
-        *next = NULL;
+        *next = nullptr;
     filch_task_options options;
-    filch_pool *unused = NULL;
+    filch_pool *unused = nullptr;
     if (read_task_options(&options, given, size, &unused) || options.group || options.delay_ns)
         return -EINVAL;
     return then(source, next, fn, arg, &options);
@@ -64,7 +65,8 @@ static void copy_nothing(void *copy, void *arg)
 
 static bool are_usable(enum task_kind kind, filch_future *const *sources, size_t count)
 {
-    if (count > MOST_INPUTS || count > PTRDIFF_MAX / sizeof(struct input) || (count ? !sources : kind == KIND_ANY))
+    if (count > MOST_INPUTS || count > PTRDIFF_MAX / sizeof(struct input) ||
+        (count ? !sources : kind == KIND_ANY))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!sources[i])
@@ -78,12 +80,15 @@ static int compose(filch_pool *pool, enum task_kind kind, filch_future **compose
 {
     if (!composed)
         return -EINVAL;
-    filch_task_options options = {.arg_size = count * sizeof(struct input), .arg_copy = copy_nothing};
-    struct task_request request = {kind, sizeof(struct dependant), NULL, (void *)sources, NULL, &options};
+    filch_task_options options = {.arg_size = count * sizeof(struct input),
+                                  .arg_copy = copy_nothing};
+    struct task_request request = {
+        kind, sizeof(struct dependant), nullptr, (void *)sources, nullptr, &options};
     struct launch launch;
-    int error = are_usable(kind, sources, count) ? prepare_in_pool(&launch, pool, request) : -EINVAL;
+    int error =
+        are_usable(kind, sources, count) ? prepare_in_pool(&launch, pool, request) : -EINVAL;
     if (error) {
-        *composed = NULL;
+        *composed = nullptr;
         return error;
     }
     filch_future *future = future_init(launch.task);
@@ -92,30 +97,32 @@ static int compose(filch_pool *pool, enum task_kind kind, filch_future **compose
         inputs[i].source = sources[i];
     dependant_start((struct dependant *)future, inputs, count);
     if (!count)
-        promise_keep(future, NULL, 0);
+        promise_keep(future, nullptr, 0);
     *composed = future;
     submitter_leave(&launch.submitter);
     return 0;
 }
 
-int filch_future_all(filch_pool *pool, filch_future **future, filch_future *const *inputs, size_t count)
+int filch_future_all(filch_pool *pool, filch_future **future, filch_future *const *inputs,
+                     size_t count)
 {
     return compose(pool, KIND_ALL, future, inputs, count);
 }
 
-int filch_future_any(filch_pool *pool, filch_future **future, filch_future *const *inputs, size_t count)
+int filch_future_any(filch_pool *pool, filch_future **future, filch_future *const *inputs,
+                     size_t count)
 {
     return compose(pool, KIND_ANY, future, inputs, count);
 }
 
-/* Cancels the future, and all its unfinished sources but the first, which it returns with a reference.
- * So a chain takes no recursion. */
+/* Cancels the future, and all its unfinished sources but the first, which it returns with a
+ * reference. So a chain takes no recursion. */
 static filch_future *cancel_and_step_up(filch_future *future, int *outcome)
 {
     struct dependant *dependant = (struct dependant *)future;
     bool is_pinned = task_is_dependant(&future->task) && dependant_pin(dependant);
     *outcome = filch_future_cancel(future);
-    filch_future *first = NULL;
+    filch_future *first = nullptr;
     for (size_t i = 0; is_pinned && i < dependant->count; i++) {
         filch_future *source = dependant->inputs[i].source;
         if (first)
@@ -131,7 +138,8 @@ static filch_future *cancel_and_step_up(filch_future *future, int *outcome)
 int filch_impl_v2_cancel_upstream(filch_future *future)
 {
     int outcome = -EINVAL, ignored;
-    for (filch_future *at = future ? cancel_and_step_up(future, &outcome) : NULL, *next; at; at = next) {
+    for (filch_future *at = future ? cancel_and_step_up(future, &outcome) : nullptr, *next; at;
+         at = next) {
         next = cancel_and_step_up(at, &ignored);
         filch_future_release(at);
     }

@@ -10,8 +10,8 @@
 #include "scheduler/permit.h"
 #include "task/queueing.h"
 
-/* A fork-join that begins on a fiber may be suspended while an older one on the thread goes on. Their
- * forks must then not share a stack. */
+/* A fork-join that begins on a fiber may be suspended while an older one on the thread goes on.
+ * Their forks must then not share a stack. */
 static bool may_interleave(const struct thread *thread)
 {
     enum { SURELY_SAME_STACK = 2048 };
@@ -61,7 +61,7 @@ static void *run_for_caller(void *arg)
     const struct stay *stay = arg;
     float_mode_restore(stay->float_mode);
     run_in_frame(&this_thread, this_thread.context->worker, stay->root);
-    return NULL;
+    return nullptr;
 }
 
 static bool hand_to_worker(struct scheduler *scheduler, const struct root *root)
@@ -69,19 +69,20 @@ static bool hand_to_worker(struct scheduler *scheduler, const struct root *root)
     struct stay stay = {.root = root, .float_mode = float_mode()};
     filch_future *future;
     bool has_run = filch_async(pool_of(scheduler), &future, run_for_caller, &stay) == 0 &&
-                   filch_future_get(future, NULL, FILCH_FOREVER) == 0;
+                   filch_future_get(future, nullptr, FILCH_FOREVER) == 0;
     filch_future_release(future);
     return has_run;
 }
 
 /* False if the pool cannot help. */
-static bool run_from_outside(struct thread *thread, struct scheduler *scheduler, const struct root *root)
+static bool run_from_outside(struct thread *thread, struct scheduler *scheduler,
+                             const struct root *root)
 {
     struct submitter submitter;
     if (submitter_enter(&submitter, thread, scheduler))
         return false;
     bool must_queue = (submitter.mode & MODE_FIFO) || mode_lifecycle(submitter.mode) == POOL_PAUSED;
-    struct worker *caller = must_queue ? NULL : caller_arrive(scheduler, submitter.producer);
+    struct worker *caller = must_queue ? nullptr : caller_arrive(scheduler, submitter.producer);
     submitter_leave(&submitter);
     if (!caller)
         return must_queue && hand_to_worker(scheduler, root);
@@ -98,7 +99,7 @@ void run_in_pool(struct thread *thread, struct scheduler *scheduler, const struc
     else if (worker)
         run_in_context(&(struct stay){thread, worker, root, 0});
     else if (!scheduler || !run_from_outside(thread, scheduler, root))
-        run_in_frame(thread, NULL, root);
+        run_in_frame(thread, nullptr, root);
 }
 
 void filch_impl_v1_run(filch_pool *pool, filch_impl_thunk thunk, void *payload)
@@ -110,8 +111,9 @@ void filch_impl_v1_run(filch_pool *pool, filch_impl_thunk thunk, void *payload)
     if (home && home->scheduler == scheduler)
         frame.home = home;
     else
-        frame_make_home(&frame, scheduler, NULL, NULL, home);
-    run_in_pool(thread, scheduler, &(struct root){thunk, payload, &frame, FRAME_FORK_JOIN, NULL});
+        frame_make_home(&frame, scheduler, nullptr, nullptr, home);
+    run_in_pool(thread, scheduler,
+                &(struct root){thunk, payload, &frame, FRAME_FORK_JOIN, nullptr});
 }
 
 void filch_run(filch_pool *pool, filch_fn fn, void *arg)
@@ -137,5 +139,5 @@ void(filch_join)(filch_fn a, void *a_arg, filch_fn b, void *b_arg)
     if (stack)
         filch_impl_join_on(stack, a, a_arg, b, b_arg);
     else
-        filch_impl_v1_run(NULL, join_both, calls);
+        filch_impl_v1_run(nullptr, join_both, calls);
 }

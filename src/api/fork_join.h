@@ -12,8 +12,8 @@ struct root {
     const char *name; /* of an algorithm, or NULL */
 };
 
-/* The calling thread runs it, and alone if `scheduler` is NULL or closed. Only a pool that is paused
- * or fifo gives it to a worker instead. */
+/* The calling thread runs it, and alone if `scheduler` is NULL or closed. Only a pool that is
+ * paused or fifo gives it to a worker instead. */
 void run_in_pool(struct thread *thread, struct scheduler *scheduler, const struct root *root);
 
 #endif

@@ -6,8 +6,10 @@ FORCE_INLINE int async(filch_pool *pool, filch_future **future, void *(*fn)(void
                        const filch_task_options *options)
 {
     struct launch launch;
-    int error = prepare_in_pool(&launch, pool, (struct task_request){KIND_ASYNC, sizeof **future, (filch_fn)(void (*)(void))fn, arg,
-                                                       options ? options->group : NULL, options});
+    int error = prepare_in_pool(&launch, pool,
+                                (struct task_request){KIND_ASYNC, sizeof **future,
+                                                      (filch_fn)(void (*)(void))fn, arg,
+                                                      options ? options->group : nullptr, options});
     if (unlikely(error))
         return error;
     *future = future_init(launch.task);
@@ -18,15 +20,15 @@ FORCE_INLINE int async(filch_pool *pool, filch_future **future, void *(*fn)(void
 int filch_async(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg)
 {
     if (future)
-        *future = NULL;
-    return future && fn ? async(pool, future, fn, arg, NULL) : -EINVAL;
+        *future = nullptr;
+    return future && fn ? async(pool, future, fn, arg, nullptr) : -EINVAL;
 }
 
 int filch_async_with_sized(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg,
                            const filch_task_options *given, size_t size)
 {
     if (future)
-        *future = NULL;
+        *future = nullptr;
     filch_task_options options;
     int error = future && fn ? read_task_options(&options, given, size, &pool) : -EINVAL;
     return error ? error : async(pool, future, fn, arg, &options);
@@ -59,7 +61,7 @@ int filch_future_get(filch_future *future, void **result, int64_t timeout)
 {
     int error = !future ? -EINVAL : future_has_ended(future) ? 0 : await(future, timeout);
     if (result)
-        *result = error ? NULL : future->result;
+        *result = error ? nullptr : future->result;
     return error ? error : future->status;
 }
 
@@ -99,18 +101,21 @@ void filch_future_release(filch_future *future)
 int filch_promise_create(filch_pool *pool, filch_promise **promise, filch_future **future)
 {
     if (promise)
-        *promise = NULL;
+        *promise = nullptr;
     if (future)
-        *future = NULL;
+        *future = nullptr;
     struct launch launch;
-    int error = promise && future
-                    ? prepare_in_pool(&launch, pool, (struct task_request){.kind = KIND_PROMISE, .size = sizeof **future})
-                    : -EINVAL;
+    int error =
+        promise && future
+            ? prepare_in_pool(&launch, pool,
+                              (struct task_request){.kind = KIND_PROMISE, .size = sizeof **future})
+            : -EINVAL;
     if (error)
         return error;
     *future = future_init(launch.task);
     *promise = (filch_promise *)*future;
-    atomic_store_explicit(&launch.task->record.refs, REF_CLAIM + 2 * REF_HANDLE, memory_order_relaxed);
+    atomic_store_explicit(&launch.task->record.refs, REF_CLAIM + 2 * REF_HANDLE,
+                          memory_order_relaxed);
     task_set_state(launch.task, TASK_DORMANT);
     submitter_leave(&launch.submitter);
     return 0;
@@ -125,13 +130,13 @@ int filch_promise_fail(filch_promise *promise, int error)
 {
     if (!promise || !error)
         return -EINVAL;
-    return promise_keep((filch_future *)promise, NULL, failure_of(error)) ? 0 : -EALREADY;
+    return promise_keep((filch_future *)promise, nullptr, failure_of(error)) ? 0 : -EALREADY;
 }
 
 void filch_promise_release(filch_promise *promise)
 {
     if (!promise)
         return;
-    promise_keep((filch_future *)promise, NULL, -ECANCELED);
+    promise_keep((filch_future *)promise, nullptr, -ECANCELED);
     future_release((filch_future *)promise, REF_HANDLE);
 }

@@ -21,7 +21,7 @@ int filch_group_create(filch_pool *pool, filch_group **group)
     static const filch_group_options defaults;
     if (!group)
         return -EINVAL;
-    *group = NULL;
+    *group = nullptr;
     return create(pool, group, &defaults);
 }
 
@@ -30,7 +30,7 @@ int filch_group_create_with_sized(filch_pool *pool, filch_group **group,
 {
     if (!group)
         return -EINVAL;
-    *group = NULL;
+    *group = nullptr;
     filch_group_options options;
     if (!sized_read(&options, sizeof options, given, size) || options.timeout_ns < 0 ||
         (options.parent && options.detached) || pool_for_group(&pool, options.parent))
@@ -38,9 +38,11 @@ int filch_group_create_with_sized(filch_pool *pool, filch_group **group,
     return create(pool, group, &options);
 }
 
-int(filch_group_create_with)(filch_pool *pool, filch_group **group, const filch_group_options *options)
+int(filch_group_create_with)(filch_pool *pool, filch_group **group,
+                             const filch_group_options *options)
 {
-    return filch_group_create_with_sized(pool, group, options, SIZE_THROUGH(filch_group_options, parent));
+    return filch_group_create_with_sized(pool, group, options,
+                                         SIZE_THROUGH(filch_group_options, parent));
 }
 
 int filch_group_submit(filch_group *group, filch_fn fn, void *arg)
@@ -48,8 +50,9 @@ int filch_group_submit(filch_group *group, filch_fn fn, void *arg)
     if (unlikely(!group || !fn))
         return -EINVAL;
     struct launch launch;
-    int error = task_prepare(&launch, thread_self(), group_scheduler(group),
-                             (struct task_request){KIND_CALL, sizeof(struct task), fn, arg, group, NULL});
+    int error = task_prepare(
+        &launch, thread_self(), group_scheduler(group),
+        (struct task_request){KIND_CALL, sizeof(struct task), fn, arg, group, nullptr});
     if (likely(!error))
         task_launch(&launch);
     return error;
@@ -60,7 +63,8 @@ __attribute__((noinline)) static int wait_slowly(filch_group *group, int64_t tim
     int error;
     int64_t deadline = deadline_after(timeout), slice;
     do
-        error = group_await(group, timeout == FILCH_FOREVER, slice = next_slice(&this_thread, deadline));
+        error = group_await(group, timeout == FILCH_FOREVER,
+                            slice = next_slice(&this_thread, deadline));
     while (error == -ETIMEDOUT && slice < deadline);
     return error ? error : group_status(group);
 }
@@ -72,8 +76,9 @@ int filch_group_wait(filch_group *group, int64_t timeout)
     struct thread *thread = thread_self();
     if (group_is_running_here(group, thread))
         return -EDEADLK;
-    if (timeout == FILCH_FOREVER && thread->context && thread->context->scheduler == group_scheduler(group))
-        help_with_newest(thread, thread->context->worker, group, NULL);
+    if (timeout == FILCH_FOREVER && thread->context &&
+        thread->context->scheduler == group_scheduler(group))
+        help_with_newest(thread, thread->context->worker, group, nullptr);
     return group_is_empty(group) ? group_status(group) : wait_slowly(group, timeout);
 }
 
@@ -106,11 +111,12 @@ int filch_group_reset(filch_group *group)
 int filch_group_close(filch_group *group, filch_future **emptied)
 {
     if (emptied)
-        *emptied = NULL;
+        *emptied = nullptr;
     if (!group)
         return -EINVAL;
-    filch_promise *promise = NULL;
-    int error = emptied ? filch_promise_create(pool_of(group_scheduler(group)), &promise, emptied) : 0;
+    filch_promise *promise = nullptr;
+    int error =
+        emptied ? filch_promise_create(pool_of(group_scheduler(group)), &promise, emptied) : 0;
     if (error)
         return error;
     group->emptied = (filch_future *)promise;

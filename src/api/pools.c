@@ -11,7 +11,7 @@ int filch_pool_create_sized(filch_pool **created, const filch_config *config, si
 {
     if (!created)
         return -EINVAL;
-    *created = NULL;
+    *created = nullptr;
     struct settings settings;
     int error = settings_read(&settings, config, size);
     return error ? error : pool_create(created, &settings, false);
@@ -59,7 +59,9 @@ unsigned filch_pool_parallelism(filch_pool *pool)
 {
     if (resolve_living(&pool) == 0)
         pool_follow_cpus(pool, clock_now());
-    return pool ? atomic_load_explicit(&pool_scheduler(pool)->threads.parallelism, memory_order_relaxed) : 1;
+    return pool ? atomic_load_explicit(&pool_scheduler(pool)->threads.parallelism,
+                                       memory_order_relaxed)
+                : 1;
 }
 
 int filch_pool_wait(filch_pool *pool, int64_t timeout)
@@ -77,8 +79,8 @@ int filch_pool_shutdown(filch_pool *pool, filch_shutdown_mode mode, int64_t time
     return pool_shut_down(pool, stage, deadline_after(timeout)) ? 0 : -ETIMEDOUT;
 }
 
-/* An orphan's structures may be half changed, and its pages are shared with the parent until they are
- * written, so it is left as it is. */
+/* An orphan's structures may be half changed, and its pages are shared with the parent until they
+ * are written, so it is left as it is. */
 static bool needs_freeing(filch_pool *pool)
 {
     return pool && !scheduler_is(pool_scheduler(pool), POOL_ORPHANED);
@@ -105,7 +107,7 @@ void filch_pool_close(filch_pool *pool, filch_fn closed, void *arg)
 void filch_blocking_begin(void)
 {
     int saved = errno;
-    yield_permits(thread_self(), WAIT_REGION, NULL);
+    yield_permits(thread_self(), WAIT_REGION, nullptr);
     errno = saved;
 }
 
@@ -134,7 +136,8 @@ int filch_pool_worker_stats_sized(filch_pool *pool, filch_worker_stats *out, siz
                                   size_t *count, size_t size)
 {
     struct scheduler *scheduler;
-    int error = count && (out || !capacity) ? resolve_pool(thread_self(), pool, &scheduler) : -EINVAL;
+    int error =
+        count && (out || !capacity) ? resolve_pool(thread_self(), pool, &scheduler) : -EINVAL;
     if (!error)
         *count = stats_of_workers(scheduler, out, capacity, size);
     return error;

@@ -15,7 +15,7 @@ static int make_default_pool(filch_pool **pool)
 {
     pthread_mutex_lock(&default_lock);
     *pool = atomic_load_explicit(&default_pool, memory_order_relaxed);
-    int error = *pool || is_configured ? 0 : settings_read(&default_settings, NULL, 0);
+    int error = *pool || is_configured ? 0 : settings_read(&default_settings, nullptr, 0);
     if (!*pool && !error)
         error = pool_create(pool, &default_settings, true);
     annotate_release(&default_pool);
@@ -38,10 +38,10 @@ int filch_default_pool_configure_sized(const filch_config *config, size_t size)
 {
     struct settings settings;
     int error = settings_read(&settings, config, size);
-    if (error || (error = settings_bounds(&settings, 1, &(struct bounds){0})))
+    if (error || (error = settings_bounds(&settings, 1, &(struct bounds){})))
         return error;
     pthread_mutex_lock(&default_lock);
-    bool exists = atomic_load_explicit(&default_pool, memory_order_relaxed) != NULL;
+    bool exists = atomic_load_explicit(&default_pool, memory_order_relaxed) != nullptr;
     if (!exists) {
         default_settings = settings;
         is_configured = true;
@@ -52,7 +52,8 @@ int filch_default_pool_configure_sized(const filch_config *config, size_t size)
 
 int(filch_default_pool_configure)(const filch_config *config)
 {
-    return filch_default_pool_configure_sized(config, SIZE_THROUGH(filch_config, inherit_signal_mask));
+    return filch_default_pool_configure_sized(config,
+                                              SIZE_THROUGH(filch_config, inherit_signal_mask));
 }
 
 static void before_fork(void)
@@ -78,9 +79,9 @@ static void after_fork_in_child(void)
     registry_after_fork(true);
     /* What the thread does from here on answers to no task of the parent's. */
     for (struct frame *frame = this_thread.frame; frame; frame = frame->outer)
-        frame->home = NULL;
+        frame->home = nullptr;
     cancel_epoch_raise();
-    atomic_store_explicit(&default_pool, NULL, memory_order_relaxed);
+    atomic_store_explicit(&default_pool, nullptr, memory_order_relaxed);
     pthread_mutex_unlock(&default_lock);
 }
 

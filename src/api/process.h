@@ -8,7 +8,8 @@
 struct scheduler *default_scheduler(int *error);
 
 /* Finds the pool that a call means: the one given, the calling task's, or else the default pool. */
-static inline int resolve_pool(const struct thread *thread, filch_pool *pool, struct scheduler **scheduler)
+static inline int resolve_pool(const struct thread *thread, filch_pool *pool,
+                               struct scheduler **scheduler)
 {
     if (likely(pool || thread->context)) {
         *scheduler = pool ? pool_scheduler(pool) : thread->context->scheduler;

@@ -6,16 +6,17 @@ __attribute__((noinline)) static int submit_with_record(filch_pool *pool, filch_
                                                         const filch_task_options *options)
 {
     struct launch launch;
-    int error = prepare_in_pool(&launch, pool, (struct task_request){KIND_CALL, sizeof(struct task), fn, arg,
-                                                       options ? options->group : NULL, options});
+    int error = prepare_in_pool(&launch, pool,
+                                (struct task_request){KIND_CALL, sizeof(struct task), fn, arg,
+                                                      options ? options->group : nullptr, options});
     if (!error)
         task_launch(&launch);
     return error;
 }
 
 /* Adds to `*done`. A shutdown waits for a submission, so a long batch makes many. */
-FORCE_INLINE int submit_some(struct thread *thread, struct scheduler *scheduler, filch_fn fn, void *const *args,
-                             size_t count, size_t *done)
+FORCE_INLINE int submit_some(struct thread *thread, struct scheduler *scheduler, filch_fn fn,
+                             void *const *args, size_t count, size_t *done)
 {
     enum { TASKS_PER_NOTIFICATION = 256 };
     struct submitter submitter;
@@ -26,7 +27,7 @@ FORCE_INLINE int submit_some(struct thread *thread, struct scheduler *scheduler,
     size_t end = count - at > TASKS_PER_NOTIFICATION ? at + TASKS_PER_NOTIFICATION : count;
     /* Under a queue limit a task has to give its room back, so it needs a record. */
     if (unlikely(submitter_is_limited(&submitter))) {
-        error = submit_with_record(pool_of(scheduler), fn, args[at], NULL);
+        error = submit_with_record(pool_of(scheduler), fn, args[at], nullptr);
         at += !error;
     } else {
         while (at < end && !(error = submitter_push_plain(&submitter, fn, args[at])))
@@ -43,14 +44,14 @@ __attribute__((noinline)) static int submit_plain(filch_pool *pool, filch_fn fn,
     struct thread *thread = thread_self();
     struct scheduler *scheduler;
     int error = resolve_pool(thread, pool, &scheduler);
-    return unlikely(error) ? error : submit_some(thread, scheduler, fn, &arg, 1, &(size_t){0});
+    return unlikely(error) ? error : submit_some(thread, scheduler, fn, &arg, 1, &(size_t){});
 }
 
 /* The two short ways of submit_plain. They make no call but as their last step, so that they need
  * save no registers. */
 
-__attribute__((noinline)) static int notify_and_leave(struct scheduler *scheduler, struct producer *producer,
-                                                      bool has_entered)
+__attribute__((noinline)) static int notify_and_leave(struct scheduler *scheduler,
+                                                      struct producer *producer, bool has_entered)
 {
     notify_slowly(scheduler, producer);
     if (has_entered)
@@ -58,7 +59,8 @@ __attribute__((noinline)) static int notify_and_leave(struct scheduler *schedule
     return 0;
 }
 
-static inline int finish_submission(struct scheduler *scheduler, struct producer *producer, bool has_entered)
+static inline int finish_submission(struct scheduler *scheduler, struct producer *producer,
+                                    bool has_entered)
 {
     /* As in submitter_notify. */
     fence_full();
@@ -69,7 +71,8 @@ static inline int finish_submission(struct scheduler *scheduler, struct producer
     return 0;
 }
 
-static inline int submit_inside(const struct context *context, filch_pool *pool, filch_fn fn, void *arg)
+static inline int submit_inside(const struct context *context, filch_pool *pool, filch_fn fn,
+                                void *arg)
 {
     struct scheduler *scheduler = context->scheduler;
     struct worker *worker = context->worker;
@@ -85,8 +88,9 @@ static inline int submit_inside(const struct context *context, filch_pool *pool,
 static inline int submit_outside(struct thread *thread, filch_pool *pool, filch_fn fn, void *arg)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
-    struct producer *producer = likely(pool) ? producer_at_hand(thread, scheduler) : NULL;
-    if (unlikely(!producer || !lane_room(&producer->writers[PRIORITY_NORMAL])) || annotations_are_needed())
+    struct producer *producer = likely(pool) ? producer_at_hand(thread, scheduler) : nullptr;
+    if (unlikely(!producer || !lane_room(&producer->writers[PRIORITY_NORMAL])) ||
+        annotations_are_needed())
         return submit_plain(pool, fn, arg);
     if (!mode_is_usual(producer_enter(scheduler, producer))) {
         producer_leave(producer);
@@ -102,10 +106,12 @@ int filch_submit(filch_pool *pool, filch_fn fn, void *arg)
     struct thread *thread = thread_self();
     if (unlikely(!fn))
         return -EINVAL;
-    return thread->context ? submit_inside(thread->context, pool, fn, arg) : submit_outside(thread, pool, fn, arg);
+    return thread->context ? submit_inside(thread->context, pool, fn, arg)
+                           : submit_outside(thread, pool, fn, arg);
 }
 
-int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg, const filch_task_options *given, size_t size)
+int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg,
+                            const filch_task_options *given, size_t size)
 {
     filch_task_options options;
     int error = fn ? read_task_options(&options, given, size, &pool) : -EINVAL;
@@ -123,7 +129,8 @@ int(filch_submit_with)(filch_pool *pool, filch_fn fn, void *arg, const filch_tas
     return filch_submit_with_sized(pool, fn, arg, options, FIRST_OPTIONS_SIZE);
 }
 
-int filch_submit_batch(filch_pool *pool, filch_fn fn, void *const *args, size_t count, size_t *accepted)
+int filch_submit_batch(filch_pool *pool, filch_fn fn, void *const *args, size_t count,
+                       size_t *accepted)
 {
     struct thread *thread = thread_self();
     struct scheduler *scheduler;

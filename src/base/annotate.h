@@ -2,8 +2,6 @@
 #ifndef FILCH_BASE_ANNOTATE_H
 #define FILCH_BASE_ANNOTATE_H
 
-#include <stdbool.h>
-
 #include "base/atomics.h"
 
 #if defined(__SANITIZE_THREAD__)
@@ -23,7 +21,7 @@ __attribute__((weak, visibility("default"))) void __lsan_do_leak_check(void);
 /* LeakSanitizer follows no pointer that lies in mapped pages. */
 static inline bool leaks_are_checked(void)
 {
-    return __lsan_do_leak_check != NULL;
+    return __lsan_do_leak_check != nullptr;
 }
 
 /* For ordering that comes from outside filch, such as a grace period. */

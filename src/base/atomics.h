@@ -8,7 +8,6 @@
 #define FILCH_BASE_ATOMICS_H
 
 #include <assert.h>
-#include <stdalign.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,7 +18,7 @@ enum { CACHE_LINE = 64 };
 /* For variables that several files share: it spares each use an indirection. */
 #define INTERNAL __attribute__((visibility("hidden")))
 #define container_of(pointer, type, member)                                                        \
-    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+    ((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

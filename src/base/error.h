@@ -3,6 +3,6 @@
 #define FILCH_BASE_ERROR_H
 
 /* Prints "filch: " and the message to standard error, and aborts. */
-__attribute__((cold, noreturn, format(printf, 1, 2))) void fatal(const char *format, ...);
+[[noreturn]] __attribute__((cold, format(printf, 1, 2))) void fatal(const char *format, ...);
 
 #endif

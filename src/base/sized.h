@@ -2,7 +2,6 @@
 #ifndef FILCH_BASE_SIZED_H
 #define FILCH_BASE_SIZED_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 

@@ -2,7 +2,6 @@
 #ifndef FILCH_BASE_UTF8_H
 #define FILCH_BASE_UTF8_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

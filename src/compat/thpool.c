@@ -32,11 +32,11 @@ threadpool thpool_init(int num_threads)
 {
     if (num_threads < 1) {
         errno = EINVAL;
-        return NULL;
+        return nullptr;
     }
     threadpool self = malloc(sizeof *self);
     if (!self)
-        return NULL;
+        return nullptr;
     atomic_init(&self->destroying, false);
 
     filch_config config = {
@@ -52,7 +52,7 @@ threadpool thpool_init(int num_threads)
     if (error) {
         free(self);
         errno = -error;
-        return NULL;
+        return nullptr;
     }
     return self;
 }

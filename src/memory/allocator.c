@@ -21,7 +21,7 @@ void *memory_allocate(const filch_allocator *allocator, size_t size)
 void *memory_allocate_zeroed(const filch_allocator *allocator, size_t size)
 {
     void *block = memory_allocate(allocator, size);
-    return block ? memset(block, 0, size) : NULL;
+    return block ? memset(block, 0, size) : nullptr;
 }
 
 void memory_release(const filch_allocator *allocator, void *block, size_t size)

@@ -10,7 +10,7 @@ void blocks_init(struct blocks *blocks, const filch_allocator *allocator, struct
 {
     blocks->allocator = *allocator;
     blocks->manager = manager;
-    pthread_mutex_init(&blocks->spares_lock, NULL);
+    pthread_mutex_init(&blocks->spares_lock, nullptr);
 }
 
 static bool is_mapped(const struct blocks *blocks, size_t size)
@@ -35,7 +35,7 @@ static void push(struct block **list, struct block *block)
 /* NULL for a block too small to be worth keeping. */
 static struct spares *spares_for(struct blocks *blocks, size_t size)
 {
-    return size < BLOCK_SIZE ? NULL : &blocks->spares[size > BLOCK_SIZE];
+    return size < BLOCK_SIZE ? nullptr : &blocks->spares[size > BLOCK_SIZE];
 }
 
 static struct block *pop_sized(struct block **list, size_t size)
@@ -50,7 +50,7 @@ static struct block *take_spare(struct blocks *blocks, size_t size)
 {
     struct spares *spares = spares_for(blocks, size);
     if (!spares || pthread_mutex_trylock(&blocks->spares_lock) != 0)
-        return NULL;
+        return nullptr;
     struct block *block = pop_sized(&spares->young, size);
     if (!block)
         block = pop_sized(&spares->old, size);
@@ -68,7 +68,7 @@ struct block *block_allocate_dirty(struct blocks *blocks, size_t size, size_t ze
         block = memory_allocate(&blocks->allocator, size);
     }
     if (!block)
-        return NULL;
+        return nullptr;
     memset(block, 0, zeroed);
     block->size = size;
     return block;
@@ -129,16 +129,17 @@ bool blocks_collect(struct blocks *blocks)
 {
     /* Both pair with the releases in block_retire. */
     atomic_exchange_explicit(&blocks->retired_bytes, 0, memory_order_acquire);
-    struct block *retired = atomic_exchange_explicit(&blocks->retired, NULL, memory_order_acquire);
+    struct block *retired =
+        atomic_exchange_explicit(&blocks->retired, nullptr, memory_order_acquire);
     annotate_acquire(&blocks->retired);
     while (retired)
         push(&blocks->collected, pop(&retired));
-    return blocks->collected != NULL;
+    return blocks->collected != nullptr;
 }
 
 bool blocks_recycle(struct blocks *blocks, bool had_grace)
 {
-    struct block *small = NULL, *expired[SPARE_KINDS] = {NULL};
+    struct block *small = nullptr, *expired[SPARE_KINDS] = {nullptr};
     bool keeps = false;
     pthread_mutex_lock(&blocks->spares_lock);
     bool ages = ++blocks->sweeps % SWEEPS_PER_GENERATION == 0;
@@ -154,7 +155,7 @@ bool blocks_recycle(struct blocks *blocks, bool had_grace)
         struct block *block = pop(&blocks->collected);
         struct spares *spares = spares_for(blocks, block->size);
         push(spares ? &spares->young : &small, block);
-        keeps |= spares != NULL;
+        keeps |= spares != nullptr;
     }
     pthread_mutex_unlock(&blocks->spares_lock);
 

@@ -1,10 +1,10 @@
 /* Blocks that other threads may be reading when their owner is done with them: rings, segments and
  * slabs.
  *
- * An owner retires a block instead of freeing it. Once enough has been retired the manager is woken,
- * and starts a thread that nobody depends on. That thread *sweeps*: it collects the retired blocks,
- * waits for a grace period (memory/reclaim.h), then keeps them for reuse, and frees those that
- * nobody has taken for a few sweeps.
+ * An owner retires a block instead of freeing it. Once enough has been retired the manager is
+ * woken, and starts a thread that nobody depends on. That thread *sweeps*: it collects the retired
+ * blocks, waits for a grace period (memory/reclaim.h), then keeps them for reuse, and frees those
+ * that nobody has taken for a few sweeps.
  */
 #ifndef FILCH_MEMORY_BLOCKS_H
 #define FILCH_MEMORY_BLOCKS_H

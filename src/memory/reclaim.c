@@ -17,7 +17,7 @@ static _Atomic(unsigned) lines_given, open_side;
 static _Atomic(unsigned) urcu_threads;
 static _Atomic(bool) shuns_urcu;
 
-_Thread_local struct reader this_reader;
+thread_local struct reader this_reader;
 
 static unsigned count_in(unsigned line)
 {
@@ -35,7 +35,8 @@ unsigned read_section_begin(void)
         return URCU_SECTION;
     }
     if (unlikely(!this_reader.line))
-        this_reader.line = 1 + atomic_fetch_add_explicit(&lines_given, 1, memory_order_relaxed) % (LINES - 1);
+        this_reader.line =
+            1 + atomic_fetch_add_explicit(&lines_given, 1, memory_order_relaxed) % (LINES - 1);
     return count_in(this_reader.line);
 }
 
@@ -50,7 +51,8 @@ void read_section_end(unsigned section)
     if (likely(section == URCU_SECTION))
         urcu_read_end();
     else /* Ends the reads; pairs with the acquire in await_counted_readers. */
-        atomic_fetch_sub_explicit(&lines[section / 2].readers[section % 2], 1, memory_order_release);
+        atomic_fetch_sub_explicit(&lines[section / 2].readers[section % 2], 1,
+                                  memory_order_release);
 }
 
 static bool urcu_is_safe(void)

@@ -5,7 +5,8 @@
  *
  * Workers use liburcu, whose sections cost no fence. All other threads are counted instead, and so
  * are workers where liburcu is absent or would hang or abort: in a forked child, or in a sandbox
- * that has taken membarrier away. Each thread counts on a cache line of its own, as in Linux's SRCU:
+ * that has taken membarrier away. Each thread counts on a cache line of its own, as in Linux's
+ * SRCU:
  *
  *     reader                         grace period
  *     1. raise its counter           1. unlink the object
@@ -20,8 +21,6 @@
 #ifndef FILCH_MEMORY_RECLAIM_H
 #define FILCH_MEMORY_RECLAIM_H
 
-#include <stdbool.h>
-
 #include "base/atomics.h"
 
 struct reader {
@@ -29,7 +28,7 @@ struct reader {
     bool uses_urcu;
 };
 
-extern INTERNAL _Thread_local struct reader this_reader;
+extern INTERNAL thread_local struct reader this_reader;
 
 /* Pass the result to read_section_end. Sections nest. */
 unsigned read_section_begin(void);

@@ -7,7 +7,7 @@ static const uint16_t class_sizes[RECORD_CLASSES] = {64, 96, 128, 192, 256, RECO
 void record_heap_init(struct record_heap *heap, struct blocks *blocks)
 {
     heap->blocks = blocks;
-    pthread_mutex_init(&heap->lock, NULL);
+    pthread_mutex_init(&heap->lock, nullptr);
 }
 
 static int worth_taking(const struct slab *slab)
@@ -18,7 +18,7 @@ static int worth_taking(const struct slab *slab)
 static void list(struct slab *slab)
 {
     struct slab **first = &slab->heap->listed[slab->size_class];
-    slab->previous = NULL;
+    slab->previous = nullptr;
     slab->next = *first;
     if (*first)
         (*first)->previous = slab;
@@ -99,7 +99,7 @@ static bool stock_from_listed(struct record_stock *stock, struct record_heap *he
         annotate_acquire(slab);
     }
     pthread_mutex_unlock(&heap->lock);
-    return slab != NULL;
+    return slab != nullptr;
 }
 
 bool record_restock(struct record_cache *cache, struct record_heap *heap, unsigned size_class)
@@ -108,8 +108,7 @@ bool record_restock(struct record_cache *cache, struct record_heap *heap, unsign
     if (stock_from_listed(stock, heap, size_class))
         return true;
 
-    struct slab *slab =
-        (struct slab *)block_allocate_dirty(heap->blocks, BLOCK_SIZE, sizeof *slab);
+    struct slab *slab = (struct slab *)block_allocate_dirty(heap->blocks, BLOCK_SIZE, sizeof *slab);
     if (!slab)
         return false;
     slab->heap = heap;

@@ -102,7 +102,7 @@ static inline struct record *record_allocate(struct record_cache *cache, struct 
         return &recent->record;
     }
     if (unlikely(!stock->filled_words) && !record_restock(cache, heap, size_class))
-        return NULL;
+        return nullptr;
     unsigned word = (unsigned)__builtin_ctz(stock->filled_words);
     unsigned index = 64 * word + (unsigned)__builtin_ctzll(stock->bits[word]);
     stock->bits[word] &= stock->bits[word] - 1;
@@ -125,7 +125,8 @@ static inline struct record *record_allocate(struct record_cache *cache, struct 
 /* True if it was the last record of a closed heap. */
 static inline bool record_free_uncached(struct record *record)
 {
-    return record_give_back(record_slab(record), record->index / 64, UINT64_C(1) << record->index % 64);
+    return record_give_back(record_slab(record), record->index / 64,
+                            UINT64_C(1) << record->index % 64);
 }
 
 /* `cache` is the calling thread's, for the record's own heap. */

@@ -5,11 +5,7 @@
 #include "base/atomics.h"
 #include "memory/allocator.h"
 
-enum {
-    TABLE_PAGE_SIZE = 256,
-    TABLE_PAGES = 256,
-    TABLE_CAPACITY = TABLE_PAGE_SIZE * TABLE_PAGES
-};
+enum { TABLE_PAGE_SIZE = 256, TABLE_PAGES = 256, TABLE_CAPACITY = TABLE_PAGE_SIZE * TABLE_PAGES };
 
 /* Zeroed, it is empty. */
 struct table {

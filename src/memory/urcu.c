@@ -23,7 +23,7 @@ void urcu_register_thread(void)
     bool was_set[EARLY_KEYS];
     unsigned keys = atomic_load_explicit(&exit_key, memory_order_relaxed) ? 0 : EARLY_KEYS;
     for (unsigned key = 0; key < keys; key++)
-        was_set[key] = pthread_getspecific((pthread_key_t)key) != NULL;
+        was_set[key] = pthread_getspecific((pthread_key_t)key) != nullptr;
     urcu_read_begin();
     urcu_read_end();
     for (unsigned key = 0; key < keys; key++)
@@ -51,5 +51,5 @@ void urcu_after_fork(void)
 {
     unsigned key = atomic_load_explicit(&exit_key, memory_order_relaxed);
     if (key)
-        pthread_setspecific((pthread_key_t)(key - 1), NULL);
+        pthread_setspecific((pthread_key_t)(key - 1), nullptr);
 }

@@ -2,8 +2,6 @@
 #ifndef FILCH_MEMORY_URCU_H
 #define FILCH_MEMORY_URCU_H
 
-#include <stdbool.h>
-
 bool urcu_is_usable(void);
 /* Takes the locks that a thread's first section would. */
 void urcu_register_thread(void);

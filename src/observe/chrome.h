@@ -6,8 +6,6 @@
 #ifndef FILCH_OBSERVE_CHROME_H
 #define FILCH_OBSERVE_CHROME_H
 
-#include <stdbool.h>
-
 #include "observe/output.h"
 
 /* Both clocks at once, by which ticks are turned into time. */

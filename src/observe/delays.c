@@ -28,7 +28,7 @@ static size_t gather(struct reel *reel, struct mention *mentions)
     size_t count = 0;
     for (struct strand *strand = reel->strands; strand < reel->strands + reel->count; strand++) {
         for (strand_rewind(strand, reel); strand->event; strand_advance(strand, reel)) {
-            uint64_t *event = strand->event, *taker = event_takes_task(event) ? event : NULL;
+            uint64_t *event = strand->event, *taker = event_takes_task(event) ? event : nullptr;
             if (!taker && event_kind(event) != EVENT_QUEUED)
                 continue;
             if (mentions)
@@ -62,7 +62,7 @@ static int64_t pair(const struct mention *mentions, const struct mention *end)
 int64_t delays_work_out(struct reel *reel)
 {
     /* One more, where gather writes the late events that it does not count. */
-    struct mention *mentions = malloc((gather(reel, NULL) + 1) * sizeof *mentions);
+    struct mention *mentions = malloc((gather(reel, nullptr) + 1) * sizeof *mentions);
     if (!mentions)
         return -ENOMEM;
     size_t count = gather(reel, mentions);

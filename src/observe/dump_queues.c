@@ -23,7 +23,7 @@ static void add(struct survey *survey, const struct likeness *likeness)
     survey->listed++;
     for (struct kind_of_task *kind = survey->found; kind < survey->found + survey->kinds; kind++) {
         if (are_alike(&kind->likeness, likeness)) {
-            kind->likeness.future = NULL;
+            kind->likeness.future = nullptr;
             kind->count++;
             return;
         }
@@ -67,13 +67,13 @@ static void take_survey(struct survey *survey, struct scheduler *scheduler)
         deque_find(&worker_at(scheduler, i)->deque, &(int64_t){INT64_MAX}, examine, survey);
     for (unsigned i = 0; i < table_count(&scheduler->ports); i++)
         for (size_t rank = 0; rank < RANKS; rank++)
-            lane_find(&port_at(scheduler, i)->lanes[rank], &(int64_t){0}, examine, survey);
+            lane_find(&port_at(scheduler, i)->lanes[rank], &(int64_t){}, examine, survey);
     reclaim_count_out(&scheduler->blocks, section);
 }
 
 void dump_queues(struct output *out, struct scheduler *scheduler, uint64_t queued)
 {
-    struct survey survey = {0};
+    struct survey survey = {};
     take_survey(&survey, scheduler);
     put(out, queued || survey.listed ? "  queued:\n" : "  queued: nothing\n");
     for (size_t i = 0; i < survey.kinds; i++) {

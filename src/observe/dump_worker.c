@@ -17,7 +17,7 @@ struct portrait {
 
 static const struct frame *innermost_frame(const struct worker *worker)
 {
-    const struct frame *frame = NULL;
+    const struct frame *frame = nullptr;
     memory_peek(&frame, &worker->frame, sizeof frame);
     return frame;
 }
@@ -41,7 +41,7 @@ static bool take_portrait(struct portrait *portrait, const struct worker *worker
             return false;
         frame = portrait->levels[portrait->depth].frame.outer;
     }
-    portrait->is_deeper = frame != NULL;
+    portrait->is_deeper = frame != nullptr;
     return innermost_frame(worker) == innermost &&
            worker_starts(worker) + counter_read(&worker->finished) == progress;
 }

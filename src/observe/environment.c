@@ -45,7 +45,7 @@ void environment_start_trace(int (*start)(const char *path, size_t buffer_size))
     if (!pattern || !*pattern)
         return;
     const char *mark = strstr(pattern, "%p");
-    names_process = mark != NULL;
+    names_process = mark != nullptr;
     char path[PATH_MAX];
     int length = mark ? snprintf(path, sizeof path, "%.*s%ld%s", (int)(mark - pattern), pattern,
                                  (long)getpid(), mark + 2)

@@ -2,7 +2,6 @@
 #ifndef FILCH_OBSERVE_ENVIRONMENT_H
 #define FILCH_OBSERVE_ENVIRONMENT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Calls `start` if a trace is asked for. */

@@ -4,7 +4,7 @@ void gauge_flush(struct gauge *gauge, struct chrome *chrome)
 {
     if (gauge->is_written)
         return;
-    chrome_event(chrome, "C", 0, NULL);
+    chrome_event(chrome, "C", 0, nullptr);
     put_quoted(chrome->out, gauge->name, strlen(gauge->name));
     chrome_instant(chrome, gauge->changed_at);
     for (size_t i = 0; i < GAUGE_SERIES && gauge->series[i]; i++)

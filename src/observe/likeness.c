@@ -13,7 +13,7 @@ static void peek_name(char *copy, const char *name)
 
 struct likeness likeness_of_job(const struct job *job, bool with_name)
 {
-    struct likeness likeness = {0};
+    struct likeness likeness = {};
     struct call call;
     struct call_kind kind;
     if (!memory_peek(&call, job, sizeof call))
@@ -23,7 +23,7 @@ struct likeness likeness_of_job(const struct job *job, bool with_name)
         return likeness;
 
     likeness.function = (uintptr_t)call.fn;
-    likeness.future = kind.holds ? job : NULL;
+    likeness.future = kind.holds ? job : nullptr;
     likeness.group = call.group;
     likeness.rank = (enum rank)call.job.rank;
     struct call_extras extras;

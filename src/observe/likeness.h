@@ -7,8 +7,8 @@
 #ifndef FILCH_OBSERVE_LIKENESS_H
 #define FILCH_OBSERVE_LIKENESS_H
 
-#include "task/call.h"
 #include "observe/output.h"
+#include "task/call.h"
 
 enum { LIKENESS_NAME_SIZE = 96 };
 

@@ -109,7 +109,7 @@ struct strand *reel_rewind(struct reel *reel)
     }
     for (size_t i = reel->playing / 2; i-- > 0;)
         sift_down(reel, i);
-    return reel->playing ? reel->heap[0] : NULL;
+    return reel->playing ? reel->heap[0] : nullptr;
 }
 
 struct strand *reel_advance(struct reel *reel)
@@ -118,5 +118,5 @@ struct strand *reel_advance(struct reel *reel)
     if (!reel->heap[0]->event)
         reel->heap[0] = reel->heap[--reel->playing];
     sift_down(reel, 0);
-    return reel->playing ? reel->heap[0] : NULL;
+    return reel->playing ? reel->heap[0] : nullptr;
 }

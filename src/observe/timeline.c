@@ -26,7 +26,7 @@ static const char *const decision_names[] = {[EVENT_HIRE] = "\"started a thread\
 /* The name must follow. */
 static void begin_naming(struct chrome *chrome, const char *what, unsigned track)
 {
-    chrome_event(chrome, "M", track, NULL);
+    chrome_event(chrome, "M", track, nullptr);
     put(chrome->out, what);
     chrome_argument(chrome, "name");
 }

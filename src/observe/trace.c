@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/sized.h"
-#include "platform/files.h"
 #include "observe/environment.h"
 #include "observe/timeline.h"
+#include "platform/files.h"
 
 enum { DEFAULT_BUFFER_SIZE = 64 << 20 };
 
@@ -73,7 +73,7 @@ static int start(const char *path, size_t buffer_size)
     trace.began = moment_now();
     event_logs_allow(((buffer_size ? buffer_size : DEFAULT_BUFFER_SIZE) - 1) / EVENT_CHUNK_SIZE +
                      1);
-    census_walk(cover, NULL);
+    census_walk(cover, nullptr);
     return 0;
 }
 
@@ -81,8 +81,8 @@ static int stop(void)
 {
     if (!trace.is_on)
         return -EALREADY;
-    census_walk(uncover, NULL);
-    census_walk(write_pool, NULL);
+    census_walk(uncover, nullptr);
+    census_walk(write_pool, nullptr);
     chrome_close(&trace.out);
     trace.is_on = false;
     int closing_error = close(trace.out.file) == 0 ? 0 : -errno;
@@ -124,7 +124,7 @@ void trace_attach(struct traced_pool *pool, struct scheduler *scheduler, const c
         environment_start_trace(start);
     trace.has_read_environment = true;
     if (trace.is_on)
-        cover(pool, NULL);
+        cover(pool, nullptr);
     census_add(pool);
     unlock(held);
 }
@@ -134,8 +134,8 @@ void trace_detach(struct traced_pool *pool)
     int held = lock();
     census_remove(pool);
     if (trace.is_on) {
-        uncover(pool, NULL);
-        write_pool(pool, NULL);
+        uncover(pool, nullptr);
+        write_pool(pool, nullptr);
         chrome_checkpoint(&trace.out);
     }
     reel_destroy_logs(pool->scheduler);
@@ -159,10 +159,10 @@ static void forget_in_child(void)
     trace.is_on = false;
     trace.has_read_environment &= !environment_traces_each_process();
     census_clear();
-    pthread_mutex_init(&trace_lock, NULL);
+    pthread_mutex_init(&trace_lock, nullptr);
 }
 
 __attribute__((constructor)) static void watch_for_fork(void)
 {
-    pthread_atfork(NULL, NULL, forget_in_child);
+    pthread_atfork(nullptr, nullptr, forget_in_child);
 }

@@ -145,11 +145,11 @@ void track_open(struct track *track, struct strand *strand, const struct reel *r
     track->time = reel->from;
     track->is_present = first != EVENT_ARRIVE && !track->worker->is_guest;
     for (; lowest < 0; lowest++)
-        push(track, SPAN_WORK, NULL);
+        push(track, SPAN_WORK, nullptr);
     if (first == EVENT_UNBLOCK)
-        push(track, SPAN_BLOCK, NULL);
+        push(track, SPAN_BLOCK, nullptr);
     if (first == EVENT_WAKE || first == EVENT_LEAVE)
-        push(track, SPAN_PARK, NULL);
+        push(track, SPAN_PARK, nullptr);
 }
 
 void track_play(struct track *track, const uint64_t *event, int64_t time)
@@ -179,7 +179,7 @@ void track_stall(struct track *track, int64_t since)
     if (!is_in(track, SPAN_WORK))
         return;
     track->time = since > track->time ? since : track->time;
-    push(track, SPAN_STALL, NULL);
+    push(track, SPAN_STALL, nullptr);
 }
 
 void track_unstall(struct track *track, int64_t time)

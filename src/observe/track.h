@@ -6,9 +6,9 @@
 #ifndef FILCH_OBSERVE_TRACK_H
 #define FILCH_OBSERVE_TRACK_H
 
-#include "scheduler/worker.h"
 #include "observe/chrome.h"
 #include "observe/reel.h"
+#include "scheduler/worker.h"
 
 enum track_state { TRACK_RUNNING, TRACK_BLOCKED, TRACK_SEARCHING, TRACK_PARKED, TRACK_ABSENT };
 

@@ -29,7 +29,7 @@ int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, opera
     folds->op = op;
     folds->cut = blocks_of(begin, end, grain ? grain : usual_block_length(end - begin, op.size));
     folds->first = 0;
-    folds->reach = NULL;
+    folds->reach = nullptr;
     return algorithm_open(&folds->owner, pool, OPTIONS_OF(folds->options, op.fold));
 }
 
@@ -74,7 +74,7 @@ void folder_clear(folder *folds, size_t window)
 void fold_blocks(void *ctx, size_t lo, size_t hi)
 {
     const folder *folds = ctx;
-    _Alignas(CACHE_LINE) char nearby[CACHE_LINE];
+    alignas(CACHE_LINE) char nearby[CACHE_LINE];
     bool works_nearby = values_are_small_bytes(folds);
     size_t step = folds->options.adaptive ? hi - lo : 1;
     for (size_t block = lo; block < hi; block += step) {

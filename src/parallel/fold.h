@@ -35,7 +35,7 @@ typedef struct {
      * NULL if each value stands for one block and needs no drop. */
     size_t *reach;
     size_t bytes;
-    _Alignas(CACHE_LINE) char inline_room[FOLD_INLINE_BYTES];
+    alignas(CACHE_LINE) char inline_room[FOLD_INLINE_BYTES];
 } folder;
 
 /* Checks the arguments and chooses the blocks. */

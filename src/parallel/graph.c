@@ -24,10 +24,10 @@ static void *with_room(filch_pool *pool, void *array, size_t count, size_t *capa
         return array;
     size_t grown = larger(FIRST_CAPACITY, 2 * count), bytes;
     if (__builtin_mul_overflow(grown, size, &bytes))
-        return NULL;
+        return nullptr;
     void *moved = pool_allocate_block(pool, bytes, CACHE_LINE);
     if (!moved)
-        return NULL;
+        return nullptr;
     if (array)
         memcpy(moved, array, count * size);
     pool_release_block(pool, array, count * size);
@@ -52,10 +52,10 @@ int filch_graph_add_node(filch_graph *graph, int (*fn)(void *arg), void *arg, co
         return -ENOMEM;
     graph->nodes = nodes;
 
-    char *copy = NULL;
+    char *copy = nullptr;
     if (name) {
         size_t size = strlen(name) + 1;
-        copy = pool_allocate_block(graph->hold.pool, size, _Alignof(max_align_t));
+        copy = pool_allocate_block(graph->hold.pool, size, alignof(max_align_t));
         if (!copy)
             return -ENOMEM;
         memcpy(copy, name, size);
@@ -86,7 +86,7 @@ int filch_graph_add_edge(filch_graph *graph, filch_node before, filch_node after
 
 const char *filch_graph_node_name(const filch_graph *graph, filch_node node)
 {
-    return graph && node < graph->node_count ? graph->nodes[node].name : NULL;
+    return graph && node < graph->node_count ? graph->nodes[node].name : nullptr;
 }
 
 void filch_graph_destroy(filch_graph *graph)

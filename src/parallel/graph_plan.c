@@ -29,7 +29,7 @@ static void link_vertices(filch_graph *graph)
     /* An odd stride, since a graph's shape often repeats with a power of two. */
     for (size_t i = STEPS_PER_TIMING; i < graph->node_count; i += STEPS_PER_TIMING - 1)
         vertices[i].is_timed = true;
-    vertices[graph->node_count] = (graph_vertex){0};
+    vertices[graph->node_count] = (graph_vertex){};
 
     for (size_t i = 0; i < graph->edge_count; i++) {
         vertices[graph->edges[i].before].successors++;
@@ -92,7 +92,7 @@ int graph_make_plan(filch_graph *graph, filch_node *on_cycle)
     uint64_t bytes = ((uint64_t)nodes + 1) * sizeof(graph_vertex) +
                      ((uint64_t)nodes + graph->edge_count) * sizeof(uint32_t);
     graph_vertex *vertices = bytes > PTRDIFF_MAX
-                                 ? NULL
+                                 ? nullptr
                                  : pool_allocate_block(graph->hold.pool, (size_t)bytes, CACHE_LINE);
     if (!vertices)
         return -ENOMEM;
@@ -117,7 +117,7 @@ int graph_make_plan(filch_graph *graph, filch_node *on_cycle)
 void graph_drop_plan(filch_graph *graph)
 {
     pool_release_block(graph->hold.pool, graph->plan.vertices, graph->plan.bytes);
-    graph->plan.vertices = NULL;
+    graph->plan.vertices = nullptr;
 }
 
 int filch_graph_check(filch_graph *graph, filch_node *on_cycle)

@@ -44,7 +44,7 @@ static inline int call_node(task_set *tasks, const graph_vertex *vertex)
 FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
 {
     graph_vertex *vertex = (graph_vertex *)ready;
-    step *chosen = NULL;
+    step *chosen = nullptr;
     filch_graph *graph = vertex->graph;
     const graph_plan *plan = &graph->plan;
     uint32_t first = vertex[0].successors, last = vertex[1].successors;
@@ -58,7 +58,7 @@ FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
     if (unlikely(error)) {
         graph->nodes[vertex - plan->vertices].error = error;
         atomic_store_explicit(&graph->current->failed, true, memory_order_relaxed);
-        return NULL;
+        return nullptr;
     }
     for (uint32_t i = first; i < last; i++) {
         graph_vertex *next = &plan->vertices[plan->successors[i]];
@@ -131,7 +131,7 @@ int filch_graph_run_with_sized(filch_graph *graph, const filch_graph_options *op
     if (atomic_exchange_explicit(&graph->running, true, memory_order_acquire))
         return -EBUSY;
     annotate_acquire(&graph->running);
-    error = graph_make_plan(graph, NULL);
+    error = graph_make_plan(graph, nullptr);
     if (!error)
         error = run_plan(graph, &owner);
     annotate_release(&graph->running);
@@ -147,7 +147,7 @@ int(filch_graph_run_with)(filch_graph *graph, const filch_graph_options *options
 
 int filch_graph_run(filch_graph *graph)
 {
-    return filch_graph_run_with(graph, NULL);
+    return filch_graph_run_with(graph, nullptr);
 }
 
 int filch_graph_node_status(const filch_graph *graph, filch_node node)

@@ -18,7 +18,7 @@ void hand_borrow(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
     while (!atomic_load_explicit(&lent->wanted_back, memory_order_relaxed)) {
         if (clock_now() >= deadline) {
             hand_submit_all(lent->tasks, lent->newest);
-            lent->newest = NULL;
+            lent->newest = nullptr;
             return;
         }
         cpu_relax();

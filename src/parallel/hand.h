@@ -50,7 +50,7 @@ FILCH_IMPL_INLINE void hand_lend(hand *own)
         return;
     if (unlikely(!own->stack || !task_set_is_quick(own->tasks))) {
         hand_submit_all(own->tasks, own->newest);
-        own->newest = NULL;
+        own->newest = nullptr;
         return;
     }
     loan *lent = (void *)own->slot->payload;
@@ -75,7 +75,7 @@ FILCH_IMPL_INLINE void hand_take_back(hand *own)
 FILCH_IMPL_INLINE void hand_work(task_set *tasks, step *next, step *(*take)(hand *own, step *next))
 {
     filch_impl_stack *stack = task_fork_stack();
-    hand own = {tasks, NULL, stack, stack ? FILCH_IMPL_LOAD(&stack->head, RELAXED) : NULL};
+    hand own = {tasks, nullptr, stack, stack ? FILCH_IMPL_LOAD(&stack->head, RELAXED) : nullptr};
     while (next && !task_set_stopped(tasks)) {
         next = take(&own, next);
         if (!next && own.newest) {

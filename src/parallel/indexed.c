@@ -15,7 +15,8 @@ static void draw_ranges(void *ctx, size_t index, size_t unused)
     for (size_t lo = atomic_load_explicit(&loop->next, memory_order_relaxed); lo < loop->end;) {
         /* Ranges shrink towards the end, so that the threads finish together. */
         size_t hi = lo + divide_up(loop->end - lo, loop->parts);
-        if (atomic_compare_exchange_weak_explicit(&loop->next, &lo, hi, memory_order_relaxed, memory_order_relaxed)) {
+        if (atomic_compare_exchange_weak_explicit(&loop->next, &lo, hi, memory_order_relaxed,
+                                                  memory_order_relaxed)) {
             loop->body(loop->ctx, (unsigned)index, lo, hi);
             lo = hi;
         }

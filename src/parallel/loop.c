@@ -43,7 +43,8 @@ static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_ran
                            void *ctx, filch_for_options options, uintptr_t code)
 {
     struct algorithm owner;
-    int error = !body || begin > end ? -EINVAL : algorithm_open(&owner, pool, OPTIONS_OF(options, code));
+    int error =
+        !body || begin > end ? -EINVAL : algorithm_open(&owner, pool, OPTIONS_OF(options, code));
     if (error)
         return error;
     if (options.grain == 0)
@@ -54,7 +55,7 @@ static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_ran
 
 int filch_for(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx)
 {
-    return run_loop(pool, begin, end, body, ctx, (filch_for_options){0}, (uintptr_t)body);
+    return run_loop(pool, begin, end, body, ctx, (filch_for_options){}, (uintptr_t)body);
 }
 
 int filch_for_with_sized(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx,
@@ -127,7 +128,9 @@ int filch_for_2d_with_sized(filch_pool *pool, size_t row_begin, size_t row_end, 
     size_t tiles;
     if (__builtin_mul_overflow(loop.rows.count, loop.columns.count, &tiles))
         return -EINVAL;
-    return run_loop(pool, 0, tiles, run_tiles, &loop, (filch_for_options){0, chosen.group, chosen.cancellable, chosen.name}, (uintptr_t)body);
+    return run_loop(pool, 0, tiles, run_tiles, &loop,
+                    (filch_for_options){0, chosen.group, chosen.cancellable, chosen.name},
+                    (uintptr_t)body);
 }
 
 int(filch_for_2d_with)(filch_pool *pool, size_t row_begin, size_t row_end, size_t column_begin,
@@ -141,5 +144,6 @@ int(filch_for_2d_with)(filch_pool *pool, size_t row_begin, size_t row_end, size_
 int filch_for_2d(filch_pool *pool, size_t row_begin, size_t row_end, size_t column_begin,
                  size_t column_end, filch_tile_fn body, void *ctx)
 {
-    return filch_for_2d_with(pool, row_begin, row_end, column_begin, column_end, body, ctx, NULL);
+    return filch_for_2d_with(pool, row_begin, row_end, column_begin, column_end, body, ctx,
+                             nullptr);
 }

@@ -14,6 +14,7 @@ static inline int read_options(void *ours, size_t our_size, const void *theirs, 
 
 /* From the options of a loop, reduce, scan or sort, and its callback. */
 #define OPTIONS_OF(chosen, callback)                                                               \
-    ((struct algorithm_options){(chosen).group, (chosen).cancellable, (chosen).name, (uintptr_t)(callback)})
+    ((struct algorithm_options){(chosen).group, (chosen).cancellable, (chosen).name,               \
+                                (uintptr_t)(callback)})
 
 #endif

@@ -26,7 +26,7 @@ typedef struct pipeline {
     task_set tasks;
     filch_stage *stages;
     size_t count;
-    _Alignas(CACHE_LINE) carrier *filling; /* the carrier that the first stage last took */
+    alignas(CACHE_LINE) carrier *filling; /* the carrier that the first stage last took */
     size_t made;
 } pipeline;
 
@@ -73,12 +73,12 @@ FILCH_IMPL_INLINE step *pass_stage(hand *own, step *ready)
     if (unlikely(error)) {
         if (due > 0 || error != FILCH_PIPELINE_END)
             task_set_fail(&line->tasks, error);
-        return NULL;
+        return nullptr;
     }
     bool next_may_enter = !line->stages[due].parallel && arrive(next, due);
     due = at->due = due + 1 < line->count ? due + 1 : 0;
     if (!line->stages[due].parallel && !arrive(at, due))
-        return next_may_enter ? &next->link : NULL;
+        return next_may_enter ? &next->link : nullptr;
     if (next_may_enter)
         hand_offer(own, &next->link);
     return ready;
@@ -142,7 +142,8 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
     if (error)
         return error;
 
-    size_t limit = chosen.limit ? chosen.limit : USUAL_ITEMS_PER_THREAD * algorithm_parallelism(&owner);
+    size_t limit =
+        chosen.limit ? chosen.limit : USUAL_ITEMS_PER_THREAD * algorithm_parallelism(&owner);
     size_t carrier_size = round_up(sizeof(carrier) + count * sizeof(_Atomic(bool)), CACHE_LINE);
     size_t ring_size, bytes;
     if (__builtin_mul_overflow(limit, carrier_size, &ring_size) ||

@@ -4,7 +4,7 @@ void *pool_hold_allocate(filch_pool *pool, size_t size, pool_hold *hold, int *er
 {
     *error = filch_group_create_with(pool, &hold->anchor, &(filch_group_options){.detached = true});
     if (*error)
-        return NULL;
+        return nullptr;
     hold->pool = pool_of_group(hold->anchor);
     void *object = pool_allocate_block(hold->pool, size, CACHE_LINE);
     if (!object) {

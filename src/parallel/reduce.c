@@ -35,5 +35,5 @@ int(filch_reduce_with)(filch_pool *pool, size_t begin, size_t end, void *result,
 int filch_reduce(filch_pool *pool, size_t begin, size_t end, void *result, size_t size,
                  filch_fold_fn fold, filch_combine_fn combine, void *ctx)
 {
-    return filch_reduce_with(pool, begin, end, result, size, fold, combine, ctx, NULL);
+    return filch_reduce_with(pool, begin, end, result, size, fold, combine, ctx, nullptr);
 }

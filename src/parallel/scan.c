@@ -62,7 +62,7 @@ static void scan_parts(void *ctx, size_t lo, size_t hi)
 {
     scanner *scans = ctx;
     const folder *folds = &scans->folds;
-    _Alignas(CACHE_LINE) char nearby[CACHE_LINE];
+    alignas(CACHE_LINE) char nearby[CACHE_LINE];
     for (size_t part = lo; part < hi; part++) {
         size_t start = part ? reach_of(folds, part - 1)
                             : atomic_load_explicit(&scans->frontier, memory_order_relaxed);
@@ -146,5 +146,5 @@ int(filch_scan_with)(filch_pool *pool, size_t begin, size_t end, void *result, s
 int filch_scan(filch_pool *pool, size_t begin, size_t end, void *result, size_t size,
                filch_fold_fn fold, filch_combine_fn combine, filch_fold_fn scan, void *ctx)
 {
-    return filch_scan_with(pool, begin, end, result, size, fold, combine, scan, ctx, NULL);
+    return filch_scan_with(pool, begin, end, result, size, fold, combine, scan, ctx, nullptr);
 }

@@ -14,7 +14,7 @@ enum { HINT_BITS = 9 };
 
 /* Stands on the cache line just ahead of its state. */
 typedef struct lease {
-    _Alignas(CACHE_LINE) _Atomic(bool) taken;
+    alignas(CACHE_LINE) _Atomic(bool) taken;
     struct lease *older;
 } lease;
 
@@ -35,7 +35,7 @@ int filch_scratch_create(filch_pool *pool, filch_scratch **scratch, size_t size,
 {
     if (!scratch)
         return -EINVAL;
-    *scratch = NULL;
+    *scratch = nullptr;
     if (size == 0 || size > PTRDIFF_MAX)
         return -EINVAL;
     pool_hold hold;
@@ -56,7 +56,7 @@ int filch_scratch_create(filch_pool *pool, filch_scratch **scratch, size_t size,
 
 static _Atomic(lease *) *own_hint(filch_scratch *scratch)
 {
-    static _Thread_local char thread_mark;
+    static thread_local char thread_mark;
     uint64_t hash = (uintptr_t)&thread_mark * UINT64_C(0x9e3779b97f4a7c15);
     return &scratch->hints[hash >> (64 - HINT_BITS)];
 }
@@ -108,7 +108,7 @@ int filch_scratch_acquire(filch_scratch *scratch, void **state)
 {
     if (!state)
         return -EINVAL;
-    *state = NULL;
+    *state = nullptr;
     if (!scratch)
         return -EINVAL;
     _Atomic(lease *) *hint = own_hint(scratch);

@@ -32,7 +32,8 @@ static void sort_request(filch_impl_stack *stack, filch_impl_slot *head, void *a
 {
     (void)stack, (void)head;
     request *asked = arg;
-    if (algorithm_status(asked->sort.owner) || sort_single_run(&asked->sort, asked->base, asked->count))
+    if (algorithm_status(asked->sort.owner) ||
+        sort_single_run(&asked->sort, asked->base, asked->count))
         return;
     if (asked->stable)
         asked->error = sort_by_merging(&asked->sort, asked->base, asked->count);
@@ -79,7 +80,7 @@ int(filch_sort_with)(filch_pool *pool, void *base, size_t count, size_t size,
 int filch_sort(filch_pool *pool, void *base, size_t count, size_t size, filch_compare_fn compare,
                void *ctx)
 {
-    return filch_sort_with(pool, base, count, size, compare, ctx, NULL);
+    return filch_sort_with(pool, base, count, size, compare, ctx, nullptr);
 }
 
 int filch_stable_sort(filch_pool *pool, void *base, size_t count, size_t size,

@@ -120,7 +120,7 @@ size_t sort_partition_in_parallel(const sorter *sort, char *base, size_t count, 
 {
     size_t wanted = smaller(MAX_CHUNKS, CHUNKS_PER_THREAD * algorithm_parallelism(sort->owner));
     partition parts = {sort, base, pivot, or_equal, blocks_of(0, count, divide_up(count, wanted)),
-                       0,    {0}};
+                       0,    {}};
     if (split_range(sort->owner, 0, parts.chunks.count, partition_chunks, &parts))
         return 0;
 

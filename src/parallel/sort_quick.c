@@ -86,7 +86,8 @@ FILCH_TASK(void, sort_part, (const quicksorter *, quick), (char *, base), (size_
     sort_swap(sort, base, choose_pivot(sort, base, count));
     if (floor && !sort_less(sort, floor, base)) {
         size_t equal = 1 + partition(quick, base, count, true);
-        FILCH_CALL(sort_part, quick, sort_at(sort, base, equal), count - equal, NULL, levels - 1);
+        FILCH_CALL(sort_part, quick, sort_at(sort, base, equal), count - equal, nullptr,
+                   levels - 1);
         return;
     }
     size_t front = partition(quick, base, count, false);
@@ -105,5 +106,5 @@ void sort_quick(const sorter *sort, char *base, size_t count)
     unsigned levels = 0;
     for (size_t rest = count; rest > 0; rest /= 2)
         levels += 2;
-    FILCH_RUN(sort->owner->pool, sort_part, &quick, base, count, NULL, levels);
+    FILCH_RUN(sort->owner->pool, sort_part, &quick, base, count, nullptr, levels);
 }

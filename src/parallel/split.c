@@ -246,7 +246,8 @@ int split_range(struct algorithm *owner, size_t begin, size_t end, filch_range_f
     return split(&(start){{owner, body, ctx}, begin, end, .mirror = true});
 }
 
-int split_range_upwards(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
+int split_range_upwards(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body,
+                        void *ctx)
 {
     return split(&(start){{owner, body, ctx}, begin, end, .mirror = false});
 }

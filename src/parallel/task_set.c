@@ -10,7 +10,8 @@ typedef struct {
 void task_set_submit(const task_set *tasks, filch_fn fn, void *arg)
 {
     int error = filch_group_submit(tasks->group, fn, arg);
-    /* A discard has stopped the run already. A drain refuses only one that never got into the pool. */
+    /* A discard has stopped the run already. A drain refuses only one that never got into the pool.
+     */
     if (unlikely(error) && !task_set_stopped(tasks))
         task_set_fail(tasks, error);
 }

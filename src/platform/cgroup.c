@@ -1,7 +1,6 @@
 #include "platform/cgroup.h"
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +70,7 @@ static long long read_numbers(const char *directory, const char *name, long long
     char *rest;
     long long first = strtoll(text, &rest, 10);
     if (second)
-        *second = strtoll(rest, NULL, 10);
+        *second = strtoll(rest, nullptr, 10);
     return first;
 }
 
@@ -81,8 +80,8 @@ static unsigned quota_in(const char *directory, int version)
     if (version == 2) {
         quota = read_numbers(directory, "cpu.max", &period);
     } else {
-        quota = read_numbers(directory, "cpu.cfs_quota_us", NULL);
-        period = read_numbers(directory, "cpu.cfs_period_us", NULL);
+        quota = read_numbers(directory, "cpu.cfs_quota_us", nullptr);
+        period = read_numbers(directory, "cpu.cfs_period_us", nullptr);
     }
     if (quota <= 0 || period <= 0)
         return 0;

@@ -1,7 +1,6 @@
 #include "platform/code.h"
 
 #include <link.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -28,7 +27,7 @@ static int keep_first(struct dl_phdr_info *object, size_t size, void *unused)
 
 __attribute__((constructor)) static void find_program(void)
 {
-    dl_iterate_phdr(keep_first, NULL);
+    dl_iterate_phdr(keep_first, nullptr);
 }
 
 struct code_place code_locate_in_program(uintptr_t address)

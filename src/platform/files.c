@@ -72,9 +72,9 @@ int file_write(int file, const char *bytes, size_t size)
 #else
     int error = write_all(file, bytes, size);
     if (error == -EPIPE || error == -EFBIG)
-        sigtimedwait(&raised, NULL, &(struct timespec){0});
+        sigtimedwait(&raised, nullptr, &(struct timespec){});
 #endif
 
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return error;
 }

@@ -71,7 +71,7 @@ bool kernel_directory_any(const char *path, bool (*visit)(int id, void *context)
     if (directory < 0)
         return false;
 
-    _Alignas(struct directory_entry) char entries[512] = "";
+    alignas(struct directory_entry) char entries[512] = "";
     bool found = false;
     long length;
     while (!found && (length = syscall(SYS_getdents64, directory, entries, sizeof entries)) > 0) {

@@ -2,7 +2,6 @@
 #ifndef FILCH_PLATFORM_KERNEL_FILES_H
 #define FILCH_PLATFORM_KERNEL_FILES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Reads as much of the file's start as fits in a string of `size` bytes. False if it is empty. */

@@ -16,7 +16,7 @@ static inline void *aligned_allocate(size_t size, size_t alignment)
     return _aligned_malloc(size, alignment);
 #else
     void *block;
-    return posix_memalign(&block, alignment, size) == 0 ? block : NULL;
+    return posix_memalign(&block, alignment, size) == 0 ? block : nullptr;
 #endif
 }
 
@@ -37,7 +37,7 @@ static inline const char *trusted_variable(const char *name)
 #elif defined(_WIN32)
     return getenv(name);
 #else
-    return issetugid() ? NULL : getenv(name);
+    return issetugid() ? nullptr : getenv(name);
 #endif
 }
 

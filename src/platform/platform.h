@@ -138,7 +138,8 @@ void *pages_reserve(size_t size);
 /* Makes part of a reservation usable, keeping what it holds. The offset and the size are multiples
  * of 64 KiB. False if a limit forbids it. */
 bool pages_commit(void *start, size_t size);
-/* Gives back the memory of a committed range, which stays usable: it reads as zero, or as before. */
+/* Gives back the memory of a committed range, which stays usable: it reads as zero, or as before.
+ */
 void pages_discard(void *start, size_t size);
 /* Takes the whole of an allocation or a reservation. */
 void pages_release(void *start, size_t size);

@@ -16,7 +16,7 @@ enum { SHOOTDOWN_IS_BARRIER = false };
 static inline bool barrier_by_shootdown(bool (*forbid_access)(void *page, size_t size))
 {
     enum { PAGE = 4096 };
-    char *page = SHOOTDOWN_IS_BARRIER ? pages_allocate(PAGE) : NULL;
+    char *page = SHOOTDOWN_IS_BARRIER ? pages_allocate(PAGE) : nullptr;
     if (!page)
         return false;
     *(volatile char *)page = 1; /* there is nothing to take away until it has been touched */

@@ -25,11 +25,13 @@ bool judge_thread(struct blocking_history *history, struct findings *findings,
     }
     bool may_wait_for_pool = seen->sighting != SEEN_ASLEEP;
     bool is_unsure = !is_known || (may_wait_for_pool && findings->some_want_cpu);
-    if (is_unsure ? now - seen->still_since >= SURE_BLOCK : may_be_in_long_block(history, seen, now)) {
+    if (is_unsure ? now - seen->still_since >= SURE_BLOCK
+                  : may_be_in_long_block(history, seen, now)) {
         history->long_block_at = seen->blocked_at = now;
         return true;
     }
-    if (may_wait_for_pool && (findings->some_want_cpu || findings->cpu_percent > COMPUTING_PERCENT)) {
+    if (may_wait_for_pool &&
+        (findings->some_want_cpu || findings->cpu_percent > COMPUTING_PERCENT)) {
         findings->doubtful++;
         return false;
     }
@@ -56,11 +58,13 @@ bool update_bonus(struct blocking_history *history, const struct findings *findi
     if (!sample)
         return false;
     history->blocked_weight = history->blocked_weight * 3 / 4 + SAMPLE_WEIGHT * asleep / sample;
-    history->running_weight = history->running_weight * 3 / 4 + SAMPLE_WEIGHT * findings->running / sample;
+    history->running_weight =
+        history->running_weight * 3 / 4 + SAMPLE_WEIGHT * findings->running / sample;
 
     unsigned before = history->bonus;
     unsigned held_by_blocked = rounded_share(findings->holders, findings->blocked, sample);
-    unsigned fills_cpus = rounded_share(parallelism, history->blocked_weight, history->running_weight + 1);
+    unsigned fills_cpus =
+        rounded_share(parallelism, history->blocked_weight, history->running_weight + 1);
     if (may_grow && held_by_blocked > history->bonus)
         history->bonus = held_by_blocked;
     if (history->bonus > fills_cpus)

@@ -2,8 +2,8 @@
  *
  * A thread is *blocked* if it uses little CPU, the kernel says that it sleeps, and no child process
  * of it computes. The CPU clock alone would mistake a descheduled thread for a blocked one. A sleep
- * on a lock is doubtful while the pool uses CPU, since one of its own threads may hold the lock, and
- * more threads would only lengthen the line.
+ * on a lock is doubtful while the pool uses CPU, since one of its own threads may hold the lock,
+ * and more threads would only lengthen the line.
  *
  * A long block costs the thread its permit. Short ones end before that could pay, so once the same
  * thread has been seen in two of them, the pool gets a *bonus* of permits instead: about as many as
@@ -18,7 +18,8 @@ enum {
     /* Rows: sleepers, short-blocks. long-tasks shows what polling costs. */
     SHORTEST_POLL = 150 * MICROSECOND,
     LONGEST_POLL = 5 * MILLISECOND,
-    POLL_COST_MULTIPLE = 8,        /* unless it is adding threads, it rests this much longer than it works */
+    POLL_COST_MULTIPLE =
+        8, /* unless it is adding threads, it rests this much longer than it works */
     ALERT_TIME = 50 * MILLISECOND, /* tasks that have blocked are likely to block again */
     LONG_BLOCK = 350 * MICROSECOND,
     /* For when the kernel cannot be asked, or the holder of a lock may be short of a CPU. */
@@ -28,7 +29,8 @@ enum {
     /* A child process may take a moment to get going. */
     CHILD_PATIENCE = 5 * MILLISECOND,
 
-    /* How long work waits, with no worker starting anything, for an extra permit. Row: behind-loop. */
+    /* How long work waits, with no worker starting anything, for an extra permit. Row: behind-loop.
+     */
     URGENT_PATIENCE = 400 * MICROSECOND,
     QUEUED_PATIENCE = 5 * MILLISECOND,
     /* How long nothing finishes before the default cap gives way. Row: sleepers keeps under it. */
@@ -91,7 +93,8 @@ bool judge_thread(struct blocking_history *history, struct findings *findings,
 bool update_bonus(struct blocking_history *history, const struct findings *findings,
                   unsigned parallelism, bool may_grow, int64_t now);
 
-int64_t next_poll_interval(int64_t last_interval, int64_t last_cost, bool is_alert, bool is_growing);
+int64_t next_poll_interval(int64_t last_interval, int64_t last_cost, bool is_alert,
+                           bool is_growing);
 
 /* For a condition that must last, with no progress, before the monitor acts. Zeroed, it is off. */
 struct standstill {

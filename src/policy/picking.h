@@ -1,4 +1,5 @@
-/* Policy: whose turn it is, how many tasks to claim at once, and when to let a producer get ahead. */
+/* Policy: whose turn it is, how many tasks to claim at once, and when to let a producer get ahead.
+ */
 #ifndef FILCH_POLICY_PICKING_H
 #define FILCH_POLICY_PICKING_H
 

@@ -44,7 +44,7 @@ static inline void steal_note_loss(struct steal_history *history)
 
 static inline void steal_note_profit(struct steal_history *history)
 {
-    *history = (struct steal_history){0};
+    *history = (struct steal_history){};
 }
 
 /* How long to hold back, and to see whether a fork lasts before taking it. */

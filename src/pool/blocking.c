@@ -48,7 +48,8 @@ static enum sighting ask_kernel(uint64_t identity)
 
 static bool is_in_sample(const struct monitor *monitor, unsigned ordinal)
 {
-    return monitor->holders <= SAMPLE_SIZE || (ordinal + monitor->sample_start) % monitor->holders < SAMPLE_SIZE;
+    return monitor->holders <= SAMPLE_SIZE ||
+           (ordinal + monitor->sample_start) % monitor->holders < SAMPLE_SIZE;
 }
 
 static void observe(const struct monitor *monitor, struct worker *worker, int64_t now,
@@ -91,7 +92,7 @@ bool monitor_blocking(filch_pool *pool, int64_t now, bool *is_alert)
     struct scheduler *scheduler = pool_scheduler(pool);
     struct monitor *monitor = &pool->monitor;
     struct blocking_history *history = &monitor->blocking;
-    struct findings findings = {0};
+    struct findings findings = {};
     FOR_EACH_PRODUCER (producer, scheduler, open)
         if (producer_worker(producer))
             observe(monitor, producer_worker(producer), now, &findings);
@@ -100,7 +101,7 @@ bool monitor_blocking(filch_pool *pool, int64_t now, bool *is_alert)
 
     FOR_EACH_PRODUCER (producer, scheduler, open) {
         struct worker *worker = producer_worker(producer);
-        struct observation *seen = worker ? &pool_worker_of(worker)->seen : NULL;
+        struct observation *seen = worker ? &pool_worker_of(worker)->seen : nullptr;
         if (!seen || !seen->sighting || seen->at != now)
             continue;
         if (judge_thread(history, &findings, seen, now)) {
@@ -114,10 +115,12 @@ bool monitor_blocking(filch_pool *pool, int64_t now, bool *is_alert)
     *is_alert |= now - history->long_block_at < ALERT_TIME || history->bonus;
 
     uint64_t word = idle_read(&scheduler->idle);
-    unsigned parallelism = atomic_load_explicit(&scheduler->threads.parallelism, memory_order_relaxed);
+    unsigned parallelism =
+        atomic_load_explicit(&scheduler->threads.parallelism, memory_order_relaxed);
     unsigned bonus_before = history->bonus;
-    bool has_grown = update_bonus(history, &findings, parallelism,
-                                  idle_spare(word) > 0 && idle_running(word) >= idle_limit(word), now);
+    bool has_grown =
+        update_bonus(history, &findings, parallelism,
+                     idle_spare(word) > 0 && idle_running(word) >= idle_limit(word), now);
     if (history->bonus != bonus_before)
         apply_bonus(pool);
     return has_grown || history->long_block_at == now;

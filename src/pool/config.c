@@ -48,7 +48,7 @@ int settings_read(struct settings *settings, const filch_config *given, size_t s
     if (!sized_read(config, sizeof *config, given, size))
         return -EINVAL;
     snprintf(settings->name, sizeof settings->name, "%s", config->name ? config->name : "filch");
-    config->name = NULL;
+    config->name = nullptr;
 
     if (!config->idle_timeout_ms)
         config->idle_timeout_ms = DEFAULT_IDLE_TIMEOUT_MS;
@@ -70,7 +70,8 @@ int settings_bounds(const struct settings *settings, unsigned cpus, struct bound
     unsigned parallelism = settings->config.parallelism;
     cpus = smaller(cpus, FILCH_MAX_WORKERS);
     if (!parallelism)
-        parallelism = larger(settings->workers_variable ? settings->workers_variable : cpus, min_workers);
+        parallelism =
+            larger(settings->workers_variable ? settings->workers_variable : cpus, min_workers);
     if (!max_workers) {
         unsigned usual = larger(DEFAULT_MAX_WORKERS, DEFAULT_WORKERS_PER_CPU * cpus);
         max_workers = larger(smaller(usual, FILCH_MAX_WORKERS), larger(min_workers, parallelism));

@@ -12,7 +12,7 @@ static bool is_running(const struct scheduler *scheduler, const void *awaited)
 {
     FOR_EACH_PRODUCER (producer, scheduler, open) {
         const struct worker *worker = producer_worker(producer);
-        struct entry entry = worker ? cell_read(&worker->status.running) : (struct entry){0};
+        struct entry entry = worker ? cell_read(&worker->status.running) : (struct entry){};
         if (entry_has_record(entry) && (entry_task(entry) == awaited || entry.arg == awaited))
             return true;
     }
@@ -29,7 +29,8 @@ static bool some_worker_may_wait_for_producer(const struct scheduler *scheduler)
         enum wait_kind kind = wait_kind_of(producer);
         uint64_t identity = atomic_load_explicit(&producer->identity, memory_order_relaxed);
         if (kind == WAIT_ROOM ||
-            ((kind == WAIT_REGION || worker_permit(worker) == PERMIT_REVOKED) && thread_sleeps_on_lock(identity)))
+            ((kind == WAIT_REGION || worker_permit(worker) == PERMIT_REVOKED) &&
+             thread_sleeps_on_lock(identity)))
             return true;
     }
     return false;
@@ -64,7 +65,8 @@ bool monitor_deadlock(filch_pool *pool, int64_t now)
     uint64_t word = idle_read(&scheduler->idle);
     bool is_at_cap = idle_spare(word) <= 0 && (word & IDLE_ELASTIC);
     /* Once the cap has had to give way, it does so again without delay. */
-    int64_t due = standstill_note(&monitor->deadlock, is_at_cap, is_at_cap ? tasks_finished_by_workers(scheduler) : 0,
+    int64_t due = standstill_note(&monitor->deadlock, is_at_cap,
+                                  is_at_cap ? tasks_finished_by_workers(scheduler) : 0,
                                   monitor->has_raised_cap ? 1 : DEADLOCK_PATIENCE, now);
     int free_permits = idle_limit(word) - idle_running(word);
     if (now < due || !some_wait_needs_a_thread(scheduler))

@@ -2,8 +2,8 @@
 #include "pool/pool.h"
 
 /* Timers have two, so that a long one cannot hold up the one that is to stop it. */
-static const enum urgency urgency_of_extra[EXTRA_PERMITS] = {URGENT_TIMERS, URGENT_TIMERS, URGENT_HIGH,
-                                                             URGENT_QUEUED};
+static const enum urgency urgency_of_extra[EXTRA_PERMITS] = {URGENT_TIMERS, URGENT_TIMERS,
+                                                             URGENT_HIGH, URGENT_QUEUED};
 
 static bool holds_extra(const struct pool_worker *holder, enum urgency urgency)
 {
@@ -12,7 +12,8 @@ static bool holds_extra(const struct pool_worker *holder, enum urgency urgency)
 
 static bool is_in_fork_join(const struct worker *worker)
 {
-    return worker->is_caller || atomic_load_explicit(&worker->status.stolen_forks, memory_order_relaxed) ||
+    return worker->is_caller ||
+           atomic_load_explicit(&worker->status.stolen_forks, memory_order_relaxed) ||
            fork_stack_is_in_use(&worker->forks);
 }
 
@@ -22,19 +23,22 @@ struct prospects {
     bool some_fork, some_are_waking;
 };
 
-static struct prospects survey(struct scheduler *scheduler, const struct monitor *monitor, enum urgency urgency)
+static struct prospects survey(struct scheduler *scheduler, const struct monitor *monitor,
+                               enum urgency urgency)
 {
-    struct prospects prospects = {0};
+    struct prospects prospects = {};
     FOR_EACH_PRODUCER (producer, scheduler, open) {
         struct worker *worker = producer_worker(producer);
-        if (!worker || (worker_permit(worker) != PERMIT_HELD && !holds_extra(pool_worker_of(worker), urgency)))
+        if (!worker ||
+            (worker_permit(worker) != PERMIT_HELD && !holds_extra(pool_worker_of(worker), urgency)))
             continue;
         prospects.some_fork |= is_in_fork_join(worker);
         prospects.tasks_started += worker->is_caller ? 0 : counter_read(&worker->status.started);
     }
     for (size_t i = 0; i < EXTRA_PERMITS; i++) {
         const struct pool_worker *holder = monitor->extras[i].holder;
-        prospects.some_are_waking |= holds_extra(holder, urgency) && worker_activity(&holder->worker) != WORKER_BUSY;
+        prospects.some_are_waking |=
+            holds_extra(holder, urgency) && worker_activity(&holder->worker) != WORKER_BUSY;
     }
     return prospects;
 }
@@ -44,7 +48,7 @@ static void grant(filch_pool *pool, struct extra_permit *extra, enum urgency urg
     struct pool_worker *holder = threads_grant_extra(pool, urgency);
     for (size_t i = 0; i < EXTRA_PERMITS; i++)
         if (pool->monitor.extras[i].holder == holder)
-            pool->monitor.extras[i].holder = NULL;
+            pool->monitor.extras[i].holder = nullptr;
     extra->holder = holder;
     extra->wait.since = 0;
 }

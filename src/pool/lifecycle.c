@@ -5,10 +5,11 @@
  *
  * A shutdown goes through these steps, and may skip either of the two middle stages.
  * 1. The stage becomes DRAINING or DISCARDING. That ends a pause, and refuses new outside work.
- * 2. A barrier makes each submission that is under way visible (scheduler/producer.h). Producers that
- *    wait for room are turned away, and timers that are no longer wanted fall due.
- * 3. Once those submissions are done and the pool is quiescent, no task can ever enter it again. The
- *    first to see that, the manager or a thread that waits, makes it STOPPED and wakes every thread.
+ * 2. A barrier makes each submission that is under way visible (scheduler/producer.h). Producers
+ * that wait for room are turned away, and timers that are no longer wanted fall due.
+ * 3. Once those submissions are done and the pool is quiescent, no task can ever enter it again.
+ * The first to see that, the manager or a thread that waits, makes it STOPPED and wakes every
+ * thread.
  * 4. The workers end. The manager joins them and the sweeper, and ends too.
  * 5. Whoever waits for the shutdown joins the manager.
  * So the threads end even if nobody waits.
@@ -64,12 +65,12 @@ static void *run_manager(void *arg)
     if (swap_fate(pool, MANAGER_HAS_ENDED) == MANAGER_IS_TO_FREE_POOL) {
         thread_detach(pool->manager);
         tear_down(pool);
-        return NULL;
+        return nullptr;
     }
     /* Orders the fate before the waiters; pairs with the fence in waiter_add. */
     fence_after_rmw();
     wake_all(&pool->manager_fate);
-    return NULL;
+    return nullptr;
 }
 
 static int start(filch_pool *pool, unsigned cpus, bool is_fifo)
@@ -85,8 +86,8 @@ static int start(filch_pool *pool, unsigned cpus, bool is_fifo)
                                         .has_queue_limit = config->queue_limit != 0,
                                         .inherits_signal_mask = config->inherit_signal_mask};
     memcpy(options.name, pool->settings.name, sizeof options.name);
-    pthread_mutex_init(&pool->control_lock, NULL);
-    pthread_mutex_init(&pool->join_lock, NULL);
+    pthread_mutex_init(&pool->control_lock, nullptr);
+    pthread_mutex_init(&pool->join_lock, nullptr);
     pool->creators_signals = signals_blocked();
     pool->tasks.room.limit = config->queue_limit;
     timers_init(&pool->tasks.timers);
@@ -165,7 +166,8 @@ bool pool_shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
 {
     pool_refuse_work(pool, stage);
     while (pool_try_to_stop(pool)) {
-        if (!pool_await_quiescence(pool, deadline) || (clock_now() >= deadline && pool_try_to_stop(pool))) {
+        if (!pool_await_quiescence(pool, deadline) ||
+            (clock_now() >= deadline && pool_try_to_stop(pool))) {
             scheduler_wake_manager(pool_scheduler(pool));
             return false;
         }
@@ -174,7 +176,8 @@ bool pool_shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
     annotate_acquire(quiescence_key(pool_scheduler(pool)));
     /* A destructor on a thread that the pool has retired cannot wait for that thread. */
     if (this_thread.own_pool != pool_scheduler(pool) &&
-        (deadline == FILCH_FOREVER || await(pool, &pool->manager_fate, manager_has_ended, deadline)))
+        (deadline == FILCH_FOREVER ||
+         await(pool, &pool->manager_fate, manager_has_ended, deadline)))
         join_manager(pool);
     return true;
 }
@@ -182,7 +185,7 @@ bool pool_shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
 void pool_destroy(filch_pool *pool)
 {
     if (this_thread.own_pool == pool_scheduler(pool)) {
-        pool_close(pool, NULL, NULL);
+        pool_close(pool, nullptr, nullptr);
         return;
     }
     pool_shut_down(pool, POOL_DRAINING, FILCH_FOREVER);

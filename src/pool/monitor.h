@@ -1,14 +1,14 @@
 /* The monitor: finds out why work waits, and gets it a thread where that helps.
  *
- * It looks only while work waits and a thread could be added (IDLE_MONITORED), and for a moment after
- * it has seen blocking. It has four remedies, and policy/monitor.h says when each is due.
+ * It looks only while work waits and a thread could be added (IDLE_MONITORED), and for a moment
+ * after it has seen blocking. It has four remedies, and policy/monitor.h says when each is due.
  *
- * - A thread that blocks for long without having said so has its permit *revoked*. It takes one again
- *   when its task ends, or gets it back if it is seen to compute.
+ * - A thread that blocks for long without having said so has its permit *revoked*. It takes one
+ * again when its task ends, or gets it back if it is seen to compute.
  * - For blocks that are too short for that, the pool gets a *bonus* of permits.
  * - When long work holds every permit, a spare worker gets an *extra* permit, which is good for one
- *   kind of work only: due timers, high priority, or queued tasks behind fork-joins and callers. There
- *   are few of them, so computation never grows the pool far.
+ *   kind of work only: due timers, high priority, or queued tasks behind fork-joins and callers.
+ * There are few of them, so computation never grows the pool far.
  * - When the default cap is reached, nothing finishes, and some thread waits in filch for work that
  *   no thread is running, the cap is *raised*. It comes down again as workers become spare.
  */

@@ -68,8 +68,8 @@ void pool_widen_mask(filch_pool *pool);
 int pool_set_paused(filch_pool *pool, bool is_paused);
 /* Steps 1 and 2 of a shutdown; the stage is POOL_DRAINING or POOL_DISCARDING. */
 void pool_refuse_work(filch_pool *pool, enum lifecycle stage);
-/* Step 3, if its time has come. Returns 0 once the pool has stopped, and otherwise when to try again
- * at the latest. */
+/* Step 3, if its time has come. Returns 0 once the pool has stopped, and otherwise when to try
+ * again at the latest. */
 int64_t pool_try_to_stop(filch_pool *pool);
 void pool_stop(filch_pool *pool);
 

@@ -51,7 +51,8 @@ static inline void run_plain(struct worker *worker, struct entry entry, unsigned
     counter_add(&worker->status.started, 1);
     annotate_acquire((void *)(uintptr_t)entry.code);
     if (unlikely(mode & MODE_TRACED))
-        log_start(worker, is_discarded ? EVENT_CANCELLED : EVENT_TASK, event_key(entry), (uintptr_t)entry.code, NULL);
+        log_start(worker, is_discarded ? EVENT_CANCELLED : EVENT_TASK, event_key(entry),
+                  (uintptr_t)entry.code, nullptr);
     if (!is_discarded)
         ((filch_fn)(uintptr_t)entry.code)(entry.arg);
     else
@@ -85,18 +86,19 @@ FORCE_INLINE void tidy_up(struct worker *worker)
 {
     /* A task forked, and this is the child: the thread has nothing to return to. */
     if (scheduler_is(worker->scheduler, POOL_ORPHANED))
-        pthread_exit(NULL);
+        pthread_exit(nullptr);
     float_mode_restore(worker->scheduler->options.float_mode);
     if (unlikely(worker->forks.take_backs))
         fork_stack_rest(&worker->forks);
 }
 
-__attribute__((noinline)) static void run(struct worker *worker, enum found found, struct work *work)
+__attribute__((noinline)) static void run(struct worker *worker, enum found found,
+                                          struct work *work)
 {
     if (found == FOUND_FORK) {
         flush_deferred(worker);
         forks_run_stolen(worker, work->victim, work->fork);
-    } else if (found == FOUND_ENTRY || mailbox_deliver(worker, NULL, &work->entry)) {
+    } else if (found == FOUND_ENTRY || mailbox_deliver(worker, nullptr, &work->entry)) {
         run_entry(worker, work->entry);
     }
     tidy_up(worker);
@@ -112,7 +114,8 @@ static inline bool may_take_more(struct worker *worker)
 {
     keep_permit(worker);
     /* Later tasks, which others have taken, may be waiting for the relayed ones. */
-    return !idle_has_surplus(idle_read(&worker->scheduler->idle)) || worker->local.picker.is_relaying;
+    return !idle_has_surplus(idle_read(&worker->scheduler->idle)) ||
+           worker->local.picker.is_relaying;
 }
 
 static void run_until_empty(struct worker *worker)
@@ -142,7 +145,7 @@ static bool search_and_run(struct worker *worker)
     struct work work;
     enum found found;
     while ((found = search(worker, &work)) == FOUND_MAIL) {
-        if (!mailbox_deliver(worker, NULL, &work.entry))
+        if (!mailbox_deliver(worker, nullptr, &work.entry))
             continue;
         found = search_stop(worker) ? FOUND_ENTRY : FOUND_NOTHING;
         if (!found)
@@ -162,8 +165,9 @@ static void use_extra_permit(struct pool_worker *self)
     struct work work;
     worker_begin_busy_period(worker, clock_now());
     pick_adopt_signals(worker, worker->producer);
-    for (enum found found; (worker_permit(worker) == PERMIT_EXTRA || worker->local.picker.is_relaying) &&
-                           is_resumed(worker->scheduler) && (found = pick_urgent(worker, urgency, &work));)
+    for (enum found found;
+         (worker_permit(worker) == PERMIT_EXTRA || worker->local.picker.is_relaying) &&
+         is_resumed(worker->scheduler) && (found = pick_urgent(worker, urgency, &work));)
         run(worker, found, &work);
     become_searcher(worker);
 }
@@ -179,7 +183,8 @@ static bool manager_wants_notice(filch_pool *pool, int64_t now)
 /* A thread at rest takes no signal, so that a host which blocks one later still gets it. */
 static void block_signals(struct worker *worker)
 {
-    if (!worker->scheduler->options.inherits_signal_mask && worker->local.blocked_signals != signals_all())
+    if (!worker->scheduler->options.inherits_signal_mask &&
+        worker->local.blocked_signals != signals_all())
         signals_block(worker->local.blocked_signals = signals_all());
 }
 
@@ -248,7 +253,8 @@ static void wake_up(struct pool_worker *self)
     if (!this_thread.is_manager)
         reclaim_enlist_thread();
     counts_open(worker->scheduler, worker->producer);
-    search_note_wake(worker, clock_now() - atomic_load_explicit(&worker->parked_at, memory_order_relaxed));
+    search_note_wake(worker,
+                     clock_now() - atomic_load_explicit(&worker->parked_at, memory_order_relaxed));
     counter_add(&worker->status.wakeups, 1);
     record_worker_event(worker, EVENT_WAKE, 0);
     if (worker_permit(worker) == PERMIT_EXTRA) {
@@ -263,7 +269,8 @@ static void serve_for_good(void *arg)
 {
     struct pool_worker *self = arg;
     struct worker *worker = &self->worker;
-    for (int64_t nap_end = FILCH_FOREVER; sleep_until_needed(self, nap_end); nap_end = park(worker, true)) {
+    for (int64_t nap_end = FILCH_FOREVER; sleep_until_needed(self, nap_end);
+         nap_end = park(worker, true)) {
         wake_up(self);
         while (search_and_run(worker)) {
             run_until_empty(worker);
@@ -300,7 +307,7 @@ static void serve_with_hooks(struct pool_worker *self, void (*serve)(void *))
     struct frame frame;
     atomic_store_explicit(&worker->producer->identity, thread_identity(), memory_order_relaxed);
     context_enter(thread, &context, worker);
-    frame_make_home(&frame, scheduler, NULL, NULL, NULL);
+    frame_make_home(&frame, scheduler, nullptr, nullptr, nullptr);
     frame_push(thread, worker, &frame, FRAME_BASE, scheduler->options.float_mode);
     stopwatch_start(&worker->status.alive, clock_now());
     record_worker_event(worker, EVENT_ARRIVE, 0);

@@ -1,8 +1,8 @@
 /* How many permits and workers a pool has, and on which CPUs.
  *
- * A pool has the CPUs of its manager's thread, so it follows whatever changes that from outside. The
- * default pool also widens with the process. Nobody wakes up to look: the manager does when it is
- * awake anyway, and a worker that parks wakes it if what it knows has grown old.
+ * A pool has the CPUs of its manager's thread, so it follows whatever changes that from outside.
+ * The default pool also widens with the process. Nobody wakes up to look: the manager does when it
+ * is awake anyway, and a worker that parks wakes it if what it knows has grown old.
  */
 #include "policy/threads.h"
 #include "pool/pool.h"
@@ -18,7 +18,8 @@ void sizing_apply(filch_pool *pool)
     struct scheduler *scheduler = pool_scheduler(pool);
     struct sizing *sizing = &pool->sizing;
     bool is_elastic = !pool->settings.config.max_workers;
-    sizing->cap_raise = is_elastic ? at_most(sizing->cap_raise, FILCH_MAX_WORKERS - sizing->bounds.max_workers) : 0;
+    sizing->cap_raise =
+        is_elastic ? at_most(sizing->cap_raise, FILCH_MAX_WORKERS - sizing->bounds.max_workers) : 0;
     unsigned cap = sizing->bounds.max_workers + sizing->cap_raise;
     bool is_paused = mode_lifecycle(scheduler_mode(scheduler)) == POOL_PAUSED;
     int permits = is_paused ? 0 : (int)at_most(sizing->bounds.parallelism + sizing->bonus, cap);
@@ -43,7 +44,8 @@ int sizing_set_cpus(filch_pool *pool, unsigned cpus)
     if (error)
         return error;
     atomic_store_explicit(&scheduler->cpus, cpus, memory_order_relaxed);
-    atomic_store_explicit(&scheduler->spin_ns, settings_spin_ns(&pool->settings, cpus), memory_order_relaxed);
+    atomic_store_explicit(&scheduler->spin_ns, settings_spin_ns(&pool->settings, cpus),
+                          memory_order_relaxed);
     sizing_apply(pool);
     return 0;
 }
@@ -53,7 +55,8 @@ static unsigned count_cpus(filch_pool *pool, uint64_t asking)
 {
     struct sizing *sizing = &pool->sizing;
     uint64_t manager = atomic_load_explicit(&sizing->manager_identity, memory_order_relaxed);
-    uint64_t wider = asking ? asking : atomic_load_explicit(&sizing->wider_thread, memory_order_relaxed);
+    uint64_t wider =
+        asking ? asking : atomic_load_explicit(&sizing->wider_thread, memory_order_relaxed);
     unsigned cpus = manager ? cpus_of_creator(manager) : 0;
     cpus = cpus ? cpus : (unsigned)scheduler_cpus(pool_scheduler(pool));
     unsigned offered = pool->is_default ? cpus_of_process() : wider ? cpus_of_creator(wider) : 0;
@@ -73,7 +76,9 @@ int pool_resize(filch_pool *pool, unsigned min_workers, unsigned max_workers)
     struct settings wanted = pool->settings;
     wanted.config.min_workers = min_workers;
     wanted.config.max_workers = max_workers;
-    int error = scheduler_is(scheduler, POOL_DRAINING) ? -ESHUTDOWN : settings_bounds(&wanted, 1, &(struct bounds){0});
+    int error = scheduler_is(scheduler, POOL_DRAINING)
+                    ? -ESHUTDOWN
+                    : settings_bounds(&wanted, 1, &(struct bounds){});
     if (!error) {
         pool->settings.config.min_workers = min_workers;
         pool->settings.config.max_workers = max_workers;

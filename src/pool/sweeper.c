@@ -18,8 +18,8 @@ static bool change_phase(struct sweep *sweep, enum phase from, enum phase to)
     int expected = (int)from;
     annotate_release(sweep);
     /* Hands the blocks to a manager that leaves the sweep behind, and the sweep to its thread. */
-    bool has_changed = atomic_compare_exchange_strong_explicit(&sweep->phase, &expected, (int)to,
-                                                               memory_order_acq_rel, memory_order_acquire);
+    bool has_changed = atomic_compare_exchange_strong_explicit(
+        &sweep->phase, &expected, (int)to, memory_order_acq_rel, memory_order_acquire);
     annotate_acquire(sweep);
     return has_changed;
 }
@@ -37,13 +37,13 @@ static void *run_sweeper(void *arg)
         had_grace = had_grace && await_grace_period();
         if (!change_phase(sweep, SWEEP_AWAITING_GRACE, SWEEP_WORKING)) {
             memory_release(&system_allocator, sweep, sizeof *sweep);
-            return NULL;
+            return nullptr;
         }
     } while (blocks_recycle(blocks, had_grace) &&
              !parker_wait(&pool->sweeper.rest, clock_now() + SWEEP_INTERVAL));
     change_phase(sweep, SWEEP_WORKING, SWEEP_FINISHED);
     scheduler_wake_manager(pool_scheduler(pool));
-    return NULL;
+    return nullptr;
 }
 
 static void join_if_finished(struct sweeper *sweeper)
@@ -53,7 +53,7 @@ static void join_if_finished(struct sweeper *sweeper)
         return;
     thread_join(sweeper->thread);
     memory_release(&system_allocator, sweeper->sweep, sizeof *sweeper->sweep);
-    sweeper->sweep = NULL;
+    sweeper->sweep = nullptr;
 }
 
 static bool start(filch_pool *pool)

@@ -55,7 +55,7 @@ static void *run_worker(void *arg)
 
     /* Pairs with the release in dismiss. */
     if (!atomic_load_explicit(&self->is_dismissed, memory_order_acquire))
-        return NULL;
+        return nullptr;
     bool must_join = self->must_join;
     pthread_t predecessor = self->predecessor;
     annotate_release(self);
@@ -64,7 +64,7 @@ static void *run_worker(void *arg)
     scheduler_wake_manager(scheduler);
     if (must_join)
         thread_join(predecessor);
-    return NULL;
+    return nullptr;
 }
 
 /* A worker with no thread; NULL if there is no memory for one. */
@@ -74,14 +74,15 @@ static struct pool_worker *free_worker(filch_pool *pool)
     struct scheduler *scheduler = pool_scheduler(pool);
     for (; threads->first_free < worker_count(pool); threads->first_free++) {
         struct pool_worker *candidate = pool_worker_at(pool, threads->first_free);
-        if (!candidate->worker.is_caller && !candidate->has_thread && candidate != threads->borrowed)
+        if (!candidate->worker.is_caller && !candidate->has_thread &&
+            candidate != threads->borrowed)
             return candidate;
     }
     if (!threads->unused_producer && !(threads->unused_producer = producer_create(scheduler)))
-        return NULL;
+        return nullptr;
     struct worker *worker = worker_create(scheduler, threads->unused_producer, false);
     if (worker)
-        threads->unused_producer = NULL;
+        threads->unused_producer = nullptr;
     return pool_worker_of(worker);
 }
 
@@ -140,13 +141,13 @@ struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
     if (!idle_take_spares(&scheduler->idle, 1))
-        return NULL;
+        return nullptr;
     int index = idle_claim_any(&scheduler->idle);
-    struct pool_worker *chosen = index < 0 ? NULL : pool_worker_at(pool, (unsigned)index);
+    struct pool_worker *chosen = index < 0 ? nullptr : pool_worker_at(pool, (unsigned)index);
     if (!chosen && (!is_under_cap(pool) || start_thread(pool, &chosen))) {
         idle_resize(&scheduler->idle, 0, 1);
         look_again(scheduler);
-        return NULL;
+        return nullptr;
     }
     chosen->urgency = urgency;
     atomic_store_explicit(&chosen->worker.status.permit, PERMIT_EXTRA, memory_order_relaxed);
@@ -162,7 +163,8 @@ static void count_finished_threads(filch_pool *pool)
     for (unsigned i = 0; threads->leaving && i < worker_count(pool); i++) {
         struct pool_worker *worker = pool_worker_at(pool, i);
         /* Pairs with the release in run_worker. */
-        if (!worker->has_thread || !atomic_load_explicit(&worker->has_finished, memory_order_acquire))
+        if (!worker->has_thread ||
+            !atomic_load_explicit(&worker->has_finished, memory_order_acquire))
             continue;
         annotate_acquire(worker);
         worker->has_thread = false;
@@ -175,8 +177,9 @@ static void count_finished_threads(filch_pool *pool)
 
 static bool needs_worker(filch_pool *pool)
 {
-    return is_under_cap(pool) && (load(&counts_of(pool)->alive) < load(&counts_of(pool)->min_workers) ||
-                                  idle_has_vacancy(&pool_scheduler(pool)->idle));
+    return is_under_cap(pool) &&
+           (load(&counts_of(pool)->alive) < load(&counts_of(pool)->min_workers) ||
+            idle_has_vacancy(&pool_scheduler(pool)->idle));
 }
 
 bool threads_start_needed(filch_pool *pool, int64_t now)
@@ -213,7 +216,7 @@ static int64_t grow(filch_pool *pool, int64_t now)
     this_thread.is_manager = true;
     worker_serve_once(threads->borrowed);
     this_thread.is_manager = false;
-    threads->borrowed = NULL;
+    threads->borrowed = nullptr;
     threads->first_free = 0;
     return now;
 }
@@ -246,12 +249,14 @@ static int64_t dismiss_expired(filch_pool *pool, int64_t now)
 {
     int64_t timeout = (int64_t)pool->settings.config.idle_timeout_ms * MILLISECOND;
     int64_t next = FILCH_FOREVER;
-    for (unsigned i = worker_count(pool); i-- > 0 && staying(pool) > load(&counts_of(pool)->min_workers);) {
+    for (unsigned i = worker_count(pool);
+         i-- > 0 && staying(pool) > load(&counts_of(pool)->min_workers);) {
         struct pool_worker *candidate = pool_worker_at(pool, i);
         if (!candidate->has_thread || worker_activity(&candidate->worker) != WORKER_PARKED ||
             is_dismissed(candidate))
             continue;
-        int64_t expiry = atomic_load_explicit(&candidate->worker.parked_at, memory_order_relaxed) + timeout;
+        int64_t expiry =
+            atomic_load_explicit(&candidate->worker.parked_at, memory_order_relaxed) + timeout;
         if (expiry > now && staying(pool) <= load(&counts_of(pool)->max_workers))
             next = time_min(next, expiry);
         else if (idle_claim(&pool_scheduler(pool)->idle, i))
@@ -284,7 +289,8 @@ static int64_t shrink(filch_pool *pool, int64_t now)
     fence_full();
     threads->retire_at = dismiss_expired(pool, now);
     bool is_at_min = staying(pool) <= load(&counts->min_workers);
-    if (is_at_min || (threads->retire_at != FILCH_FOREVER && staying(pool) <= load(&counts->max_workers)))
+    if (is_at_min ||
+        (threads->retire_at != FILCH_FOREVER && staying(pool) <= load(&counts->max_workers)))
         atomic_store_explicit(&threads->wants_park_notice, false, memory_order_relaxed);
     return is_at_min ? FILCH_FOREVER : threads->retire_at;
 }

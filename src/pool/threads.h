@@ -1,8 +1,9 @@
 /* The pool's worker threads. Only the manager starts and retires them, so the bounds hold exactly;
  * before it starts, whoever creates the pool does.
  *
- * A thread that ends runs the program's thread-local destructors, which may be slow or use the pool.
- * So the manager joins none while it serves. Each retired thread joins the one before it instead.
+ * A thread that ends runs the program's thread-local destructors, which may be slow or use the
+ * pool. So the manager joins none while it serves. Each retired thread joins the one before it
+ * instead.
  */
 #ifndef FILCH_POOL_THREADS_H
 #define FILCH_POOL_THREADS_H
@@ -50,7 +51,8 @@ struct threads {
     unsigned refusals;  /* in a row */
 };
 
-/* Starts the first `min_workers`. On failure the pool must still be stopped and its threads joined. */
+/* Starts the first `min_workers`. On failure the pool must still be stopped and its threads joined.
+ */
 int threads_start(filch_pool *pool);
 /* Returns when to call again, at the latest. */
 int64_t threads_service(filch_pool *pool, int64_t now);

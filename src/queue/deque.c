@@ -17,8 +17,7 @@ static struct cell *ring_cell(struct ring *ring, int64_t index)
     return (struct cell *)(void *)(ring + 1) + (index & ring->mask);
 }
 
-static bool replace_ring(struct deque *deque, struct blocks *blocks, int64_t top,
-                         int64_t capacity)
+static bool replace_ring(struct deque *deque, struct blocks *blocks, int64_t top, int64_t capacity)
 {
     size_t size = sizeof(struct ring) + (size_t)capacity * sizeof(struct cell);
     struct ring *ring = (struct ring *)(void *)block_allocate(blocks, size);

@@ -1,9 +1,10 @@
-/* The deque of Chase and Lev (SPAA 2005), with the fences of Le and others (PPoPP 2013). Its owner pushes and pops at the bottom, and thieves steal from the top.
+/* The deque of Chase and Lev (SPAA 2005), with the fences of Le and others (PPoPP 2013). Its owner
+ * pushes and pops at the bottom, and thieves steal from the top.
  *
- * Entries [top, bottom) lie in a ring, which the owner replaces to grow or shrink. A thief reads its
- * entry first and then claims it by raising `top`; the owner lowers `bottom` first and then looks at
- * `top`. A fence on each side means that they cannot both miss the other, and when they meet at the
- * last entry the owner raises `top` too, so that one compare-and-swap decides.
+ * Entries [top, bottom) lie in a ring, which the owner replaces to grow or shrink. A thief reads
+ * its entry first and then claims it by raising `top`; the owner lowers `bottom` first and then
+ * looks at `top`. A fence on each side means that they cannot both miss the other, and when they
+ * meet at the last entry the owner raises `top` too, so that one compare-and-swap decides.
  */
 #ifndef FILCH_QUEUE_DEQUE_H
 #define FILCH_QUEUE_DEQUE_H

@@ -146,7 +146,7 @@ filch_impl_slot *fork_stack_steal(struct fork_stack *stack, struct fork_state se
     struct fork_state next = seen;
     next.top++;
     next.mark = 0;
-    return fork_stack_change(stack, seen, next) ? stack->slots + seen.top : NULL;
+    return fork_stack_change(stack, seen, next) ? stack->slots + seen.top : nullptr;
 }
 
 bool fork_stack_request(struct fork_stack *stack)

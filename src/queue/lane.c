@@ -13,7 +13,7 @@ static struct segment *segment_allocate(struct blocks *blocks, size_t size)
 {
     struct segment *segment = (struct segment *)(void *)block_allocate(blocks, size);
     if (!segment)
-        return NULL;
+        return nullptr;
     segment->capacity = (uint32_t)((size - sizeof *segment) / sizeof(struct cell));
     atomic_store_explicit(&segment->pins, 1, memory_order_relaxed);
     return segment;
@@ -86,11 +86,11 @@ static void unpin(struct segment *segment, struct blocks *blocks)
 
 bool lane_init_shared(struct lane *lane, struct blocks *blocks)
 {
-    struct segment *segment = segment_create(blocks, NULL);
+    struct segment *segment = segment_create(blocks, nullptr);
     atomic_store_explicit(&lane->first, segment, memory_order_relaxed);
     atomic_store_explicit(&lane->last, segment, memory_order_relaxed);
     lane->shared = true;
-    return segment != NULL;
+    return segment != nullptr;
 }
 
 void lane_destroy(struct lane *lane, struct blocks *blocks)
@@ -105,14 +105,14 @@ void lane_writer_close(struct lane_writer *writer, struct blocks *blocks)
 {
     if (writer->lane->shared) {
         unpin(writer->segment, blocks);
-        writer->segment = NULL;
+        writer->segment = nullptr;
     }
 }
 
 void lane_reader_close(struct lane_reader *reader, struct blocks *blocks)
 {
     unpin(reader->segment, blocks);
-    reader->segment = NULL;
+    reader->segment = nullptr;
 }
 
 bool lane_make_room(struct lane_writer *writer, struct blocks *blocks)
@@ -124,9 +124,9 @@ bool lane_make_room(struct lane_writer *writer, struct blocks *blocks)
         return false;
     /* From here on consumers may retire the old segment. */
     if (writer->segment)
-        link_next(writer->segment, NULL, segment);
+        link_next(writer->segment, nullptr, segment);
     else
-        relink(&writer->lane->first, NULL, segment);
+        relink(&writer->lane->first, nullptr, segment);
     writer->segment = segment;
     writer->next = segment_cells(segment);
     writer->end = writer->next + segment->capacity;
@@ -148,7 +148,7 @@ static bool extend_shared(struct lane *lane, struct segment *full, struct blocks
         struct segment *fresh = segment_create(blocks, full);
         if (!fresh)
             return false;
-        if (!link_next(full, NULL, fresh))
+        if (!link_next(full, nullptr, fresh))
             block_free(blocks, &fresh->block);
     }
     relink(&lane->last, full, next_of(full));
@@ -351,10 +351,10 @@ static void drop_uncopied(const struct purge *purge, struct segment *old, struct
 static struct segment *purge_segment(const struct purge *purge, struct segment *before,
                                      struct segment *old)
 {
-    uint32_t wanted = copy_wanted(purge, old, NULL, 0);
+    uint32_t wanted = copy_wanted(purge, old, nullptr, 0);
     if (wanted > old->capacity / 2)
         return old;
-    struct segment *copy = NULL;
+    struct segment *copy = nullptr;
     if (wanted) {
         copy = segment_allocate(purge->blocks, sizeof *copy + wanted * sizeof(struct cell));
         if (!copy)
@@ -364,7 +364,7 @@ static struct segment *purge_segment(const struct purge *purge, struct segment *
         atomic_init(&copy->next, (uintptr_t)next_of(old));
     }
     if ((copy && copy->capacity > wanted) || !link_next(before, old, copy ? copy : next_of(old))) {
-        block_free(purge->blocks, copy ? &copy->block : NULL);
+        block_free(purge->blocks, copy ? &copy->block : nullptr);
         return old;
     }
     drop_uncopied(purge, old, copy);
@@ -383,7 +383,8 @@ int64_t lane_purge(struct lane *lane, struct blocks *blocks, entry_matcher is_st
     int64_t end = lane->shared ? follow(&lane->last)->positions.from : INT64_MAX;
     int64_t left = 0;
     struct segment *before = follow(&lane->first);
-    for (struct segment *at; before && (at = next_of(before)) && next_of(at) && at->positions.to <= end;) {
+    for (struct segment *at;
+         before && (at = next_of(before)) && next_of(at) && at->positions.to <= end;) {
         struct segment *kept = purge_segment(&purge, before, at);
         left += kept != before ? kept->capacity : 0;
         before = kept;

@@ -1,5 +1,6 @@
-/* Lane: a first-in, first-out queue of entries, stored by value in a chain of segments. The injection
- * queue is one lane per producing thread or, in a fifo pool, one lane that they all share.
+/* Lane: a first-in, first-out queue of entries, stored by value in a chain of segments. The
+ * injection queue is one lane per producing thread or, in a fifo pool, one lane that they all
+ * share.
  *
  * A cell goes from empty to filled, once. Consumers claim cells in order by raising the segment's
  * `head`. A lane's own producer simply fills the next cell. Producers of a shared lane draw a
@@ -11,8 +12,9 @@
  * segment.
  *
  * A *purge* replaces a full segment that consumers have not reached by a smaller copy, without the
- * entries that are no longer wanted. It swaps the link that leads to the segment by compare-and-swap.
- * A consumer seals that link before it follows it, which fails the swap, as in Harris's linked list.
+ * entries that are no longer wanted. It swaps the link that leads to the segment by
+ * compare-and-swap. A consumer seals that link before it follows it, which fails the swap, as in
+ * Harris's linked list.
  */
 #ifndef FILCH_QUEUE_LANE_H
 #define FILCH_QUEUE_LANE_H
@@ -148,7 +150,7 @@ static inline bool lane_is_contended(const struct lane_reader *reader)
 
 static inline bool lane_was_ever_used(const struct lane *lane)
 {
-    return atomic_load_explicit(&lane->first, memory_order_relaxed) != NULL;
+    return atomic_load_explicit(&lane->first, memory_order_relaxed) != nullptr;
 }
 
 /* For a shared lane: no entry pushed from now on lies before this position. */

@@ -26,12 +26,12 @@ static bool step_to_thief(struct step *step, const struct table *stacks,
 /* The newest descendant that was stolen from this step's stack, which its owner awaits first. */
 static const filch_impl_slot *next_on_trail(const struct step *step)
 {
-    return step->state.top > step->depth ? step->stack->slots + step->state.top - 1 : NULL;
+    return step->state.top > step->depth ? step->stack->slots + step->state.top - 1 : nullptr;
 }
 
 struct fork_stack *leapfrog_prospect(const struct table *stacks, const filch_impl_slot *awaited)
 {
-    struct fork_stack *unarmed = NULL;
+    struct fork_stack *unarmed = nullptr;
     struct step step;
     for (int steps = 0; steps < LONGEST_TRAIL && step_to_thief(&step, stacks, awaited); steps++) {
         if (step.state.top >= step.depth && fork_state_has_public(step.state))
@@ -62,11 +62,11 @@ filch_impl_slot *leapfrog_steal(const struct table *stacks, const filch_impl_slo
     struct fork_state marked = seen;
     marked.mark = joiner_id;
     if (!fork_state_has_public(seen) || !fork_stack_change(victim, seen, marked))
-        return NULL;
+        return nullptr;
     struct fork_state taken = seen;
     taken.top += trail_reaches(stacks, awaited, victim, seen.top);
     taken.mark = 0;
     return fork_stack_change(victim, marked, taken) && taken.top != seen.top
                ? victim->slots + seen.top
-               : NULL;
+               : nullptr;
 }

@@ -12,8 +12,8 @@
 #ifndef FILCH_QUEUE_LEAPFROG_H
 #define FILCH_QUEUE_LEAPFROG_H
 
-#include "queue/fork_stack.h"
 #include "memory/table.h"
+#include "queue/fork_stack.h"
 
 /* In both calls, entry `id - 1` of `stacks` is the stack with that id. */
 

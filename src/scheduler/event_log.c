@@ -15,7 +15,7 @@ static struct event_chunk *allocate_chunk(void)
     int saved = errno;
     struct event_chunk *chunk = atomic_fetch_sub_explicit(&allowance, 1, memory_order_relaxed) > 0
                                     ? pages_allocate(EVENT_CHUNK_SIZE)
-                                    : NULL;
+                                    : nullptr;
     if (!chunk)
         atomic_fetch_add_explicit(&allowance, 1, memory_order_relaxed);
     errno = saved;
@@ -39,7 +39,7 @@ bool event_log_grow(struct event_log *log)
     /* Pairs with the release in event_logs_allow. */
     unsigned trace = atomic_load_explicit(&trace_number, memory_order_acquire);
     bool is_refused = atomic_load_explicit(&log->refused_in, memory_order_relaxed) == trace;
-    struct event_chunk *chunk = is_refused ? NULL : allocate_chunk();
+    struct event_chunk *chunk = is_refused ? nullptr : allocate_chunk();
     if (!chunk) {
         if (!is_refused)
             atomic_store_explicit(&log->refused_at, ticks_now(), memory_order_relaxed);
@@ -60,7 +60,7 @@ struct event_cursor event_log_end(const struct event_log *log)
     /* These pair with the releases in event_log_grow and event_log_append. */
     struct event_chunk *chunk = atomic_load_explicit(&log->first, memory_order_acquire);
     if (!chunk)
-        return (struct event_cursor){NULL, 0};
+        return (struct event_cursor){nullptr, 0};
     for (struct event_chunk *next;
          (next = atomic_load_explicit(&chunk->next, memory_order_acquire));)
         chunk = next;
@@ -84,7 +84,7 @@ uint64_t *event_log_next(struct event_cursor *cursor, struct event_cursor end)
         *cursor = (struct event_cursor){
             atomic_load_explicit(&cursor->chunk->next, memory_order_relaxed), 0};
     if (cursor->chunk == end.chunk && cursor->at == end.at)
-        return NULL;
+        return nullptr;
     uint64_t *event = &cursor->chunk->words[cursor->at];
     cursor->at += 1 + event_length(event);
     return event;

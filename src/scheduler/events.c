@@ -33,5 +33,5 @@ void log_start(struct worker *worker, enum event_kind kind, uint64_t key, uintpt
 
 void log_end(struct worker *worker)
 {
-    event_log_append(&worker->producer->events, EVENT_END, NULL, 0);
+    event_log_append(&worker->producer->events, EVENT_END, nullptr, 0);
 }

@@ -24,8 +24,9 @@ void log_end(struct worker *worker);
 /* A plain task has no identity, so those with the same function and argument share a key. */
 static inline uint64_t event_key(struct entry entry)
 {
-    return entry_has_record(entry) ? (uintptr_t)entry_task(entry)
-                                   : entry.code * UINT64_C(0x9e3779b97f4a7c15) + (uintptr_t)entry.arg;
+    return entry_has_record(entry)
+               ? (uintptr_t)entry_task(entry)
+               : entry.code * UINT64_C(0x9e3779b97f4a7c15) + (uintptr_t)entry.arg;
 }
 
 /* EVENT_QUEUED, before the task can be claimed; or EVENT_WITHDRAWN. */
@@ -42,10 +43,11 @@ static inline void record_worker_event(struct worker *worker, enum event_kind ki
         log_event(worker->scheduler, worker->producer, kind, detail, 0);
 }
 
-static inline void record_decision(const struct worker *subject, enum event_kind kind, int64_t detail)
+static inline void record_decision(const struct worker *subject, enum event_kind kind,
+                                   int64_t detail)
 {
     if (is_traced(subject->scheduler))
-        log_event(subject->scheduler, NULL, kind, worker_index(subject), (uint64_t)detail);
+        log_event(subject->scheduler, nullptr, kind, worker_index(subject), (uint64_t)detail);
 }
 
 static inline void record_end(struct worker *worker)

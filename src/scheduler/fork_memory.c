@@ -19,7 +19,8 @@ static size_t bytes_for(size_t slots)
 
 static uint32_t slots_in(size_t bytes, uint32_t most)
 {
-    return bytes / sizeof(filch_impl_slot) < most ? (uint32_t)(bytes / sizeof(filch_impl_slot)) : most;
+    return bytes / sizeof(filch_impl_slot) < most ? (uint32_t)(bytes / sizeof(filch_impl_slot))
+                                                  : most;
 }
 
 bool fork_memory_reserve(struct fork_stack *stack)
@@ -33,7 +34,7 @@ bool fork_memory_reserve(struct fork_stack *stack)
         fork_stack_attach(stack, slots, capacity, slots_in(COMMIT_UNIT, capacity));
     else if (slots)
         pages_release(slots, bytes_for(capacity));
-    return stack->slots != NULL;
+    return stack->slots != nullptr;
 }
 
 void fork_memory_grow(struct fork_stack *stack)

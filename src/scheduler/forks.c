@@ -18,7 +18,7 @@ static void call_on(struct fork_stack *stack, filch_impl_thunk thunk, void *payl
 
 __attribute__((noinline)) void forks_call_alone(filch_impl_thunk thunk, void *payload)
 {
-    struct fork_stack stack = {0};
+    struct fork_stack stack = {};
     filch_impl_slot emergency[EMERGENCY_CAPACITY];
     bool is_mapped = fork_memory_reserve(&stack);
     if (!is_mapped)
@@ -46,7 +46,7 @@ filch_impl_slot *forks_steal(struct worker *thief, struct worker *victim)
 {
     struct fork_state state = fork_stack_state(&victim->forks);
     filch_impl_slot *slot =
-        fork_state_has_public(state) ? fork_stack_steal(&victim->forks, state) : NULL;
+        fork_state_has_public(state) ? fork_stack_steal(&victim->forks, state) : nullptr;
     if (!slot)
         counter_add(&thief->status.failed_steals, 1);
     else
@@ -59,7 +59,7 @@ filch_impl_slot *forks_insist(struct worker *thief, struct worker *victim)
     struct fork_state state = fork_stack_state(&victim->forks);
     if (!state.armed && !fork_state_has_public(state) &&
         !(fork_stack_request(&victim->forks) && forks_force(thief, &victim->forks)))
-        return NULL;
+        return nullptr;
     return forks_steal(thief, victim);
 }
 

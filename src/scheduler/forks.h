@@ -1,4 +1,5 @@
-/* Forks as the scheduler sees them: giving them a stack, stealing them, and running a stolen one. */
+/* Forks as the scheduler sees them: giving them a stack, stealing them, and running a stolen one.
+ */
 #ifndef FILCH_SCHEDULER_FORKS_H
 #define FILCH_SCHEDULER_FORKS_H
 

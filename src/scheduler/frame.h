@@ -5,8 +5,8 @@
  * has that of the frame in which it was forked, which outlives it, since that frame must join it.
  *
  * A fork does not record its frame, which would cost every fork a store. Instead a frame leaves its
- * address in the slot at which its forks begin, linked to the like slot below, and a thief looks for
- * the innermost one at or below the slot that it took.
+ * address in the slot at which its forks begin, linked to the like slot below, and a thief looks
+ * for the innermost one at or below the slot that it took.
  */
 #ifndef FILCH_SCHEDULER_FRAME_H
 #define FILCH_SCHEDULER_FRAME_H
@@ -15,7 +15,7 @@
 #include "scheduler/thread.h"
 
 enum frame_role {
-    FRAME_BASE,      /* a worker's, under all its tasks; plain tasks push none of their own */
+    FRAME_BASE, /* a worker's, under all its tasks; plain tasks push none of their own */
     FRAME_TASK,
     FRAME_TASK_DONE, /* the task's `done` is running, and its name may be gone */
     FRAME_FORK_JOIN,
@@ -50,13 +50,13 @@ static inline void frame_make_home(struct frame *frame, struct scheduler *schedu
     frame->task = task;
     frame->group = group;
     frame->origin = origin;
-    frame->own_link = NULL;
-    atomic_init(&frame->shared_link, NULL);
+    frame->own_link = nullptr;
+    atomic_init(&frame->shared_link, nullptr);
 }
 
 static inline struct frame *thread_home(const struct thread *thread)
 {
-    return thread->frame ? thread->frame->home : NULL;
+    return thread->frame ? thread->frame->home : nullptr;
 }
 
 static inline _Atomic(void *) *frame_place(struct worker *worker, filch_impl_slot *slot)
@@ -74,11 +74,12 @@ static inline void frame_push(struct thread *thread, struct worker *worker, stru
     atomic_init(&frame->float_mode, mode);
     frame->outer = thread->frame;
     thread->frame = frame;
-    filch_impl_slot *slot = frame->first_slot = worker ? fork_stack_head(&worker->forks) : NULL;
+    filch_impl_slot *slot = frame->first_slot = worker ? fork_stack_head(&worker->forks) : nullptr;
     if (!worker)
         return;
     _Atomic(void *) *place = frame_place(worker, slot);
-    frame->outer_frame_slot = atomic_load_explicit(&worker->newest_frame_slot, memory_order_relaxed);
+    frame->outer_frame_slot =
+        atomic_load_explicit(&worker->newest_frame_slot, memory_order_relaxed);
     frame->replaced = atomic_load_explicit(place, memory_order_relaxed);
     /* It is published with the frame's first fork. */
     atomic_store_explicit(place, frame, memory_order_relaxed);
@@ -105,14 +106,16 @@ static inline void frame_require_innermost(const struct thread *thread, const st
         filch_impl_v2_interleaved();
 }
 
-static inline void frame_pop(struct thread *thread, struct worker *worker, const struct frame *frame)
+static inline void frame_pop(struct thread *thread, struct worker *worker,
+                             const struct frame *frame)
 {
     frame_require_innermost(thread, frame);
     thread->frame = frame->outer;
     if (!worker)
         return;
     /* Keeps the links published, as in frame_push. */
-    atomic_store_explicit(&worker->newest_frame_slot, frame->outer_frame_slot, memory_order_release);
+    atomic_store_explicit(&worker->newest_frame_slot, frame->outer_frame_slot,
+                          memory_order_release);
     atomic_store_explicit(frame_place(worker, frame->first_slot), frame->replaced,
                           memory_order_relaxed);
 }

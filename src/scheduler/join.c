@@ -34,7 +34,7 @@ static bool is_done(void *context)
 static bool has_prospect(struct join *join)
 {
     join->prospect = leapfrog_prospect(&join->worker->scheduler->workers, join->slot);
-    return join->prospect != NULL;
+    return join->prospect != nullptr;
 }
 
 static bool is_done_or_can_leapfrog(void *context)
@@ -73,7 +73,7 @@ static void park(struct wait wait, bool (*is_over)(void *), int64_t deadline)
     wait_sleeping(&wait);
     atomic_fetch_sub_explicit(&scheduler->parked_joiners, 1, memory_order_relaxed);
     /* Pairs with the release in wake_joiner. */
-    if (!atomic_exchange_explicit(&join->worker->awaited, NULL, memory_order_acquire))
+    if (!atomic_exchange_explicit(&join->worker->awaited, nullptr, memory_order_acquire))
         pass_permit_on(scheduler);
 }
 
@@ -106,7 +106,7 @@ static void force_or_park(const struct join *join, const struct wait *wait)
 
 static void await_stolen(struct worker *worker)
 {
-    struct join join = {worker, fork_stack_hold(&worker->forks), NULL};
+    struct join join = {worker, fork_stack_hold(&worker->forks), nullptr};
     struct wait wait = {.scheduler = worker->scheduler,
                         .kind = WAIT_FORK,
                         .object = join.slot,
@@ -126,7 +126,8 @@ static void await_stolen(struct worker *worker)
     fork_stack_let_go(&worker->forks);
 }
 
-/* filch_join is inlined and pushes no frame, so a frame's first fork says which mode its forks have. */
+/* filch_join is inlined and pushes no frame, so a frame's first fork says which mode its forks
+ * have. */
 static void note_float_mode(const struct worker *worker, const filch_impl_slot *slot)
 {
     struct frame *frame = worker->local.thread->frame;

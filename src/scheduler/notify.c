@@ -99,7 +99,7 @@ void notify_moved(struct scheduler *scheduler, struct producer *holder, const st
     fence_full();
     notify_queued(scheduler, holder);
     for (unsigned i = 0; i < count; i++)
-        wake_waiters_of_entry(entries[i], NULL);
+        wake_waiters_of_entry(entries[i], nullptr);
 }
 
 /* Wakes a parked joiner that could take a fork (scheduler/join.c). It is given a permit with its
@@ -116,14 +116,14 @@ static bool wake_joiner(struct scheduler *scheduler)
         struct worker *joiner = producer_worker(producer);
         /* Pairs with the release in join.c's park. */
         filch_impl_slot *awaited =
-            joiner ? atomic_load_explicit(&joiner->awaited, memory_order_acquire) : NULL;
+            joiner ? atomic_load_explicit(&joiner->awaited, memory_order_acquire) : nullptr;
         if (!awaited || !leapfrog_prospect(&scheduler->workers, awaited))
             continue;
         if (!idle_try_take_permit(&scheduler->idle))
             return false;
         filch_impl_slot *expected = awaited;
         /* The permit is counted before the joiner gives it back; pairs with the acquire in park. */
-        if (atomic_compare_exchange_strong_explicit(&joiner->awaited, &expected, NULL,
+        if (atomic_compare_exchange_strong_explicit(&joiner->awaited, &expected, nullptr,
                                                     memory_order_release, memory_order_relaxed)) {
             fence_after_rmw();
             wake_all(awaited);
@@ -166,7 +166,7 @@ enum survey { NO_WORK, ONLY_TASKS, SOME_FORKS };
 
 static enum survey survey(struct scheduler *scheduler)
 {
-    bool has_tasks = atomic_load_explicit(&scheduler->mailbox, memory_order_relaxed) != NULL;
+    bool has_tasks = atomic_load_explicit(&scheduler->mailbox, memory_order_relaxed) != nullptr;
     bool has_forks = false;
     unsigned section = read_section_begin();
     FOR_EACH_PRODUCER (producer, scheduler, listed) {
@@ -206,9 +206,9 @@ static void notify_on_behalf(struct scheduler *scheduler, const struct producer 
     notify_joiners_and_workers(scheduler);
     const struct worker *worker = producer_worker(producer);
     if (worker)
-        deque_find(&worker->deque, &WHOLE_QUEUE, wake_waiters_of_entry, NULL);
+        deque_find(&worker->deque, &WHOLE_QUEUE, wake_waiters_of_entry, nullptr);
     for (size_t priority = 0; priority < PRIORITIES; priority++)
-        lane_find(&producer->lanes[priority], &WHOLE_QUEUE, wake_waiters_of_entry, NULL);
+        lane_find(&producer->lanes[priority], &WHOLE_QUEUE, wake_waiters_of_entry, nullptr);
     notice_post(scheduler, NOTICE_HIGH | NOTICE_BEGUN);
 }
 

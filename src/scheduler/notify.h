@@ -24,7 +24,8 @@
 
 #include "scheduler/worker.h"
 
-static inline bool notify_is_needed(const struct scheduler *scheduler, const struct producer *holder)
+static inline bool notify_is_needed(const struct scheduler *scheduler,
+                                    const struct producer *holder)
 {
     return unlikely(!(atomic_load_explicit(holder->listed_word, memory_order_relaxed) &
                       holder->listed_bit)) ||
@@ -61,7 +62,8 @@ bool producer_has_entries(const struct producer *producer);
 void unlist_idle_producers(struct scheduler *scheduler);
 
 void give_permit(struct scheduler *scheduler);
-/* For a permit that was taken to wake a joiner: one wake-up serves one, so this looks for the next. */
+/* For a permit that was taken to wake a joiner: one wake-up serves one, so this looks for the next.
+ */
 void pass_permit_on(struct scheduler *scheduler);
 /* Gives vacancies to parked workers, while there are both. */
 void fill_vacancies(struct scheduler *scheduler);

@@ -73,7 +73,7 @@ static void regain_permit(struct worker *worker, enum permit shown)
     if (swap_permit(worker, shown) == PERMIT_HELD)
         return;
     idle_take_permit(&worker->scheduler->idle);
-    wait_status_set(&worker->producer->wait, WAIT_NONE, NULL);
+    wait_status_set(&worker->producer->wait, WAIT_NONE, nullptr);
     if (atomic_load_explicit(&worker->has_begun_work, memory_order_relaxed))
         atomic_store_explicit(&worker->has_begun_work, false, memory_order_relaxed);
 }
@@ -109,7 +109,8 @@ void worker_end_busy_period(struct worker *worker)
     worker_set_activity(worker, worker->is_caller ? WORKER_ABSENT : WORKER_SEARCHING);
     uint64_t finished = counter_read(&worker->status.finished);
     if (finished != worker->local.finished_before)
-        count_finished(worker->scheduler, worker->producer, finished - worker->local.finished_before);
+        count_finished(worker->scheduler, worker->producer,
+                       finished - worker->local.finished_before);
     worker->local.finished_before = finished;
 }
 
@@ -117,7 +118,7 @@ struct worker *caller_arrive(struct scheduler *scheduler, struct producer *produ
 {
     struct worker *caller = producer_worker(producer);
     if (!caller && !(caller = worker_create(scheduler, producer, true)))
-        return NULL;
+        return nullptr;
     idle_take_permit(&scheduler->idle);
     victim_note_cache(caller);
     atomic_store_explicit(&caller->status.permit, PERMIT_HELD, memory_order_relaxed);

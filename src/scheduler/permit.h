@@ -1,8 +1,8 @@
 /* A worker's own dealings with its permit, and the two ends of its busy period.
  *
- * A thread gives its permit up whenever it sleeps in a wait or declares that it blocks. It takes one
- * back without waiting, even if none is free, since it may hold a lock. The pool then has a surplus,
- * and the next worker to finish a task parks.
+ * A thread gives its permit up whenever it sleeps in a wait or declares that it blocks. It takes
+ * one back without waiting, even if none is free, since it may hold a lock. The pool then has a
+ * surplus, and the next worker to finish a task parks.
  */
 #ifndef FILCH_SCHEDULER_PERMIT_H
 #define FILCH_SCHEDULER_PERMIT_H

@@ -6,7 +6,8 @@
 void pick_adopt_signals(struct worker *worker, const struct producer *source)
 {
     signal_mask mask = atomic_load_explicit(&source->signals, memory_order_relaxed);
-    if (likely(mask == worker->local.blocked_signals) || worker->scheduler->options.inherits_signal_mask)
+    if (likely(mask == worker->local.blocked_signals) ||
+        worker->scheduler->options.inherits_signal_mask)
         return;
     signals_block(worker->local.blocked_signals = mask);
     if (mask != atomic_load_explicit(&worker->producer->signals, memory_order_relaxed))
@@ -51,8 +52,8 @@ static bool take_from_lane(struct worker *worker, struct producer *source, enum 
 }
 
 /* The next producer but `skipped` whose lane has work, going round from index `first`. */
-static struct producer *find_lane(struct scheduler *scheduler, enum priority priority, unsigned first,
-                                  const struct producer *skipped)
+static struct producer *find_lane(struct scheduler *scheduler, enum priority priority,
+                                  unsigned first, const struct producer *skipped)
 {
     struct tour tour = tour_from(first);
     struct producer *found;
@@ -68,8 +69,9 @@ static bool take_relayed(struct worker *worker, struct entry *entry)
 {
     struct picker *picker = &worker->local.picker;
     picker->is_relaying =
-        picker->is_relaying && lane_take(&picker->relay_reader, &worker->producer->lanes[PRIORITY_NORMAL],
-                                         &worker->scheduler->blocks, entry, 1);
+        picker->is_relaying &&
+        lane_take(&picker->relay_reader, &worker->producer->lanes[PRIORITY_NORMAL],
+                  &worker->scheduler->blocks, entry, 1);
     return picker->is_relaying;
 }
 
@@ -77,7 +79,8 @@ static bool take_from_lanes_but(struct worker *worker, enum priority priority,
                                 const struct producer *skipped, struct entry *entry)
 {
     unsigned *index = &worker->local.picker.producers[priority];
-    for (struct producer *source; (source = find_lane(worker->scheduler, priority, *index, skipped));) {
+    for (struct producer *source;
+         (source = find_lane(worker->scheduler, priority, *index, skipped));) {
         *index = source->index;
         if (take_from_lane(worker, source, priority, entry))
             return true;
@@ -92,7 +95,7 @@ static bool take_from_lanes(struct worker *worker, enum priority priority, bool 
     if (priority == PRIORITY_NORMAL && take_relayed(worker, entry))
         return true;
     worker->local.picker.producers[priority] += moves_on;
-    return take_from_lanes_but(worker, priority, NULL, entry);
+    return take_from_lanes_but(worker, priority, nullptr, entry);
 }
 
 static bool take_high(struct worker *worker, struct entry *entry)
@@ -171,7 +174,7 @@ static struct worker *find_begun(struct scheduler *scheduler, unsigned first)
     while ((found = tour_next(&tour, scheduler)) && !offers_begun_work(producer_worker(found)))
         continue;
     read_section_end(section);
-    return found ? producer_worker(found) : NULL;
+    return found ? producer_worker(found) : nullptr;
 }
 
 static enum found take_begun(struct worker *worker, bool may_take_fork, struct work *work)
@@ -188,7 +191,8 @@ static enum found take_begun(struct worker *worker, bool may_take_fork, struct w
     if ((deque_size(&victim->deque) > 0 && pick_steal(worker, victim, &work->entry)) ||
         take_from_lane(worker, victim->producer, PRIORITY_LOW, &work->entry))
         return FOUND_ENTRY;
-    return may_take_fork && worker_has_work(victim) ? take_fork(worker, victim, work) : FOUND_NOTHING;
+    return may_take_fork && worker_has_work(victim) ? take_fork(worker, victim, work)
+                                                    : FOUND_NOTHING;
 }
 
 /* What another worker holds would otherwise wait for as long as this one has work of its own. */
@@ -231,14 +235,14 @@ static enum found take_turn(struct worker *worker, enum turn turn, struct work *
         return take_from_another_worker(worker, work);
     bool took = turn == TURN_OWN_OLDEST
                     ? deque_size(&worker->deque) > 0 && pick_steal(worker, worker, &work->entry)
-                    : take_from_lanes(worker, turn == TURN_LOW ? PRIORITY_LOW : PRIORITY_NORMAL, true,
-                                      &work->entry);
+                    : take_from_lanes(worker, turn == TURN_LOW ? PRIORITY_LOW : PRIORITY_NORMAL,
+                                      true, &work->entry);
     return took ? FOUND_ENTRY : FOUND_NOTHING;
 }
 
 static bool has_mail(const struct scheduler *scheduler)
 {
-    return atomic_load_explicit(&scheduler->mailbox, memory_order_relaxed) != NULL;
+    return atomic_load_explicit(&scheduler->mailbox, memory_order_relaxed) != nullptr;
 }
 
 static enum found pick_in_order(struct worker *worker, unsigned notices, bool may_take_fork,
@@ -247,7 +251,8 @@ static enum found pick_in_order(struct worker *worker, unsigned notices, bool ma
     struct entry *entry = &work->entry;
     if (take_relayed(worker, entry) || deque_pop(&worker->deque, entry))
         return FOUND_ENTRY;
-    enum found found = notices & NOTICE_BEGUN ? take_begun(worker, may_take_fork, work) : FOUND_NOTHING;
+    enum found found =
+        notices & NOTICE_BEGUN ? take_begun(worker, may_take_fork, work) : FOUND_NOTHING;
     if (found)
         return found;
     /* High priority comes again, since a frozen producer may never post its notice. */
@@ -269,20 +274,21 @@ enum found pick_slowly(struct worker *worker, struct work *work)
     }
     if ((notices & NOTICE_HIGH) && !pick_skips_high(picks) && take_high(worker, &work->entry))
         return FOUND_ENTRY;
-    enum found found = turn_of_pick(picks) ? take_turn(worker, turn_of_pick(picks), work) : FOUND_NOTHING;
+    enum found found =
+        turn_of_pick(picks) ? take_turn(worker, turn_of_pick(picks), work) : FOUND_NOTHING;
     return found ? found : pick_in_order(worker, notices, true, work);
 }
 
 bool urgent_work_waits(struct scheduler *scheduler, enum urgency urgency)
 {
     if (urgency == URGENT_QUEUED)
-        return has_mail(scheduler) || find_lane(scheduler, PRIORITY_NORMAL, 0, NULL) ||
-               find_lane(scheduler, PRIORITY_LOW, 0, NULL) || find_begun(scheduler, 0);
+        return has_mail(scheduler) || find_lane(scheduler, PRIORITY_NORMAL, 0, nullptr) ||
+               find_lane(scheduler, PRIORITY_LOW, 0, nullptr) || find_begun(scheduler, 0);
     if (!(atomic_load_explicit(&scheduler->notices, memory_order_relaxed) & NOTICE_HIGH))
         return false;
     if (urgency == URGENT_HIGH)
         return has_mail(scheduler) || find_lane(scheduler, PRIORITY_HIGH, 0, scheduler->common);
-    return find_lane(scheduler, PRIORITY_HIGH, 0, NULL) == scheduler->common;
+    return find_lane(scheduler, PRIORITY_HIGH, 0, nullptr) == scheduler->common;
 }
 
 enum found pick_urgent(struct worker *worker, enum urgency urgency, struct work *work)

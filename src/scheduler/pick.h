@@ -37,9 +37,10 @@ static inline enum found pick(struct worker *worker, struct work *work)
     struct picker *picker = &worker->local.picker;
     if (likely(++picker->picks % PICKS_PER_TURN != 0 &&
                !atomic_load_explicit(&worker->scheduler->notices, memory_order_relaxed))) {
-        if (picker->is_relaying ? lane_take_next(&picker->relay_reader, &work->entry)
-                                : deque_pop(&worker->deque, &work->entry) ||
-                                      lane_take_next(&picker->readers[PRIORITY_NORMAL], &work->entry))
+        if (picker->is_relaying
+                ? lane_take_next(&picker->relay_reader, &work->entry)
+                : deque_pop(&worker->deque, &work->entry) ||
+                      lane_take_next(&picker->readers[PRIORITY_NORMAL], &work->entry))
             return FOUND_ENTRY;
     }
     return pick_slowly(worker, work);

@@ -5,7 +5,7 @@ struct producer *producer_create(struct scheduler *scheduler)
     const filch_allocator *allocator = &scheduler->options.allocator;
     struct producer *producer = memory_allocate_zeroed(allocator, sizeof *producer);
     if (!producer)
-        return NULL;
+        return nullptr;
     for (size_t priority = 0; priority < PRIORITIES; priority++)
         producer->writers[priority].lane = &producer->lanes[priority];
     if (scheduler->options.fifo && scheduler->common)
@@ -20,7 +20,7 @@ struct producer *producer_create(struct scheduler *scheduler)
     if (has_place)
         return producer;
     memory_release(allocator, producer, sizeof *producer);
-    return NULL;
+    return nullptr;
 }
 
 void producers_reveal(const struct scheduler *scheduler)

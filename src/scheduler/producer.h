@@ -26,7 +26,8 @@ enum wait_kind {
     WAIT_POOL
 };
 
-/* Why the owner sleeps, for the monitor and for dumps. The object may be gone: it is only compared. */
+/* Why the owner sleeps, for the monitor and for dumps. The object may be gone: it is only compared.
+ */
 struct wait_status {
     _Atomic(int) kind;
     _Atomic(const void *) object;
@@ -54,7 +55,8 @@ struct producer {
 
     /* Read by those who wait for the pool. */
     alignas(CACHE_LINE) _Atomic(uint64_t) finished;
-    _Atomic(const void *) owner; /* the outside thread; NULL for the pool's own, and if it is free */
+    _Atomic(const void *)
+        owner; /* the outside thread; NULL for the pool's own, and if it is free */
     struct producer *next_free;
 };
 
@@ -77,7 +79,7 @@ static inline struct producer *producer_from(const struct scheduler *scheduler,
     /* Reading the count makes the table's entry visible. */
     return index >= 0 && (unsigned)index < table_count(&scheduler->producers)
                ? producer_at(scheduler, (unsigned)index)
-               : NULL;
+               : nullptr;
 }
 
 /* A loop over the producers in the scheduler's set `listed` or `open`. */
@@ -104,7 +106,7 @@ static inline struct producer *tour_next(struct tour *tour, const struct schedul
         producer = producer_from(scheduler, &scheduler->listed, 0);
     }
     if (!producer || (tour->has_wrapped && producer->index >= tour->first))
-        return NULL;
+        return nullptr;
     tour->next = producer->index + 1;
     return producer;
 }

@@ -30,7 +30,8 @@ uint64_t tasks_submitted(const struct scheduler *scheduler)
 
 bool quiescence_reached(const struct scheduler *scheduler)
 {
-    uint64_t finished = read_count(&scheduler->cancelled_in_call) + read_count(&scheduler->finished);
+    uint64_t finished =
+        read_count(&scheduler->cancelled_in_call) + read_count(&scheduler->finished);
     FOR_EACH_PRODUCER (producer, scheduler, open)
         finished += read_count(&producer->finished);
 

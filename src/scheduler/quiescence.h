@@ -9,7 +9,8 @@
  *
  * Only *open* producers are read. When a worker parks or a thread ends, its counts move to the
  * scheduler's totals. A reader may see a move half done. The order of the steps makes it then count
- * too few finished or too many submitted, which can only hide quiescence, and the mover checks again.
+ * too few finished or too many submitted, which can only hide quiescence, and the mover checks
+ * again.
  */
 #ifndef FILCH_SCHEDULER_QUIESCENCE_H
 #define FILCH_SCHEDULER_QUIESCENCE_H

@@ -32,20 +32,20 @@ static struct producer *owned_producer(const struct thread *thread, struct sched
     FOR_EACH_PRODUCER (producer, scheduler, open)
         if (atomic_load_explicit(&producer->owner, memory_order_relaxed) == thread)
             return producer;
-    return NULL;
+    return nullptr;
 }
 
 static struct producer *acquire_producer(struct thread *thread, struct scheduler *scheduler)
 {
     if (scheduler_is(scheduler, POOL_STOPPED) || pthread_setspecific(exit_key, thread) != 0)
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&scheduler->tables_lock);
     struct producer *producer = scheduler->free_producers;
     if (producer)
         scheduler->free_producers = producer->next_free;
     pthread_mutex_unlock(&scheduler->tables_lock);
     if (!producer && !(producer = producer_create(scheduler)))
-        return NULL;
+        return nullptr;
     atomic_store_explicit(&producer->owner, thread, memory_order_relaxed);
     atomic_store_explicit(&producer->identity, thread_identity(), memory_order_relaxed);
     producer_note_signals(scheduler, producer);
@@ -58,7 +58,7 @@ struct producer *producer_find(struct scheduler *scheduler)
     struct thread *thread = &this_thread;
     struct producer *producer = owned_producer(thread, scheduler);
     if (!producer && !(producer = acquire_producer(thread, scheduler)))
-        return NULL;
+        return nullptr;
     struct known_producer *known = &thread->producers[scheduler->id % KNOWN_PRODUCERS];
     thread->forgot_a_producer |= known->scheduler_id != 0;
     *known = (struct known_producer){scheduler->id, producer};
@@ -67,7 +67,7 @@ struct producer *producer_find(struct scheduler *scheduler)
 
 static void release_producer(struct scheduler *scheduler, struct producer *producer)
 {
-    atomic_store_explicit(&producer->owner, NULL, memory_order_relaxed);
+    atomic_store_explicit(&producer->owner, nullptr, memory_order_relaxed);
     counts_close(scheduler, producer);
     pthread_mutex_lock(&scheduler->tables_lock);
     producer->next_free = scheduler->free_producers;
@@ -79,8 +79,9 @@ static void release_producers(void *ending)
 {
     struct thread *thread = ending;
     pthread_mutex_lock(&lock);
-    for (struct scheduler *at = after(NULL); at; at = after(at)) {
-        struct producer *producer = scheduler_is(at, POOL_ORPHANED) ? NULL : owned_producer(thread, at);
+    for (struct scheduler *at = after(nullptr); at; at = after(at)) {
+        struct producer *producer =
+            scheduler_is(at, POOL_ORPHANED) ? nullptr : owned_producer(thread, at);
         if (producer)
             release_producer(at, producer);
     }
@@ -114,7 +115,7 @@ void registry_remove(struct scheduler *scheduler)
 void registry_walk(void (*visit)(struct scheduler *scheduler, void *context), void *context)
 {
     unsigned section = read_section_begin_in_handler();
-    for (struct scheduler *at = after(NULL); at; at = after(at))
+    for (struct scheduler *at = after(nullptr); at; at = after(at))
         if (!scheduler_is(at, POOL_ORPHANED))
             visit(at, context);
     read_section_end(section);
@@ -127,15 +128,15 @@ void registry_before_fork(void)
 
 void registry_after_fork(bool in_child)
 {
-    for (struct scheduler *at = after(NULL); at && in_child; at = after(at)) {
+    for (struct scheduler *at = after(nullptr); at && in_child; at = after(at)) {
         atomic_store_explicit(&at->mode, POOL_ORPHANED, memory_order_relaxed);
         at->records.abandoned = true;
     }
     if (in_child) {
-        this_thread.context = NULL;
-        this_thread.own_pool = NULL;
+        this_thread.context = nullptr;
+        this_thread.own_pool = nullptr;
         this_thread.is_manager = false;
-        filch_impl_v1_stack = NULL;
+        filch_impl_v1_stack = nullptr;
     }
     pthread_mutex_unlock(&lock);
 }

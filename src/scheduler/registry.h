@@ -24,7 +24,7 @@ static inline struct producer *producer_at_hand(const struct thread *thread,
                                                 const struct scheduler *scheduler)
 {
     const struct known_producer *known = &thread->producers[scheduler->id % KNOWN_PRODUCERS];
-    return likely(known->scheduler_id == scheduler->id) ? known->producer : NULL;
+    return likely(known->scheduler_id == scheduler->id) ? known->producer : nullptr;
 }
 
 struct producer *producer_find(struct scheduler *scheduler);

@@ -12,8 +12,8 @@ int scheduler_init(struct scheduler *scheduler, const struct scheduler_options *
     atomic_init(&scheduler->mode, (options->fifo ? MODE_FIFO : 0U) |
                                       (options->has_queue_limit ? MODE_LIMITED : 0U) |
                                       (barrier_prepare() ? 0U : MODE_NO_BARRIER));
-    pthread_mutex_init(&scheduler->tables_lock, NULL);
-    pthread_mutex_init(&scheduler->events_lock, NULL);
+    pthread_mutex_init(&scheduler->tables_lock, nullptr);
+    pthread_mutex_init(&scheduler->events_lock, nullptr);
     blocks_init(&scheduler->blocks, &options->allocator, &scheduler->manager);
     record_heap_init(&scheduler->records, &scheduler->blocks);
 
@@ -31,7 +31,7 @@ struct worker *worker_create(struct scheduler *scheduler, struct producer *produ
     const struct scheduler_options *options = &scheduler->options;
     struct worker *worker = memory_allocate_zeroed(&options->allocator, options->worker_size);
     if (!worker)
-        return NULL;
+        return nullptr;
     worker->scheduler = scheduler;
     worker->producer = producer;
     worker->is_caller = is_caller;
@@ -49,7 +49,7 @@ struct worker *worker_create(struct scheduler *scheduler, struct producer *produ
     pthread_mutex_unlock(&scheduler->tables_lock);
     if (!has_place) {
         memory_release(&options->allocator, worker, options->worker_size);
-        return NULL;
+        return nullptr;
     }
     /* Publishes the worker; pairs with the acquire in producer_worker. */
     atomic_store_explicit(&producer->worker, worker, memory_order_release);

@@ -8,7 +8,8 @@
  *   busy period  a worker's time from one search to the next
  *   stand-in     a worker that runs on the permit of a blocked one
  *
- * Producers and workers are reused, and never freed before the pool is, so any thread may walk them.
+ * Producers and workers are reused, and never freed before the pool is, so any thread may walk
+ * them.
  */
 #ifndef FILCH_SCHEDULER_SCHEDULER_H
 #define FILCH_SCHEDULER_SCHEDULER_H
@@ -68,18 +69,20 @@ struct scheduler {
     _Atomic(unsigned) cpus;
     _Atomic(int64_t) spin_ns;
     uint64_t id; /* unique for the life of the process */
-    /* The manager's producer. Due timers lie in its lanes, and so does all of a fifo pool's work. */
+    /* The manager's producer. Due timers lie in its lanes, and so does all of a fifo pool's work.
+     */
     struct producer *common;
     struct scheduler_options options;
 
     alignas(CACHE_LINE) _Atomic(unsigned) notices;
     _Atomic(unsigned) parked_joiners;
-    _Atomic(bool) short_of_threads;   /* a worker is needed, and the system has refused it */
-    _Atomic(bool) work_was_left;      /* see scheduler/notify.h */
-    _Atomic(bool) urgency_is_known;   /* the manager will soon look for urgent work that waits */
-    _Atomic(bool) has_stale_entries;  /* some task has been claimed out of turn */
+    _Atomic(bool) short_of_threads;  /* a worker is needed, and the system has refused it */
+    _Atomic(bool) work_was_left;     /* see scheduler/notify.h */
+    _Atomic(bool) urgency_is_known;  /* the manager will soon look for urgent work that waits */
+    _Atomic(bool) has_stale_entries; /* some task has been claimed out of turn */
 
-    /* Tasks queued without a producer (task/queueing.h). It needs no memory, so it never refuses. */
+    /* Tasks queued without a producer (task/queueing.h). It needs no memory, so it never refuses.
+     */
     alignas(CACHE_LINE) _Atomic(struct task *) mailbox;
 
     /* The counts that no open producer holds; see scheduler/quiescence.h. */

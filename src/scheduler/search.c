@@ -9,7 +9,7 @@ enum lead { LEAD_NONE, LEAD_MAIL, LEAD_QUEUED, LEAD_DEQUE, LEAD_FORK };
 
 static const struct producer *producer_with_entries(struct scheduler *scheduler)
 {
-    const struct producer *found = NULL;
+    const struct producer *found = nullptr;
     unsigned idle = 0;
     unsigned section = read_section_begin();
     FOR_EACH_PRODUCER (producer, scheduler, listed) {
@@ -147,7 +147,8 @@ enum found search(struct worker *worker, struct work *work)
         now = pause_until(now + hold_back);
 
     struct spin spin = {scheduler, now, now + budget, now + SEARCHER_YIELDS_AFTER};
-    for (bool may_force = may_spin; !should_nap(worker) && !scheduler_is(scheduler, POOL_STOPPED);) {
+    for (bool may_force = may_spin;
+         !should_nap(worker) && !scheduler_is(scheduler, POOL_STOPPED);) {
         enum lead lead = look(worker);
         enum found found = FOUND_NOTHING;
         if (lead == LEAD_MAIL)

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 
-_Thread_local struct thread this_thread;
-_Thread_local filch_impl_stack *filch_impl_v1_stack;
+thread_local struct thread this_thread;
+thread_local filch_impl_stack *filch_impl_v1_stack;
 
 void filch_impl_v2_interleaved(void)
 {

@@ -24,13 +24,13 @@ struct thread {
         struct producer *producer;
     } producers[KNOWN_PRODUCERS];
     bool forgot_a_producer;
-    bool is_manager; /* and is running a task; see pool/manager.c */
+    bool is_manager;            /* and is running a task; see pool/manager.c */
     struct scheduler *own_pool; /* the one that started the thread, if any */
-    uintptr_t stack_limit;            /* see task/help.h */
-    struct spin_history spin;         /* for waits */
+    uintptr_t stack_limit;      /* see task/help.h */
+    struct spin_history spin;   /* for waits */
 };
 
-extern INTERNAL _Thread_local struct thread this_thread;
+extern INTERNAL thread_local struct thread this_thread;
 
 /* In a shared library, finding thread-local storage is a call. This keeps it to one. */
 static inline struct thread *thread_self(void)
@@ -47,7 +47,7 @@ static inline struct worker *worker_of_thread(const struct thread *thread,
     for (const struct context *context = thread->context; context; context = context->outer)
         if (context->scheduler == scheduler)
             return context->worker;
-    return NULL;
+    return nullptr;
 }
 
 static inline struct worker *worker_here(const struct scheduler *scheduler)
@@ -70,7 +70,7 @@ static inline void context_enter(struct thread *thread, struct context *context,
     context->outer_fork_stack = filch_impl_v1_stack;
     thread->context = context;
     worker->local.thread = thread;
-    filch_impl_v1_stack = worker->forks.slots ? &worker->forks.fast : NULL;
+    filch_impl_v1_stack = worker->forks.slots ? &worker->forks.fast : nullptr;
 }
 
 static inline void context_leave(struct thread *thread, const struct context *context)

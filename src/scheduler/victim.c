@@ -20,7 +20,7 @@ struct worker *victim_choose(struct worker *thief)
 {
     const struct worker *last = thief->local.searcher.victim;
     struct tour tour = tour_from(last ? last->producer->index : 0);
-    struct worker *distant = NULL;
+    struct worker *distant = nullptr;
     for (struct producer *producer; (producer = tour_next(&tour, thief->scheduler));) {
         struct worker *victim = producer_worker(producer);
         bool is_near = victim && share_cache(thief, victim);

@@ -30,8 +30,9 @@ static void add_nodes(const struct wait *wait, struct waiter *waiter, struct wai
 static struct producer *begin_blocking(struct thread *thread, const struct wait *wait)
 {
     yield_permits(thread, wait->kind, wait->object);
-    struct producer *outsider =
-        worker_of_thread(thread, wait->scheduler) ? NULL : producer_of_thread(thread, wait->scheduler);
+    struct producer *outsider = worker_of_thread(thread, wait->scheduler)
+                                    ? nullptr
+                                    : producer_of_thread(thread, wait->scheduler);
     if (outsider)
         wait_status_set(&outsider->wait, wait->kind, wait->object);
     return outsider;
@@ -40,7 +41,7 @@ static struct producer *begin_blocking(struct thread *thread, const struct wait 
 bool wait_sleeping(const struct wait *wait)
 {
     struct thread *thread = thread_self();
-    struct producer *outsider = NULL;
+    struct producer *outsider = nullptr;
     int64_t began = clock_now();
     bool is_over = false, in_time = true, is_blocking = false;
     while (!is_over && in_time) {
@@ -57,7 +58,7 @@ bool wait_sleeping(const struct wait *wait)
         is_over = is_over || wait->is_over(wait->context);
     }
     if (outsider)
-        wait_status_set(&outsider->wait, WAIT_NONE, NULL);
+        wait_status_set(&outsider->wait, WAIT_NONE, nullptr);
     if (is_blocking)
         resume_permits(thread);
     spin_note_sleep(&thread->spin, clock_now() - began);

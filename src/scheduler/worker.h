@@ -58,7 +58,7 @@ struct worker_local {
         struct steal_history steals;
         struct worker *victim; /* the last one that had work */
         uint32_t victim_settles;
-        bool stole;         /* the last attempt was a steal */
+        bool stole;          /* the last attempt was a steal */
         bool has_just_woken; /* and has not been busy since */
         bool owes_verdict;   /* on its last busy period */
         int64_t steal_time;
@@ -105,7 +105,8 @@ struct worker {
 };
 
 /* NULL if there is no memory, or there are too many callers. */
-struct worker *worker_create(struct scheduler *scheduler, struct producer *producer, bool is_caller);
+struct worker *worker_create(struct scheduler *scheduler, struct producer *producer,
+                             bool is_caller);
 
 static inline struct worker *worker_at(const struct scheduler *scheduler, unsigned index)
 {

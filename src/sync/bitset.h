@@ -1,15 +1,13 @@
 /* Bitset: a set of small numbers that any thread changes and walks, at a cost that follows its
  * members and not the largest that it ever had.
  *
- * A summary has a bit for each word of members. Adding sets the member's bit and then the summary's.
- * Only bitset_tidy clears a summary bit: it then looks at the word again, after a fence, and puts
- * the bit back if a member has arrived. A walk in that instant misses the member, so whoever tidies
- * is told. The first word is always walked, and has no such instant.
+ * A summary has a bit for each word of members. Adding sets the member's bit and then the
+ * summary's. Only bitset_tidy clears a summary bit: it then looks at the word again, after a fence,
+ * and puts the bit back if a member has arrived. A walk in that instant misses the member, so
+ * whoever tidies is told. The first word is always walked, and has no such instant.
  */
 #ifndef FILCH_SYNC_BITSET_H
 #define FILCH_SYNC_BITSET_H
-
-#include <stdbool.h>
 
 #include "base/atomics.h"
 
@@ -41,7 +39,8 @@ int bitset_next_beyond_first_word(const struct bitset *set, unsigned from);
 static inline int bitset_next(const struct bitset *set, unsigned from)
 {
     /* Pairs with the release in bitset_remove. */
-    uint64_t bits = from < 64 ? atomic_load_explicit(&set->words[0], memory_order_acquire) >> from : 0;
+    uint64_t bits =
+        from < 64 ? atomic_load_explicit(&set->words[0], memory_order_acquire) >> from : 0;
     if (bits)
         return (int)from + __builtin_ctzll(bits);
     return likely(!atomic_load_explicit(&set->summaries_used, memory_order_relaxed))

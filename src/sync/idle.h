@@ -11,12 +11,13 @@
  *     3. read the word               3. look at every queue again
  *
  * Thanks to the fences, either the first sees no searcher or the second sees the work. That thread
- * calls idle_notify, which makes a new searcher if there is a permit and a worker for it. If not, it
- * sets BACKLOG, and whoever frees a permit or a worker looks at every queue again. So queued work
- * always has a searcher or BACKLOG, and nobody needs a timeout to find it.
+ * calls idle_notify, which makes a new searcher if there is a permit and a worker for it. If not,
+ * it sets BACKLOG, and whoever frees a permit or a worker looks at every queue again. So queued
+ * work always has a searcher or BACKLOG, and nobody needs a timeout to find it.
  *
  * A new searcher is counted before it has a thread. The notifier then claims a worker from the
- * parked set. If that is empty it posts a *vacancy*, which goes to the next worker to park or start.
+ * parked set. If that is empty it posts a *vacancy*, which goes to the next worker to park or
+ * start.
  *
  * A *nap* is a short sleep of a worker whose steals keep costing more than they bring.
  * 1. The worker parks and sets NAPPING. If that was set already, it sleeps until woken instead.
@@ -26,7 +27,8 @@
  * So work waits for at most one nap, and its owner is spared a wake-up.
  *
  * MONITORED says that work has had to wait, and that the manager is finding out why. ELASTIC says
- * that the manager may raise the cap on workers, so that this is worth doing even with none to spare.
+ * that the manager may raise the cap on workers, so that this is worth doing even with none to
+ * spare.
  */
 #ifndef FILCH_SYNC_IDLE_H
 #define FILCH_SYNC_IDLE_H
@@ -109,7 +111,8 @@ static inline bool idle_needs_notifying(uint64_t word)
 
 /* What a notifier must do next. */
 enum {
-    IDLE_WAKE_WORKER = 1,  /* a searcher has been counted: claim a parked worker, or post a vacancy */
+    IDLE_WAKE_WORKER =
+        1, /* a searcher has been counted: claim a parked worker, or post a vacancy */
     IDLE_WAKE_MANAGER = 2, /* MONITORED has just been set */
     IDLE_SATURATED = 4     /* work has begun to wait, and there is no worker to add */
 };

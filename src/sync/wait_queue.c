@@ -36,18 +36,18 @@ static void link_node(struct wait_bucket *bucket, struct wait_node *node)
 static void unlink_node(struct wait_bucket *bucket, struct wait_node *node)
 {
     if (bucket->oldest == node)
-        bucket->oldest = node->next == node ? NULL : node->next;
+        bucket->oldest = node->next == node ? nullptr : node->next;
     node->previous->next = node->next;
     node->next->previous = node->previous;
-    node->previous = NULL;
+    node->previous = nullptr;
 }
 
 /* Moves up to `count` nodes to the list `taken`. A NULL key matches all. */
 static void take_nodes(struct wait_bucket *bucket, const void *key, unsigned count,
                        struct wait_node **taken)
 {
-    struct wait_node *next = bucket->oldest, *newest = next ? next->previous : NULL;
-    for (struct wait_node *node = NULL; node != newest && count;) {
+    struct wait_node *next = bucket->oldest, *newest = next ? next->previous : nullptr;
+    for (struct wait_node *node = nullptr; node != newest && count;) {
         node = next;
         next = node->next;
         if (key && node->key != key)
@@ -64,7 +64,7 @@ static void unlock_and_wake(struct wait_bucket *bucket, struct wait_node *taken)
     uint32_t seen = atomic_load_explicit(&bucket->state, memory_order_relaxed);
     do {
         if (seen & MISSED_SIGNAL)
-            take_nodes(bucket, NULL, UINT32_MAX, &taken);
+            take_nodes(bucket, nullptr, UINT32_MAX, &taken);
     } while (!change(bucket, &seen, bucket->oldest ? HAS_NODES : 0));
 
     while (taken) {
@@ -84,7 +84,7 @@ void wake_waiters(const void *key, unsigned count)
         continue;
     if (seen & LOCKED)
         return;
-    struct wait_node *taken = NULL;
+    struct wait_node *taken = nullptr;
     take_nodes(bucket, key, count, &taken);
     unlock_and_wake(bucket, taken);
 }
@@ -96,7 +96,7 @@ void waiter_add(struct waiter *waiter, struct wait_node *node, const void *key)
     struct wait_bucket *bucket = wait_bucket_of(key);
     lock(bucket);
     link_node(bucket, node);
-    unlock_and_wake(bucket, NULL);
+    unlock_and_wake(bucket, nullptr);
     /* Orders the node before the test of the condition; pairs with the signaller's fence. */
     fence_after_rmw();
 }
@@ -127,7 +127,7 @@ void waiter_end(struct waiter *waiter)
             unlink_node(bucket, node);
         else
             taken++;
-        unlock_and_wake(bucket, NULL);
+        unlock_and_wake(bucket, nullptr);
     }
     for (uint32_t wakes; (wakes = count_wakes(waiter)) != taken;)
         futex_wait(&waiter->wakes, wakes, FILCH_FOREVER);

@@ -8,15 +8,15 @@
  *     3. test the condition          3. wake the key's nodes, if the bucket has any
  *     4. sleep
  *
- * Thanks to the fences, either the waiter's step 3 sees the condition or the signaller's step 3 sees
- * the node. A waiter may add nodes for several keys. It may be woken for no reason, so it always
- * tests its condition again.
+ * Thanks to the fences, either the waiter's step 3 sees the condition or the signaller's step 3
+ * sees the node. A waiter may add nodes for several keys. It may be woken for no reason, so it
+ * always tests its condition again.
  *
- * Each bucket has a lock, for which only waiters wait. A signaller that finds it taken leaves a mark
- * and goes on, and the holder then wakes the whole bucket as it unlocks.
+ * Each bucket has a lock, for which only waiters wait. A signaller that finds it taken leaves a
+ * mark and goes on, and the holder then wakes the whole bucket as it unlocks.
  *
- * Nodes lie on their waiter's stack. A signaller unlinks them under the lock and uses them after it,
- * so a waiter does not leave until each of its unlinked nodes has been counted in `wakes`.
+ * Nodes lie on their waiter's stack. A signaller unlinks them under the lock and uses them after
+ * it, so a waiter does not leave until each of its unlinked nodes has been counted in `wakes`.
  */
 #ifndef FILCH_SYNC_WAIT_QUEUE_H
 #define FILCH_SYNC_WAIT_QUEUE_H
@@ -52,7 +52,7 @@ static inline struct wait_bucket *wait_bucket_of(const void *key)
 static inline void waiter_begin(struct waiter *waiter)
 {
     atomic_init(&waiter->wakes, 0);
-    waiter->nodes = NULL;
+    waiter->nodes = nullptr;
 }
 
 /* It ends with a full fence. */

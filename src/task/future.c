@@ -11,17 +11,17 @@ static void offer(const struct submitter *submitter, struct task *task)
         uncount_submitted(submitter->scheduler, submitter->producer);
 }
 
-/* An outsider may lack a producer. It counts as a task while it is in the pool instead, for a waiter
- * may run the continuation before the offer is complete. False if the pool is closed. */
+/* An outsider may lack a producer. It counts as a task while it is in the pool instead, for a
+ * waiter may run the continuation before the offer is complete. False if the pool is closed. */
 static bool offer_from_outside(const struct submitter *submitter, struct task *task)
 {
-    count_submitted(submitter->scheduler, NULL);
+    count_submitted(submitter->scheduler, nullptr);
     /* Orders the count before the mode; pairs with the barrier in producers_reveal. */
     fence_after_rmw();
     bool is_open = !scheduler_is(submitter->scheduler, POOL_DRAINING);
     if (is_open)
         offer(submitter, task);
-    uncount_submitted(submitter->scheduler, NULL);
+    uncount_submitted(submitter->scheduler, nullptr);
     return is_open;
 }
 
@@ -82,11 +82,11 @@ static bool add_listeners(filch_future *source, struct input *first, struct inpu
     /* Publishes the inputs, or acquires the outcome; both pair with publish_end. */
     *end = atomic_load_explicit(&source->listeners, memory_order_acquire);
     while (*end != FUTURE_ENDED)
-        if (atomic_compare_exchange_weak_explicit(&source->listeners, end, first, memory_order_acq_rel,
-                                                  memory_order_acquire))
+        if (atomic_compare_exchange_weak_explicit(&source->listeners, end, first,
+                                                  memory_order_acq_rel, memory_order_acquire))
             return true;
     annotate_acquire(&source->listeners);
-    *end = NULL;
+    *end = nullptr;
     return false;
 }
 
@@ -101,9 +101,9 @@ static struct input *prune(filch_future *source)
     struct input *list = atomic_load_explicit(&source->listeners, memory_order_relaxed);
     do {
         if (!list || list == FUTURE_ENDED)
-            return NULL;
+            return nullptr;
         /* Pairs with the release in add_listeners. */
-    } while (!atomic_compare_exchange_weak_explicit(&source->listeners, &list, NULL,
+    } while (!atomic_compare_exchange_weak_explicit(&source->listeners, &list, nullptr,
                                                     memory_order_acquire, memory_order_relaxed));
     struct input **place = &list;
     int kept = 0;
@@ -117,7 +117,7 @@ static struct input *prune(filch_future *source)
         }
     }
     atomic_store_explicit(&source->ends_before_pruning, kept / 2, memory_order_relaxed);
-    return list && !add_listeners(source, list, place) ? list : NULL;
+    return list && !add_listeners(source, list, place) ? list : nullptr;
 }
 
 static struct input *leave_sources(struct dependant *dependant, struct input *to_tell)
@@ -180,7 +180,7 @@ static void count_periodic_end(struct scheduler *scheduler)
 void future_end(filch_future *future, int status)
 {
     future->status = status;
-    struct input *to_tell = publish_end(future, NULL);
+    struct input *to_tell = publish_end(future, nullptr);
     if (to_tell)
         tell(to_tell);
     if (unlikely(future->task.kind == KIND_PERIODIC))
@@ -224,8 +224,9 @@ void dependant_start(struct dependant *dependant, struct input *inputs, size_t c
 bool dependant_pin(struct dependant *dependant)
 {
     unsigned pins = atomic_load_explicit(&dependant->pins, memory_order_relaxed);
-    while (pins && !atomic_compare_exchange_weak_explicit(&dependant->pins, &pins, pins + 1,
-                                                          memory_order_relaxed, memory_order_relaxed))
+    while (pins &&
+           !atomic_compare_exchange_weak_explicit(&dependant->pins, &pins, pins + 1,
+                                                  memory_order_relaxed, memory_order_relaxed))
         continue;
     return pins != 0;
 }

@@ -58,8 +58,8 @@ static inline bool future_has_ended(const filch_future *future)
 static inline filch_future *future_init(struct task *task)
 {
     filch_future *future = (filch_future *)task;
-    atomic_init(&future->listeners, NULL);
-    future->result = NULL;
+    atomic_init(&future->listeners, nullptr);
+    future->result = nullptr;
     atomic_init(&future->round, 0);
     atomic_init(&future->ends_before_pruning, 0);
     return future;

@@ -104,8 +104,8 @@ static bool claim_ahead_in_line(struct walk *walk, const struct step *step, stru
     walk->is_deadlocked = step->is_needed && group->limit == 1 && thread_runs_task_of(group);
     /* While there is a vacancy it is only delayed, and depends on none of them. */
     return walk->is_deadlocked ||
-           (!atomic_load_explicit(&group->vacancies, memory_order_relaxed) && help_is_wanted(worker) &&
-            scan_next(&(struct scan){0}, group, worker, &walk->claimed));
+           (!atomic_load_explicit(&group->vacancies, memory_order_relaxed) &&
+            help_is_wanted(worker) && scan_next(&(struct scan){}, group, worker, &walk->claimed));
 }
 
 /* True if it has claimed a task, or found that the wait can never end. */
@@ -118,9 +118,11 @@ static bool examine(struct walk *walk, const struct step *step)
         return true;
     if (worker && state_is_queued(state))
         return help_is_wanted(worker) && help_claim(&walk->claimed, worker, task, state);
-    if (worker && (state == TASK_OVER_LIMIT || state == TASK_DELAYED) && is_in_limited_group(step->future))
+    if (worker && (state == TASK_OVER_LIMIT || state == TASK_DELAYED) &&
+        is_in_limited_group(step->future))
         return claim_ahead_in_line(walk, step, worker);
-    return walk->is_deadlocked = state == TASK_CLAIMED && step->is_needed && thread_is_in_task(task);
+    return walk->is_deadlocked =
+               state == TASK_CLAIMED && step->is_needed && thread_is_in_task(task);
 }
 
 static bool finish_round(struct walk *walk)
@@ -152,7 +154,8 @@ static bool can_go_on(void *context)
 
 static int help(filch_future *target, struct wait *wait)
 {
-    struct walk walk = {.target = target, .capacity = sizeof walk.first_steps / sizeof(struct step)};
+    struct walk walk = {.target = target,
+                        .capacity = sizeof walk.first_steps / sizeof(struct step)};
     walk.steps = walk.first_steps;
     bool is_low = stack_is_low(&this_thread);
     if (!is_low && wait->deadline == FILCH_FOREVER && worker_here(wait->scheduler))
@@ -160,18 +163,18 @@ static int help(filch_future *target, struct wait *wait)
     wait->is_over = can_go_on;
     wait->context = &walk;
     wait->is_helper = is_low || task_is_dependant(&target->task) || is_in_limited_group(target);
-    while (!scheduler_is(wait->scheduler, POOL_ORPHANED) && (can_go_on(&walk) || wait_until(wait)) &&
-           walk.claimed.task) {
+    while (!scheduler_is(wait->scheduler, POOL_ORPHANED) &&
+           (can_go_on(&walk) || wait_until(wait)) && walk.claimed.task) {
         help_run(&walk.claimed);
         flush_deferred(walk.claimed.worker);
     }
     while (walk.depth)
         step_out(&walk);
     free_steps(&walk);
-    return walk.is_deadlocked                           ? -EDEADLK
-           : future_has_ended(target)                   ? 0
+    return walk.is_deadlocked                             ? -EDEADLK
+           : future_has_ended(target)                     ? 0
            : scheduler_is(wait->scheduler, POOL_ORPHANED) ? -ESHUTDOWN
-                                                        : -ETIMEDOUT;
+                                                          : -ETIMEDOUT;
 }
 
 static bool has_ended(void *future)

@@ -27,15 +27,17 @@ bool group_return_pool_place(filch_group *group)
     return change_places(group, 1, SIZE_MAX);
 }
 
-/* What cannot wait until a worker comes to the group's tasks. It runs none of the program's code. */
+/* What cannot wait until a worker comes to the group's tasks. It runs none of the program's code.
+ */
 static void act_on_cancellation(filch_group *group)
 {
     if (!group_status(group))
         return;
     struct room *pool_room = &task_pool_of(group_scheduler(group))->room;
-    size_t places = pool_room->limit ? atomic_exchange_explicit(&group->pool_places, PLACES_FORGIVEN,
-                                                                memory_order_relaxed)
-                                     : 0;
+    size_t places =
+        pool_room->limit
+            ? atomic_exchange_explicit(&group->pool_places, PLACES_FORGIVEN, memory_order_relaxed)
+            : 0;
     if (places % PLACES_FORGIVEN)
         room_give(pool_room, places);
     room_turn_away(&group->room);
@@ -46,7 +48,8 @@ void group_fail(filch_group *group, int error)
 {
     /* The mark can end the group's wait, and its owner may then destroy it and the pool. */
     scope_retain(&group->scope);
-    if (scope_cancel(&group->scope, error) && !scheduler_is(group_scheduler(group), POOL_ORPHANED)) {
+    if (scope_cancel(&group->scope, error) &&
+        !scheduler_is(group_scheduler(group), POOL_ORPHANED)) {
         act_on_cancellation(group);
         for (struct scope *nested; (nested = scope_take_subscriber(&group->scope));) {
             act_on_cancellation((filch_group *)nested);
@@ -79,7 +82,7 @@ static void drop_deadline(filch_group *group)
     bool was_pending = task_claim(group->deadline, TASK_DORMANT);
     if (was_pending)
         timers_note_cancelled(group_scheduler(group));
-    task_release(group->deadline, NULL, REF_HANDLE + (was_pending ? REF_CLAIM : 0));
+    task_release(group->deadline, nullptr, REF_HANDLE + (was_pending ? REF_CLAIM : 0));
 }
 
 static void finish(filch_group *group)
@@ -87,7 +90,7 @@ static void finish(filch_group *group)
     if (unlikely(group->deadline))
         drop_deadline(group);
     if (unlikely(group->emptied)) {
-        promise_keep(group->emptied, NULL, group_status(group));
+        promise_keep(group->emptied, nullptr, group_status(group));
         future_release(group->emptied, REF_HANDLE);
     }
     scope_release(&group->scope);
@@ -96,7 +99,8 @@ static void finish(filch_group *group)
 void group_leave(filch_group *group, size_t count)
 {
     annotate_release(&group->pending);
-    /* Publishes what the tasks wrote; pairs with the acquire in group_is_empty, or in the last leave. */
+    /* Publishes what the tasks wrote; pairs with the acquire in group_is_empty, or in the last
+     * leave. */
     size_t before = atomic_fetch_sub_explicit(&group->pending, count, memory_order_acq_rel);
     assert(before % GROUP_CLOSED >= count);
     if (before == count) {

@@ -85,7 +85,8 @@ static inline bool group_is_empty(const filch_group *group)
 
 static inline bool group_needs_subscribing(const filch_group *group)
 {
-    return group->scope.parent && !atomic_load_explicit(&group->is_subscribed, memory_order_relaxed);
+    return group->scope.parent &&
+           !atomic_load_explicit(&group->is_subscribed, memory_order_relaxed);
 }
 
 /* group.c */
@@ -158,8 +159,8 @@ void group_admit(filch_group *group, const struct submitter *submitter, struct t
 void group_vacate(filch_group *group, const struct submitter *submitter);
 void group_note_cancelled(filch_group *group, const struct submitter *submitter);
 
-/* group_wait.c. `helps` lets a worker of the pool run the group's tasks. Returns 0 once the group is
- * empty, or -ETIMEDOUT, -EDEADLK or -ESHUTDOWN. */
+/* group_wait.c. `helps` lets a worker of the pool run the group's tasks. Returns 0 once the group
+ * is empty, or -ETIMEDOUT, -EDEADLK or -ESHUTDOWN. */
 int group_await(filch_group *group, bool helps, int64_t deadline);
 
 #endif

@@ -1,8 +1,9 @@
 /* A limit on how many of a group's tasks run at once.
  *
- * Tasks over the limit wait in the group, in order, and cost the pool nothing. Each arrival, vacancy
- * and cancellation is an event. The thread that raises `events` from 0 becomes the dispatcher and
- * works until it has brought them back to 0; the others leave at once, so nobody waits for anybody.
+ * Tasks over the limit wait in the group, in order, and cost the pool nothing. Each arrival,
+ * vacancy and cancellation is an event. The thread that raises `events` from 0 becomes the
+ * dispatcher and works until it has brought them back to 0; the others leave at once, so nobody
+ * waits for anybody.
  */
 #include "task/group.h"
 #include "task/queueing.h"
@@ -33,7 +34,7 @@ static void purge_backlog(filch_group *group)
             kept += kept < INT32_MAX;
         } else {
             *place = task->next;
-            task_release(task, NULL, REF_PLACE);
+            task_release(task, nullptr, REF_PLACE);
         }
     }
     atomic_store_explicit(&group->cancellations_to_purge, kept / 2, memory_order_relaxed);
@@ -41,7 +42,8 @@ static void purge_backlog(filch_group *group)
 
 static void dispatch(filch_group *group, const struct submitter *submitter)
 {
-    /* Acquires what the task that left the vacancy wrote; pairs with the release in group_vacate. */
+    /* Acquires what the task that left the vacancy wrote; pairs with the release in group_vacate.
+     */
     while (atomic_load_explicit(&group->vacancies, memory_order_acquire) &&
            (group->backlog || (group->backlog = task_list_take(&group->arrivals)))) {
         annotate_acquire(&group->vacancies);

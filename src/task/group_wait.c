@@ -42,7 +42,7 @@ static void help(struct thread *thread, struct helper *helper, struct wait *wait
            (has_emptied_or_claimed(helper) || wait_until(wait)) && helper->claimed.task) {
         help_run(&helper->claimed);
         if (worker_is_innermost(thread, helper->worker))
-            help_with_newest(thread, helper->worker, helper->group, NULL);
+            help_with_newest(thread, helper->worker, helper->group, nullptr);
         flush_deferred(helper->worker);
     }
     if (scheduler_mode(wait->scheduler) & MODE_FIFO)

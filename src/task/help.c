@@ -66,10 +66,10 @@ static void *run_borrowed(void *arg)
     adopt_workers(thread);
     signals_block(loan->blocked_signals);
     thread_on_unwind(run_here, loan->claimed, thread_ended_in_task);
-    thread->context = NULL;
-    thread->frame = NULL;
-    filch_impl_v1_stack = NULL;
-    return NULL;
+    thread->context = nullptr;
+    thread->frame = nullptr;
+    filch_impl_v1_stack = nullptr;
+    return nullptr;
 }
 
 /* False if the system refuses a thread. */
@@ -78,7 +78,8 @@ static bool run_on_new_stack(struct thread *thread, struct claimed *claimed)
     struct loan loan = {claimed, thread, filch_impl_v1_stack, signals_blocked()};
     size_t size = claimed->worker->scheduler->options.stack_size;
     pthread_t borrower;
-    if (thread_start(&borrower, size > LEAST_LENT_STACK ? size : LEAST_LENT_STACK, run_borrowed, &loan))
+    if (thread_start(&borrower, size > LEAST_LENT_STACK ? size : LEAST_LENT_STACK, run_borrowed,
+                     &loan))
         return false;
     thread_join(borrower);
     adopt_workers(thread);
@@ -90,7 +91,7 @@ void help_run(struct claimed *claimed)
     struct thread *thread = claimed->worker->local.thread;
     if (!stack_is_low(thread) || !run_on_new_stack(thread, claimed))
         run_here(claimed);
-    claimed->task = NULL;
+    claimed->task = nullptr;
 }
 
 bool help_claim(struct claimed *claimed, struct worker *worker, struct task *task, void *state)

@@ -30,10 +30,11 @@ FORCE_INLINE void help_with_newest(struct thread *thread, struct worker *worker,
 {
     if (stack_is_low(thread))
         return;
-    uint32_t own_mode = float_mode(), mode = own_mode, pool_mode = worker->scheduler->options.float_mode;
-    for (struct entry entry; deque_peek(&worker->deque, &entry) && entry.arg == tag &&
-                             entry_has_record(entry) && (!only || entry_task(entry) == only) &&
-                             deque_pop_peeked(&worker->deque);
+    uint32_t own_mode = float_mode(), mode = own_mode,
+             pool_mode = worker->scheduler->options.float_mode;
+    for (struct entry entry;
+         deque_peek(&worker->deque, &entry) && entry.arg == tag && entry_has_record(entry) &&
+         (!only || entry_task(entry) == only) && deque_pop_peeked(&worker->deque);
          mode = float_mode()) {
         if (unlikely(mode != pool_mode))
             float_mode_set(pool_mode);
@@ -54,8 +55,8 @@ struct claimed {
     uint64_t refs;
 };
 
-/* Runs it, in its own pool whichever the thread is in by now, and leaves `task` NULL. It may leave a
- * deferred decrement. */
+/* Runs it, in its own pool whichever the thread is in by now, and leaves `task` NULL. It may leave
+ * a deferred decrement. */
 void help_run(struct claimed *claimed);
 
 /* False if the task is not in that state. */
@@ -71,6 +72,7 @@ struct scan {
 };
 
 /* Claims a task of the group, going on from the last. False only if a whole round found none. */
-bool scan_next(struct scan *scan, filch_group *group, struct worker *worker, struct claimed *claimed);
+bool scan_next(struct scan *scan, filch_group *group, struct worker *worker,
+               struct claimed *claimed);
 
 #endif

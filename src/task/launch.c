@@ -16,15 +16,18 @@ static int take_pool_room(struct scheduler *scheduler, filch_group *group, int64
     return 0;
 }
 
-/* Adds what it has taken to `*traits`, even if it fails. A task of a cancelled group needs no room. */
-static int take_room(struct scheduler *scheduler, filch_group *group, const filch_task_options *options,
-                     uint8_t *traits)
+/* Adds what it has taken to `*traits`, even if it fails. A task of a cancelled group needs no room.
+ */
+static int take_room(struct scheduler *scheduler, filch_group *group,
+                     const filch_task_options *options, uint8_t *traits)
 {
-    int64_t deadline = options->no_wait ? 0 : deadline_after(options->wait_ns ? options->wait_ns : FILCH_FOREVER);
+    int64_t deadline =
+        options->no_wait ? 0 : deadline_after(options->wait_ns ? options->wait_ns : FILCH_FOREVER);
     int error = 0;
     if (group)
         group_subscribe(group);
-    if (group && group->room.limit && !(error = room_take(&group->room, scheduler, group, deadline)))
+    if (group && group->room.limit &&
+        !(error = room_take(&group->room, scheduler, group, deadline)))
         *traits |= TASK_HAS_GROUP_ROOM;
     if (!error && task_pool_of(scheduler)->room.limit)
         error = take_pool_room(scheduler, group, deadline, traits);
@@ -39,23 +42,27 @@ void give_room(struct scheduler *scheduler, filch_group *group, unsigned traits)
         room_give(&task_pool_of(scheduler)->room, 1);
 }
 
-struct task *task_create_slowly(struct submitter submitter, const struct task_request *request, int *error)
+struct task *task_create_slowly(struct submitter submitter, const struct task_request *request,
+                                int *error)
 {
     static const filch_task_options defaults;
     const filch_task_options *options = request->options ? request->options : &defaults;
     filch_group *group = request->group;
-    bool is_limited = submitter_is_limited(&submitter) || (group && group->room.limit && !submitter.worker);
+    bool is_limited =
+        submitter_is_limited(&submitter) || (group && group->room.limit && !submitter.worker);
     uint8_t room = 0;
-    struct task *task = NULL;
+    struct task *task = nullptr;
     if (options->arg_size && !request->arg)
         *error = -EINVAL;
-    else if (is_limited && !options->delay_ns && (request->kind == KIND_CALL || request->kind == KIND_ASYNC))
+    else if (is_limited && !options->delay_ns &&
+             (request->kind == KIND_CALL || request->kind == KIND_ASYNC))
         *error = take_room(submitter.scheduler, group, options, &room);
     if (!*error)
-        task = task_allocate_with(submitter.scheduler, submitter.producer, request->kind, request->size, options);
+        task = task_allocate_with(submitter.scheduler, submitter.producer, request->kind,
+                                  request->size, options);
     if (!task) {
         give_room(submitter.scheduler, group, room);
-        return NULL;
+        return nullptr;
     }
     task->traits |= room;
     task_apply_options(task, request->arg, options);
@@ -88,7 +95,7 @@ static bool set_deadline(const struct submitter *submitter, filch_group *group, 
                                            task_aligned(sizeof *task), &options);
     if (!task)
         return false;
-    task_apply_options(task, NULL, &options);
+    task_apply_options(task, nullptr, &options);
     task->group = group;
     hold_group(task);
     task_retain(task, REF_HANDLE);
@@ -114,16 +121,16 @@ static void set_extents(const struct submitter *submitter, filch_group *group)
 filch_group *group_create(const struct submitter *submitter, struct thread *thread,
                           const filch_group_options *options)
 {
-    struct scope *parent = options->parent ? &options->parent->scope : NULL;
+    struct scope *parent = options->parent ? &options->parent->scope : nullptr;
     if (parent)
         scope_retain(parent);
     else if (!options->detached && scope_for_new_group(thread, &parent))
-        return NULL;
-    filch_group *group = (filch_group *)record_allocate(&submitter->producer->records,
-                                                        &submitter->scheduler->records, sizeof *group);
+        return nullptr;
+    filch_group *group = (filch_group *)record_allocate(
+        &submitter->producer->records, &submitter->scheduler->records, sizeof *group);
     if (unlikely(!group)) {
         scope_release(parent);
-        return NULL;
+        return nullptr;
     }
     scope_init(&group->scope, parent, 1);
     memset(&group->limit, 0, sizeof *group - offsetof(filch_group, limit));
@@ -134,5 +141,5 @@ filch_group *group_create(const struct submitter *submitter, struct thread *thre
     if (likely(!options->timeout_ns) || set_deadline(submitter, group, options->timeout_ns))
         return group;
     scope_release(&group->scope);
-    return NULL;
+    return nullptr;
 }

@@ -24,11 +24,12 @@ struct task_request {
 };
 
 /* NULL, with `*error`, if it is refused. */
-struct task *task_create_slowly(struct submitter submitter, const struct task_request *request, int *error);
+struct task *task_create_slowly(struct submitter submitter, const struct task_request *request,
+                                int *error);
 
 /* Enters the pool and makes a task. On success task_launch or submitter_leave must follow. */
-FORCE_INLINE int task_prepare(struct launch *launch, struct thread *thread, struct scheduler *scheduler,
-                              struct task_request request)
+FORCE_INLINE int task_prepare(struct launch *launch, struct thread *thread,
+                              struct scheduler *scheduler, struct task_request request)
 {
     struct submitter *submitter = &launch->submitter;
     int error = submitter_enter(submitter, thread, scheduler);

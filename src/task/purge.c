@@ -20,7 +20,7 @@ static bool drop(struct entry entry, void *worker)
 
 static bool count_if_stale(struct entry entry, void *count)
 {
-    *(int64_t *)count += is_stale(entry, NULL);
+    *(int64_t *)count += is_stale(entry, nullptr);
     return false;
 }
 
@@ -43,13 +43,13 @@ static void purge_deque(struct worker *worker)
     for (struct entry entry; deque_start(deque) < end;) {
         if (deque_steal(deque, &entry) != STEAL_TAKEN)
             continue;
-        if (is_stale(entry, NULL))
+        if (is_stale(entry, nullptr))
             drop(entry, worker);
         else /* It needs no memory: the steal has made room. */
             deque_push(deque, &worker->scheduler->blocks, entry);
     }
-    notify_moved(worker->scheduler, worker->producer, NULL, 0);
-    deque_find(deque, &WHOLE_QUEUE, wake_waiters_of_entry, NULL);
+    notify_moved(worker->scheduler, worker->producer, nullptr, 0);
+    deque_find(deque, &WHOLE_QUEUE, wake_waiters_of_entry, nullptr);
 }
 
 bool make_room_in_deque(struct worker *worker)
@@ -63,7 +63,8 @@ bool make_room_in_deque(struct worker *worker)
     return deque_reserve(deque, &worker->scheduler->blocks, 1);
 }
 
-bool make_room_in_lane(struct scheduler *scheduler, struct producer *producer, enum priority priority)
+bool make_room_in_lane(struct scheduler *scheduler, struct producer *producer,
+                       enum priority priority)
 {
     struct lane_writer *writer = &producer->writers[priority];
     if (lane_room(writer))
@@ -72,7 +73,7 @@ bool make_room_in_lane(struct scheduler *scheduler, struct producer *producer, e
     if (may_hold_stale_entries(scheduler) && position > producer->purge_at[priority]) {
         unsigned section = read_section_begin();
         producer->purge_at[priority] =
-            position + lane_purge(writer->lane, &scheduler->blocks, is_stale, drop, NULL);
+            position + lane_purge(writer->lane, &scheduler->blocks, is_stale, drop, nullptr);
         read_section_end(section);
     }
     return writer->lane->shared || lane_make_room(writer, &scheduler->blocks);
@@ -81,15 +82,15 @@ bool make_room_in_lane(struct scheduler *scheduler, struct producer *producer, e
 void drop_all_entries(struct scheduler *scheduler)
 {
     struct entry entry;
-    struct lane_reader reader = {0};
+    struct lane_reader reader = {};
     task_list_release(task_list_take(&scheduler->mailbox));
     for (unsigned i = 0; i < table_count(&scheduler->workers); i++)
         while (deque_pop(&worker_at(scheduler, i)->deque, &entry))
-            drop(entry, NULL);
+            drop(entry, nullptr);
     for (unsigned i = 0; i < table_count(&scheduler->producers); i++)
         for (size_t priority = 0; priority < PRIORITIES; priority++)
-            while (lane_take(&reader, &producer_at(scheduler, i)->lanes[priority], &scheduler->blocks,
-                             &entry, 1))
-                drop(entry, NULL);
+            while (lane_take(&reader, &producer_at(scheduler, i)->lanes[priority],
+                             &scheduler->blocks, &entry, 1))
+                drop(entry, nullptr);
     lane_reader_close(&reader, &scheduler->blocks);
 }

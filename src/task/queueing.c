@@ -5,7 +5,7 @@
 void extent_note_slowly(filch_group *group, struct extent *extent, void *queue, int64_t position,
                         unsigned scattered)
 {
-    void *none = NULL;
+    void *none = nullptr;
     if (atomic_compare_exchange_strong_explicit(&extent->queue, &none, queue, memory_order_relaxed,
                                                 memory_order_relaxed))
         atomic_store_explicit(&extent->from, position, memory_order_relaxed);
@@ -51,12 +51,14 @@ static struct route prepare_route(const struct submitter *submitter, const struc
                         SCATTERED_IN_DEQUES);
     } else if (submitter->producer) {
         const struct lane_writer *writer = &submitter->producer->writers[route.priority];
-        route.has_room = make_room_in_lane(submitter->scheduler, submitter->producer, route.priority);
+        route.has_room =
+            make_room_in_lane(submitter->scheduler, submitter->producer, route.priority);
         if (group && route.has_room && !writer->lane->shared)
             group_note_lane(group, writer, route.priority, group_was_empty);
     }
     if (group && !route.has_room)
-        atomic_fetch_or_explicit(&group->scattered, (uint8_t)(1U << route.priority | 1U << task->priority),
+        atomic_fetch_or_explicit(&group->scattered,
+                                 (uint8_t)(1U << route.priority | 1U << task->priority),
                                  memory_order_relaxed);
     return route;
 }
@@ -68,7 +70,8 @@ static void follow_route(const struct submitter *submitter, struct route route, 
     if (is_queued && submitter_uses_deque(submitter, route.priority))
         deque_put(&submitter->worker->deque, entry);
     else if (is_queued)
-        is_queued = lane_push(&submitter->producer->writers[route.priority], &scheduler->blocks, entry);
+        is_queued =
+            lane_push(&submitter->producer->writers[route.priority], &scheduler->blocks, entry);
 
     if (is_queued && route.priority == PRIORITY_HIGH)
         notice_post(scheduler, NOTICE_HIGH);
@@ -96,16 +99,18 @@ bool task_offer(const struct submitter *submitter, struct task *task, void *from
     struct entry entry = entry_of_task(task, task_tag(task));
     struct route route = prepare_route(submitter, task, false);
     record_entry_event(scheduler, submitter->producer, EVENT_QUEUED, entry);
-    if (!task_change_state(task, from,
-                           task->kind == KIND_PERIODIC && !route.has_room ? TASK_MAILED : entry.arg)) {
+    if (!task_change_state(
+            task, from, task->kind == KIND_PERIODIC && !route.has_room ? TASK_MAILED : entry.arg)) {
         record_entry_event(scheduler, submitter->producer, EVENT_WITHDRAWN, entry);
         task_release(task, submitter->worker, REF_PLACE);
         return false;
     }
-    /* Orders the state before a waiter's mark; pairs with the fence in future_wait.c's step_into. */
+    /* Orders the state before a waiter's mark; pairs with the fence in future_wait.c's step_into.
+     */
     fence_after_rmw();
     bool is_future = task_is_future(task);
-    bool is_watched = is_future && atomic_load_explicit(&((filch_future *)task)->round, memory_order_relaxed);
+    bool is_watched =
+        is_future && atomic_load_explicit(&((filch_future *)task)->round, memory_order_relaxed);
     follow_route(submitter, route, entry);
     /* The task may be gone by now, and is only a key. */
     if (is_future && entry.arg != task)
@@ -138,7 +143,7 @@ bool mailbox_deliver(struct worker *worker, const void *tag, struct entry *taken
         struct entry entry = entry_of_task(task, task_state(task));
         bool was_mailed = entry.arg == TASK_MAILED;
         if (was_mailed)
-            entry.arg = task_change_state(task, TASK_MAILED, task) ? task : NULL;
+            entry.arg = task_change_state(task, TASK_MAILED, task) ? task : nullptr;
         if (!entry.arg) {
             task_release(task, worker, REF_PLACE);
         } else if (deliver(worker, task, entry)) {
@@ -158,7 +163,7 @@ void mailbox_return(struct scheduler *scheduler, struct entry entry)
 {
     struct task *task = entry_task(entry);
     if (task->kind == KIND_PERIODIC && !task_change_state(task, task, TASK_MAILED)) {
-        task_release(task, NULL, REF_PLACE);
+        task_release(task, nullptr, REF_PLACE);
         return;
     }
     mailbox_post(scheduler, task, (enum priority)task->priority);

@@ -26,9 +26,10 @@ struct submitter {
 };
 
 /* The calling thread, for work that needs no permission to go in. */
-static inline struct submitter submitter_unchecked(struct scheduler *scheduler, struct worker *worker)
+static inline struct submitter submitter_unchecked(struct scheduler *scheduler,
+                                                   struct worker *worker)
 {
-    return (struct submitter){scheduler, worker, worker ? worker->producer : NULL,
+    return (struct submitter){scheduler, worker, worker ? worker->producer : nullptr,
                               scheduler_mode(scheduler)};
 }
 
@@ -44,7 +45,8 @@ FORCE_INLINE int submitter_enter(struct submitter *submitter, struct thread *thr
     struct producer *producer = producer_of_thread(thread, scheduler);
     if (unlikely(!producer))
         return scheduler_is(scheduler, POOL_DRAINING) ? -ESHUTDOWN : -ENOMEM;
-    *submitter = (struct submitter){scheduler, NULL, producer, producer_enter(scheduler, producer)};
+    *submitter =
+        (struct submitter){scheduler, nullptr, producer, producer_enter(scheduler, producer)};
     if (likely(mode_lifecycle(submitter->mode) < POOL_DRAINING))
         return 0;
     producer_leave(producer);
@@ -73,7 +75,8 @@ static inline void submitter_notify(const struct submitter *submitter, enum prio
     bool is_shared = (submitter->mode & MODE_FIFO) && priority == PRIORITY_NORMAL;
     /* Orders the entry before the idle word and the waiters; pairs with their fences. */
     fence_full();
-    notify_queued(submitter->scheduler, is_shared ? submitter->scheduler->common : submitter->producer);
+    notify_queued(submitter->scheduler,
+                  is_shared ? submitter->scheduler->common : submitter->producer);
 }
 
 /* Counts and queues a plain task. submitter_notify must follow. */
@@ -86,7 +89,8 @@ FORCE_INLINE int submitter_push_plain(const struct submitter *submitter, filch_f
     annotate_release((void *)(uintptr_t)entry.code);
     if (likely(submitter_uses_deque(submitter, PRIORITY_NORMAL)
                    ? deque_push(&submitter->worker->deque, &scheduler->blocks, entry)
-                   : lane_push(&submitter->producer->writers[PRIORITY_NORMAL], &scheduler->blocks, entry)))
+                   : lane_push(&submitter->producer->writers[PRIORITY_NORMAL], &scheduler->blocks,
+                               entry)))
         return 0;
     uncount_submitted(scheduler, submitter->producer);
     return -ENOMEM;
@@ -96,13 +100,14 @@ void extent_note_slowly(filch_group *group, struct extent *extent, void *queue, 
                         unsigned scattered);
 
 /* Tells the group where its next task will lie. */
-FORCE_INLINE void extent_note(filch_group *group, struct extent *extent, void *queue, int64_t position,
-                              bool group_was_empty, unsigned scattered)
+FORCE_INLINE void extent_note(filch_group *group, struct extent *extent, void *queue,
+                              int64_t position, bool group_was_empty, unsigned scattered)
 {
     if (unlikely(atomic_load_explicit(&extent->queue, memory_order_relaxed) != queue)) {
         if (!(atomic_load_explicit(&group->scattered, memory_order_relaxed) & scattered))
             extent_note_slowly(group, extent, queue, position, scattered);
-    } else if (group_was_empty || position < atomic_load_explicit(&extent->from, memory_order_relaxed)) {
+    } else if (group_was_empty ||
+               position < atomic_load_explicit(&extent->from, memory_order_relaxed)) {
         atomic_store_explicit(&extent->from, position, memory_order_relaxed);
     }
 }
@@ -119,19 +124,21 @@ FORCE_INLINE void group_note_lane(filch_group *group, const struct lane_writer *
 void task_queue_slowly(struct submitter submitter, struct task *task, bool group_was_empty);
 
 /* Queues a task that is counted and claimed, with its place reference. */
-FORCE_INLINE void task_queue(const struct submitter *submitter, struct task *task, bool group_was_empty)
+FORCE_INLINE void task_queue(const struct submitter *submitter, struct task *task,
+                             bool group_was_empty)
 {
     filch_group *group = task->group;
     struct entry entry = entry_of_task(task, task_tag(task));
     struct lane_writer *writer = &submitter->producer->writers[PRIORITY_NORMAL];
-    struct deque *deque = submitter->worker ? &submitter->worker->deque : NULL;
+    struct deque *deque = submitter->worker ? &submitter->worker->deque : nullptr;
     if (unlikely(submitter->mode & (MODE_FIFO | MODE_TRACED)) || unlikely(task->priority) ||
         unlikely(deque ? !deque_has_room(deque) : !lane_room(writer))) {
         task_queue_slowly(*submitter, task, group_was_empty);
         return;
     }
     if (group && deque)
-        extent_note(group, &group->in_deque, deque, deque_end(deque), group_was_empty, SCATTERED_IN_DEQUES);
+        extent_note(group, &group->in_deque, deque, deque_end(deque), group_was_empty,
+                    SCATTERED_IN_DEQUES);
     else if (group)
         group_note_lane(group, writer, PRIORITY_NORMAL, group_was_empty);
     task_set_state(task, entry.arg);
@@ -163,10 +170,11 @@ static inline void note_stale_entry(struct scheduler *scheduler)
         atomic_store_explicit(&scheduler->has_stale_entries, true, memory_order_relaxed);
 }
 
-/* purge.c: makes room for one entry, first taking stale ones out of a queue that would have to grow.
- * False if there is no memory. A shared lane may still refuse the push. */
+/* purge.c: makes room for one entry, first taking stale ones out of a queue that would have to
+ * grow. False if there is no memory. A shared lane may still refuse the push. */
 bool make_room_in_deque(struct worker *worker);
-bool make_room_in_lane(struct scheduler *scheduler, struct producer *producer, enum priority priority);
+bool make_room_in_lane(struct scheduler *scheduler, struct producer *producer,
+                       enum priority priority);
 /* Once the pool has stopped, when every entry is stale. */
 void drop_all_entries(struct scheduler *scheduler);
 

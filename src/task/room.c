@@ -18,8 +18,8 @@ static size_t taken(const struct room *room)
 static bool try_take(struct room *room)
 {
     for (size_t seen = taken(room); seen < room->limit;)
-        if (atomic_compare_exchange_weak_explicit(&room->taken, &seen, seen + 1, memory_order_relaxed,
-                                                  memory_order_relaxed))
+        if (atomic_compare_exchange_weak_explicit(&room->taken, &seen, seen + 1,
+                                                  memory_order_relaxed, memory_order_relaxed))
             return true;
     return false;
 }

@@ -9,8 +9,8 @@ struct room {
     size_t limit; /* 0 for none */
 };
 
-/* Takes one place. Returns 0; -ETIMEDOUT; -ESHUTDOWN; or -ECANCELED once `group`, which may be NULL,
- * is cancelled. */
+/* Takes one place. Returns 0; -ETIMEDOUT; -ESHUTDOWN; or -ECANCELED once `group`, which may be
+ * NULL, is cancelled. */
 int room_take(struct room *room, struct scheduler *scheduler, filch_group *group, int64_t deadline);
 void room_give(struct room *room, size_t places);
 /* Call when the pool has closed, or the group was cancelled. */

@@ -48,12 +48,12 @@ void task_run(struct worker *worker, struct task *task, uint64_t refs)
         give_room(scheduler, group, task->traits);
 
     struct frame frame;
-    frame_make_home(&frame, scheduler, task, group, group ? group->sponsor : NULL);
+    frame_make_home(&frame, scheduler, task, group, group ? group->sponsor : nullptr);
     frame_push(thread, worker, &frame, FRAME_TASK, scheduler->options.float_mode);
     int status = task_is_unwanted(task, scheduler) ? -ECANCELED : 0;
     if (is_traced(scheduler))
-        log_start(worker, status ? EVENT_CANCELLED : EVENT_TASK, (uintptr_t)task, (uintptr_t)task->fn,
-                  task_extras(task) ? task_extras(task)->name : NULL);
+        log_start(worker, status ? EVENT_CANCELLED : EVENT_TASK, (uintptr_t)task,
+                  (uintptr_t)task->fn, task_extras(task) ? task_extras(task)->name : nullptr);
     if (likely(!status)) {
         invoke(task);
     } else {
@@ -123,9 +123,9 @@ bool task_cancel(struct task *task)
     give_room(scheduler, task->group, task->traits);
     withdraw(task, state, worker);
     struct frame frame = {.home = thread_home(thread), .task = task};
-    frame_push(thread, NULL, &frame, FRAME_TASK_DONE, 0);
+    frame_push(thread, nullptr, &frame, FRAME_TASK_DONE, 0);
     call_back(task, -ECANCELED);
-    frame_pop(thread, NULL, &frame);
+    frame_pop(thread, nullptr, &frame);
     future_end((filch_future *)task, -ECANCELED);
     if (task->group)
         group_leave(task->group, 1);

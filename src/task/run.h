@@ -4,8 +4,8 @@
 
 #include "task/task.h"
 
-/* Runs a claimed task, or cancels it if it is unwanted, and drops `refs`. The worker is the thread's
- * innermost. It may leave a deferred decrement, and any floating-point mode. */
+/* Runs a claimed task, or cancels it if it is unwanted, and drops `refs`. The worker is the
+ * thread's innermost. It may leave a deferred decrement, and any floating-point mode. */
 void task_run(struct worker *worker, struct task *task, uint64_t refs);
 
 /* The same for an entry that was taken from a queue, unless it is stale. */
@@ -17,7 +17,8 @@ static inline void task_run_entry(struct worker *worker, struct entry entry)
         task_release(entry_task(entry), worker, REF_PLACE);
 }
 
-/* Cancels a future's task here and now, unless it has been claimed; then it is only asked to stop. */
+/* Cancels a future's task here and now, unless it has been claimed; then it is only asked to stop.
+ */
 bool task_cancel(struct task *task);
 
 #endif

@@ -1,10 +1,11 @@
 /* Scanning for a group's queued tasks.
  *
  * The places are the group's two extents, and then the deque and the lanes of each listed producer.
- * Of those last it needs only what the group has noted as scattered, and what workers may have moved
- * there: the oldest few entries of a deque, which were stolen, and a worker's relayed run.
+ * Of those last it needs only what the group has noted as scattered, and what workers may have
+ * moved there: the oldest few entries of a deque, which were stolen, and a worker's relayed run.
  *
- * A task that moves or arrives behind the scan wakes the group's waiters, so none is missed for good.
+ * A task that moves or arrives behind the scan wakes the group's waiters, so none is missed for
+ * good.
  */
 #include "task/help.h"
 
@@ -50,7 +51,8 @@ static int64_t start_of(const struct extent *extent)
     return atomic_load_explicit(&extent->from, memory_order_relaxed);
 }
 
-static struct place place_with(const filch_group *group, const struct producer *producer, unsigned which)
+static struct place place_with(const filch_group *group, const struct producer *producer,
+                               unsigned which)
 {
     const struct worker *worker = producer_worker(producer);
     bool is_scattered = atomic_load_explicit(&group->scattered, memory_order_relaxed) >> which & 1;
@@ -58,25 +60,30 @@ static struct place place_with(const filch_group *group, const struct producer *
         bool may_be_relayed = which == PRIORITY_NORMAL && worker && !worker->is_caller &&
                               (queue_of(&group->in_lane) || is_scattered);
         const struct lane *lane = &producer->lanes[which];
-        return (struct place){NULL, (is_scattered || may_be_relayed) && !lane->shared ? lane : NULL,
+        return (struct place){nullptr,
+                              (is_scattered || may_be_relayed) && !lane->shared ? lane : nullptr,
                               WHOLE_QUEUE};
     }
     if (!worker || !queue_of(&group->in_deque))
-        return (struct place){0};
-    return (struct place){&worker->deque, NULL,
-                          {0, is_scattered ? INT64_MAX : deque_start(&worker->deque) + MOST_STOLEN}};
+        return (struct place){};
+    return (struct place){
+        &worker->deque,
+        nullptr,
+        {0, is_scattered ? INT64_MAX : deque_start(&worker->deque) + MOST_STOLEN}};
 }
 
 /* Moves the scan past producers that are not listed. False at the end of the round. */
 static bool find_place(struct scan *scan, const filch_group *group, struct place *place)
 {
     if (scan->place == DEQUE_EXTENT) {
-        *place = (struct place){queue_of(&group->in_deque), NULL, {start_of(&group->in_deque), INT64_MAX}};
+        *place = (struct place){
+            queue_of(&group->in_deque), nullptr, {start_of(&group->in_deque), INT64_MAX}};
         return true;
     }
     if (scan->place == LANE_EXTENT) {
         int64_t end = atomic_load_explicit(&group->in_lane.to, memory_order_relaxed);
-        *place = (struct place){NULL, queue_of(&group->in_lane), {start_of(&group->in_lane), end}};
+        *place =
+            (struct place){nullptr, queue_of(&group->in_lane), {start_of(&group->in_lane), end}};
         return true;
     }
     const struct scheduler *scheduler = group_scheduler(group);
@@ -101,11 +108,12 @@ static bool finish_round(struct scan *scan, struct quarry *quarry)
         if (scan->is_under_way)
             return true;
     }
-    *scan = (struct scan){0};
+    *scan = (struct scan){};
     return false;
 }
 
-bool scan_next(struct scan *scan, filch_group *group, struct worker *worker, struct claimed *claimed)
+bool scan_next(struct scan *scan, filch_group *group, struct worker *worker,
+               struct claimed *claimed)
 {
     if (help_claim_from_mailbox(claimed, worker, group))
         return true;

@@ -2,7 +2,8 @@
 
 #include "scheduler/registry.h"
 
-/* A link's references while its frame lasts. Groups that other threads free may take it below this. */
+/* A link's references while its frame lasts. Groups that other threads free may take it below this.
+ */
 #define FRAME_REFS (UINT64_C(1) << 48)
 
 /* Starts above the 0 of a scope that has never looked. */
@@ -32,7 +33,7 @@ static void unlist(struct scope *scope)
 {
     if (scope->place)
         fill_place(scope->place, read_place(&scope->next_subscriber));
-    scope->place = NULL;
+    scope->place = nullptr;
 }
 
 static void unsubscribe(struct scope *scope)
@@ -70,7 +71,7 @@ void scope_release(struct scope *scope)
         }
         if (!unref(scope, 1))
             return;
-        struct scope *parent = scope->is_link ? NULL : scope->parent;
+        struct scope *parent = scope->is_link ? nullptr : scope->parent;
         unsubscribe(scope);
         worker_free_record(worker_of_thread(thread, scheduler_of(&scope->record)), &scope->record);
         scope = parent;
@@ -81,8 +82,8 @@ static bool pin(struct link *link)
 {
     /* On failure it acquires the count of resets; pairs with the release in unpin. */
     uint32_t pins = atomic_load_explicit(&link->pins, memory_order_acquire);
-    while (pins && !atomic_compare_exchange_weak_explicit(&link->pins, &pins, pins + 1,
-                                                          memory_order_acquire, memory_order_acquire))
+    while (pins && !atomic_compare_exchange_weak_explicit(
+                       &link->pins, &pins, pins + 1, memory_order_acquire, memory_order_acquire))
         continue;
     return pins != 0;
 }
@@ -100,7 +101,7 @@ static void unpin(struct link *link)
 static struct scope *step_up(struct scope *scope, bool subscribes)
 {
     if (!scope->parent || (scope->is_link && !pin((struct link *)scope)))
-        return NULL;
+        return nullptr;
     struct scope *parent = scope->parent;
     scope_retain(parent);
     if (subscribes) {
@@ -145,7 +146,7 @@ static bool has_cancelled_ancestor(struct scope *scope, uint64_t epoch)
     uint32_t resets_seen = atomic_load_explicit(&scope->parent_resets, memory_order_relaxed);
     for (struct scope *at = step_up(scope, false), *next; at; at = next) {
         bool is_clean = atomic_load_explicit(&at->clean_epoch, memory_order_relaxed) == epoch;
-        next = is_clean ? NULL : step_up(at, false);
+        next = is_clean ? nullptr : step_up(at, false);
         /* After the step, which may have found a link cut. */
         is_cancelled = was_cancelled(at, resets_seen);
         resets_seen = atomic_load_explicit(&at->parent_resets, memory_order_relaxed);
@@ -207,8 +208,9 @@ void scope_subscribe(struct scope *scope)
 static bool try_retain(struct scope *scope)
 {
     uint64_t refs = atomic_load_explicit(&scope->record.refs, memory_order_relaxed);
-    while (refs && !atomic_compare_exchange_weak_explicit(&scope->record.refs, &refs, refs + 1,
-                                                          memory_order_relaxed, memory_order_relaxed))
+    while (refs &&
+           !atomic_compare_exchange_weak_explicit(&scope->record.refs, &refs, refs + 1,
+                                                  memory_order_relaxed, memory_order_relaxed))
         continue;
     return refs != 0;
 }
@@ -216,7 +218,7 @@ static bool try_retain(struct scope *scope)
 struct scope *scope_take_subscriber(struct scope *root)
 {
     if (!read_place(&root->subscribers))
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&subscribers_lock);
     struct scope *taken;
     while ((taken = read_place(&root->subscribers))) {
@@ -238,11 +240,11 @@ static struct scope *link_create(struct thread *thread, struct scope *parent)
     struct scheduler *scheduler = scheduler_of(&parent->record);
     struct worker *worker = worker_of_thread(thread, scheduler);
     struct producer *producer = worker ? worker->producer : producer_of_thread(thread, scheduler);
-    struct link *link =
-        producer ? (struct link *)record_allocate(&producer->records, &scheduler->records, sizeof *link)
-                 : NULL;
+    struct link *link = producer ? (struct link *)record_allocate(&producer->records,
+                                                                  &scheduler->records, sizeof *link)
+                                 : nullptr;
     if (!link)
-        return NULL;
+        return nullptr;
     scope_init(&link->scope, parent, FRAME_REFS);
     link->scope.is_link = true;
     atomic_init(&link->pins, 1);
@@ -257,8 +259,8 @@ static struct scope *shared_link(struct thread *thread, struct frame *home)
     struct scope *link = atomic_load_explicit(&home->shared_link, memory_order_acquire), *made;
     if (link || !(made = link_create(thread, scope_of_group(home->group))))
         return link;
-    if (atomic_compare_exchange_strong_explicit(&home->shared_link, &link, made, memory_order_acq_rel,
-                                                memory_order_acquire))
+    if (atomic_compare_exchange_strong_explicit(&home->shared_link, &link, made,
+                                                memory_order_acq_rel, memory_order_acquire))
         return made;
     scheduler_free_record(&made->record);
     return link;
@@ -270,7 +272,7 @@ int scope_for_new_group(struct thread *thread, struct scope **parent)
     while (home && !home->group)
         home = home->origin;
     if (!home) {
-        *parent = NULL;
+        *parent = nullptr;
         return 0;
     }
     if (unlikely(scheduler_is(home->scheduler, POOL_STOPPED))) {
@@ -315,7 +317,7 @@ void frame_cut_links_slowly(struct frame *home, struct worker *worker)
 {
     struct scope *links[] = {home->own_link,
                              atomic_load_explicit(&home->shared_link, memory_order_relaxed)};
-    home->own_link = NULL;
+    home->own_link = nullptr;
     for (size_t i = 0; i < 2; i++)
         if (links[i])
             cut((struct link *)links[i], worker);

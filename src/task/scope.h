@@ -8,8 +8,8 @@
  * 2. Whoever asks for a status reads the epoch first. If the scope was found clean in that epoch,
  *    it still is. Otherwise they walk up the tree.
  * 3. A walk that meets a mark marks the scope that asked, for good.
- * 4. The mark may be gone by then. So a scope counts its resets, each child remembers the count that
- *    it was born under, and a walk takes a changed count for a mark.
+ * 4. The mark may be gone by then. So a scope counts its resets, each child remembers the count
+ * that it was born under, and a walk takes a changed count for a mark.
  *
  * A link holds no reference to its parent, which the task keeps alive. When the task ends:
  * 5. Usually its groups are gone, and the link is freed with no atomic read-modify-write.
@@ -17,8 +17,9 @@
  *    groups stay cancelled. A walk *pins* a link while it crosses it, and the last pin to go, the
  *    task's or a walk's, lets go of the parent.
  *
- * A group with delayed tasks, or with room under a queue limit, must hear of a cancellation at once.
- * It *subscribes*: it and its ancestors enter their parents' lists, which a canceller empties.
+ * A group with delayed tasks, or with room under a queue limit, must hear of a cancellation at
+ * once. It *subscribes*: it and its ancestors enter their parents' lists, which a canceller
+ * empties.
  */
 #ifndef FILCH_TASK_SCOPE_H
 #define FILCH_TASK_SCOPE_H
@@ -66,7 +67,7 @@ static inline struct scope *scope_of_group(filch_group *group)
 /* It takes over a reference to the parent, which may be NULL. */
 static inline void scope_init(struct scope *scope, struct scope *parent, uint64_t refs)
 {
-    atomic_store_explicit(&scope->record.state, NULL, memory_order_relaxed);
+    atomic_store_explicit(&scope->record.state, nullptr, memory_order_relaxed);
     atomic_init(&scope->record.refs, refs);
     scope->parent = parent;
     /* The parent's status is read by the first walk, unless the parent is known to be clean. */
@@ -78,8 +79,8 @@ static inline void scope_init(struct scope *scope, struct scope *parent, uint64_
                 parent ? atomic_load_explicit(&parent->resets, memory_order_relaxed) : 0);
     scope->is_link = false;
     atomic_init(&scope->has_subscribed, false);
-    atomic_init(&scope->subscribers, NULL);
-    scope->place = NULL;
+    atomic_init(&scope->subscribers, nullptr);
+    scope->place = nullptr;
 }
 
 static inline void scope_retain(struct scope *scope)
@@ -114,11 +115,12 @@ void scope_reset(struct scope *scope);
 
 /* It ends with a full fence, after which the caller must look at the status. */
 void scope_subscribe(struct scope *scope);
-/* Takes a subscriber, at any depth, from a cancelled scope, with a reference. NULL if none is left. */
+/* Takes a subscriber, at any depth, from a cancelled scope, with a reference. NULL if none is left.
+ */
 struct scope *scope_take_subscriber(struct scope *root);
 
-/* Gives the parent for a group that the thread makes now, with a reference; NULL if the thread is in
- * no group. Returns 0 or -ENOMEM. */
+/* Gives the parent for a group that the thread makes now, with a reference; NULL if the thread is
+ * in no group. Returns 0 or -ENOMEM. */
 int scope_for_new_group(struct thread *thread, struct scope **parent);
 
 void frame_cut_links_slowly(struct frame *home, struct worker *worker);

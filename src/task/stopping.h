@@ -1,8 +1,8 @@
 /* Whether work should stop, and which tasks a thread is inside. Both are read off its frames.
  *
  * A home (scheduler/frame.h) stops when its task's future is cancelled, when its group is, or when
- * its pool discards. It also stops when its `origin` does: the home that a fork-join or an algorithm
- * was called from, in whichever pool.
+ * its pool discards. It also stops when its `origin` does: the home that a fork-join or an
+ * algorithm was called from, in whichever pool.
  */
 #ifndef FILCH_TASK_STOPPING_H
 #define FILCH_TASK_STOPPING_H

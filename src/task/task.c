@@ -10,10 +10,10 @@ enum { BIG_ARG_HEADER = CACHE_LINE }; /* holds the size of the allocation */
 static void *allocate_big_arg(const struct scheduler *scheduler, size_t arg_size)
 {
     if (arg_size > PTRDIFF_MAX - BIG_ARG_HEADER)
-        return NULL;
+        return nullptr;
     size_t *header = memory_allocate(&scheduler->options.allocator, BIG_ARG_HEADER + arg_size);
     if (!header)
-        return NULL;
+        return nullptr;
     *header = BIG_ARG_HEADER + arg_size;
     return (char *)header + BIG_ARG_HEADER;
 }
@@ -25,26 +25,29 @@ static void release_big_arg(const struct scheduler *scheduler, void *copy)
 }
 
 struct task *task_allocate_with(struct scheduler *scheduler, struct producer *producer,
-                                enum task_kind kind, size_t kind_size, const filch_task_options *options)
+                                enum task_kind kind, size_t kind_size,
+                                const filch_task_options *options)
 {
     bool has_extras = options->done || options->arg_drop || options->name || options->delay_ns;
     bool is_big = options->arg_size > FILCH_INLINE_ARG_SIZE;
-    size_t size = task_aligned(kind_size + (has_extras ? sizeof(struct task_extras) : 0) +
-                               (options->delay_ns && options->group ? sizeof(struct delay_links) : 0));
+    size_t size =
+        task_aligned(kind_size + (has_extras ? sizeof(struct task_extras) : 0) +
+                     (options->delay_ns && options->group ? sizeof(struct delay_links) : 0));
 
-    void *big_arg = is_big ? allocate_big_arg(scheduler, options->arg_size) : NULL;
+    void *big_arg = is_big ? allocate_big_arg(scheduler, options->arg_size) : nullptr;
     if (is_big && !big_arg)
-        return NULL;
-    struct task *task =
-        task_allocate(scheduler, producer, kind, kind_size, size + (is_big ? 0 : options->arg_size));
+        return nullptr;
+    struct task *task = task_allocate(scheduler, producer, kind, kind_size,
+                                      size + (is_big ? 0 : options->arg_size));
     if (!task) {
         if (big_arg)
             release_big_arg(scheduler, big_arg);
-        return NULL;
+        return nullptr;
     }
-    task->traits = (uint8_t)((has_extras ? TASK_HAS_EXTRAS : 0) | (options->delay_ns ? TASK_IS_TIMED : 0) |
-                             (is_big ? TASK_HAS_BIG_ARG : 0) |
-                             (options->arg_drop && task_is_future(task) ? TASK_DROPS_ARG : 0));
+    task->traits =
+        (uint8_t)((has_extras ? TASK_HAS_EXTRAS : 0) | (options->delay_ns ? TASK_IS_TIMED : 0) |
+                  (is_big ? TASK_HAS_BIG_ARG : 0) |
+                  (options->arg_drop && task_is_future(task) ? TASK_DROPS_ARG : 0));
     task->arg = is_big ? big_arg : (char *)task + size;
     return task;
 }
@@ -108,11 +111,11 @@ void task_release_slowly(struct task *task, struct worker *worker, uint64_t refs
 
 struct task *task_list_take(_Atomic(struct task *) *list)
 {
-    struct task *reversed = NULL;
+    struct task *reversed = nullptr;
     /* Pairs with the release in task_list_push. */
     struct task *task = atomic_load_explicit(list, memory_order_relaxed)
-                            ? atomic_exchange_explicit(list, NULL, memory_order_acquire)
-                            : NULL;
+                            ? atomic_exchange_explicit(list, nullptr, memory_order_acquire)
+                            : nullptr;
     while (task) {
         struct task *older = task->next;
         task->next = reversed;
@@ -126,6 +129,6 @@ void task_list_release(struct task *first)
 {
     for (struct task *task = first, *next; task; task = next) {
         next = task->next;
-        task_release(task, NULL, REF_PLACE);
+        task_release(task, nullptr, REF_PLACE);
     }
 }

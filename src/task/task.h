@@ -19,7 +19,7 @@
 
 #include "scheduler/worker.h"
 
-#define TASK_CLAIMED NULL
+#define TASK_CLAIMED nullptr
 /* Not counted as a task yet, or ever: a promise, a continuation, a periodic timer between runs. */
 #define TASK_DORMANT ((void *)1)
 #define TASK_DELAYED ((void *)2)
@@ -27,7 +27,8 @@
 /* A periodic timer's run in the mailbox. Its link is in use, so it may not run and be set again. */
 #define TASK_MAILED ((void *)4)
 
-/* References. The argument's copy lasts as long as those of owners, and the record as long as any. */
+/* References. The argument's copy lasts as long as those of owners, and the record as long as any.
+ */
 #define REF_PLACE UINT64_C(1) /* a queue, the timers or a list of listeners holds the task */
 #define REF_OWNER (UINT64_C(1) << 32)
 #define REF_CLAIM REF_OWNER  /* for whoever claims it */
@@ -98,7 +99,7 @@ static inline struct scheduler *task_scheduler(const struct task *task)
 static inline struct task_extras *task_extras(const struct task *task)
 {
     if (!(task->traits & TASK_HAS_EXTRAS))
-        return NULL;
+        return nullptr;
     return (struct task_extras *)(void *)((char *)task + task->size);
 }
 
@@ -185,11 +186,13 @@ static inline void task_report_done(struct task *task, int status)
 static inline struct task *task_allocate(struct scheduler *scheduler, struct producer *producer,
                                          enum task_kind kind, size_t kind_size, size_t size)
 {
-    struct task *task = (struct task *)record_allocate(&producer->records, &scheduler->records, size);
+    struct task *task =
+        (struct task *)record_allocate(&producer->records, &scheduler->records, size);
     if (unlikely(!task))
-        return NULL;
+        return nullptr;
     atomic_store_explicit(&task->record.state, TASK_CLAIMED, memory_order_relaxed);
-    atomic_store_explicit(&task->record.refs, REF_PLACE + REF_CLAIM + (kind >= KIND_ASYNC ? REF_HANDLE : 0),
+    atomic_store_explicit(&task->record.refs,
+                          REF_PLACE + REF_CLAIM + (kind >= KIND_ASYNC ? REF_HANDLE : 0),
                           memory_order_relaxed);
     task->kind = (uint8_t)kind;
     task->priority = PRIORITY_NORMAL;
@@ -202,7 +205,8 @@ static inline struct task *task_allocate(struct scheduler *scheduler, struct pro
 
 /* The same, with room for what the options need. Nothing of the program's has run yet. */
 struct task *task_allocate_with(struct scheduler *scheduler, struct producer *producer,
-                                enum task_kind kind, size_t kind_size, const filch_task_options *options);
+                                enum task_kind kind, size_t kind_size,
+                                const filch_task_options *options);
 void task_apply_options(struct task *task, void *arg, const filch_task_options *options);
 
 /* Lists that any thread adds to, and that are taken whole. */

@@ -38,7 +38,7 @@ static void unlist_from_group(struct task *task)
     struct delay_links *links = links_of(task);
     if (links->previous_next)
         fill_place(links->previous_next, links->next);
-    links->previous_next = NULL;
+    links->previous_next = nullptr;
 }
 
 static void queue_periodic_run(const struct submitter *manager, struct task *task)
@@ -52,22 +52,22 @@ static void queue_periodic_run(const struct submitter *manager, struct task *tas
 static void end_delay(struct task *task)
 {
     struct scheduler *scheduler = task_scheduler(task);
-    struct submitter manager = {scheduler, NULL, scheduler->common, scheduler_mode(scheduler)};
+    struct submitter manager = {scheduler, nullptr, scheduler->common, scheduler_mode(scheduler)};
     void *state = task_state(task);
     if (task->kind == KIND_DEADLINE && task_claim(task, TASK_DORMANT)) {
         if (!group_status(task->group))
             group_fail(task->group, -FILCH_EEXPIRED);
-        task_release(task, NULL, REF_PLACE + REF_CLAIM);
+        task_release(task, nullptr, REF_PLACE + REF_CLAIM);
     } else if (task->kind == KIND_PERIODIC && state == TASK_DORMANT) {
         queue_periodic_run(&manager, task);
     } else if (state != TASK_DELAYED) {
-        task_release(task, NULL, REF_PLACE);
+        task_release(task, nullptr, REF_PLACE);
     } else if (!task->group || !task->group->limit) {
         task_offer(&manager, task, TASK_DELAYED);
     } else if (task_change_state(task, TASK_DELAYED, TASK_OVER_LIMIT)) {
         group_admit(task->group, &manager, task);
     } else {
-        task_release(task, NULL, REF_PLACE);
+        task_release(task, nullptr, REF_PLACE);
     }
 }
 
@@ -106,7 +106,7 @@ static int64_t sort(struct scheduler *scheduler, struct task *list, int64_t now)
         next = task->next;
         struct timer_entry entry = {task_extras(task)->due, task};
         if (is_listed_in_group(task)) {
-            links_of(task)->previous_next = NULL;
+            links_of(task)->previous_next = nullptr;
             group_subscribe(task->group);
         }
         if (fall_due_if_unwanted(task))
@@ -158,7 +158,7 @@ int64_t timers_service(struct scheduler *scheduler, int64_t now)
         (timers_are_mostly_cancelled(timers) && now >= timers->purged_at + TIMER_PURGE_INTERVAL))
         purge(timers, now);
     struct task *unsorted = timers->unsorted;
-    timers->unsorted = NULL;
+    timers->unsorted = nullptr;
     int64_t next = sort(scheduler, unsorted, now);
     while (timer_heap_earliest(&timers->heap) <= now)
         fall_due(timer_heap_pop(&timers->heap));
@@ -180,7 +180,8 @@ int64_t timers_service(struct scheduler *scheduler, int64_t now)
         atomic_store_explicit(&timers->purge_is_planned, true, memory_order_relaxed);
         next = time_min(next, timers->purged_at + TIMER_PURGE_INTERVAL);
     }
-    /* An earlier alarm needs no fence: whoever saw the later one has woken the manager, or need not. */
+    /* An earlier alarm needs no fence: whoever saw the later one has woken the manager, or need
+     * not. */
     atomic_store_explicit(&timers->alarm, next, memory_order_relaxed);
     return next;
 }
@@ -193,7 +194,7 @@ void timers_destroy(struct scheduler *scheduler)
     task_list_release(timers->unsorted);
     for (size_t i = 0; i < timers->heap.count; i++) {
         strike_off(timers->heap.entries[i].task);
-        task_release(timers->heap.entries[i].task, NULL, REF_PLACE);
+        task_release(timers->heap.entries[i].task, nullptr, REF_PLACE);
     }
     timer_heap_destroy(&timers->heap, &scheduler->blocks);
 }

@@ -16,7 +16,7 @@ void timers_add(struct task *task, void *state)
     struct scheduler *scheduler = task_scheduler(task);
     struct timers *timers = &task_pool_of(scheduler)->timers;
     int64_t due = task_extras(task)->due;
-    filch_group *group = task->kind == KIND_DEADLINE ? NULL : task->group;
+    filch_group *group = task->kind == KIND_DEADLINE ? nullptr : task->group;
     /* The task may have ended before this returns. */
     bool looks_again = group || task->kind == KIND_PERIODIC;
     if (looks_again)
@@ -30,15 +30,15 @@ void timers_add(struct task *task, void *state)
      * timers_service, and with that of a canceller. */
     fence_after_rmw();
     /* The manager subscribes a nested group, which until then would not hear of a cancellation. */
-    if (due < atomic_load_explicit(&timers->alarm, memory_order_relaxed) || count % TIMER_BATCH == 0 ||
-        scheduler_is(scheduler, POOL_DRAINING) ||
+    if (due < atomic_load_explicit(&timers->alarm, memory_order_relaxed) ||
+        count % TIMER_BATCH == 0 || scheduler_is(scheduler, POOL_DRAINING) ||
         (group && (group_status(group) || group_needs_subscribing(group))) ||
         (looks_again && atomic_load_explicit(&task->must_stop, memory_order_relaxed))) {
         producer_note_signals(scheduler, scheduler->common);
         scheduler_wake_manager(scheduler);
     }
     if (looks_again)
-        task_release(task, NULL, REF_PLACE);
+        task_release(task, nullptr, REF_PLACE);
 }
 
 bool timers_are_mostly_cancelled(const struct timers *timers)
@@ -65,7 +65,8 @@ void timers_recall(filch_group *group)
 {
     struct scheduler *scheduler = group_scheduler(group);
     _Atomic(filch_group *) *recalled = &task_pool_of(scheduler)->timers.recalled;
-    /* Hands `next_recalled` over, and publishes the cancellation; pairs with the manager's exchange. */
+    /* Hands `next_recalled` over, and publishes the cancellation; pairs with the manager's
+     * exchange. */
     if (!atomic_load_explicit(&group->delayed_count, memory_order_relaxed) ||
         atomic_exchange_explicit(&group->is_recalled, true, memory_order_acq_rel))
         return;
@@ -85,7 +86,7 @@ void timers_recall(filch_group *group)
 filch_group *timers_take_recalled(struct timers *timers, bool for_good)
 {
     /* Pairs with the release in timers_recall. */
-    return atomic_exchange_explicit(&timers->recalled, for_good ? NO_MORE_RECALLS : NULL,
+    return atomic_exchange_explicit(&timers->recalled, for_good ? NO_MORE_RECALLS : nullptr,
                                     memory_order_acquire);
 }
 

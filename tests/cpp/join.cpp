@@ -53,13 +53,12 @@ int one()
 
 TEST_EACH(join_gives_both_results, way, paths)
 {
-    auto [text, number] = join_by(
-        way, [] { return std::string(50, 'a'); }, [] { return boxed(2); });
+    auto [text, number] =
+        join_by(way, [] { return std::string(50, 'a'); }, [] { return boxed(2); });
     REQUIRE(text == std::string(50, 'a') && *number == 2);
 
     int target = 0;
-    auto mixed = join_by(
-        way, [] {}, [&]() -> int & { return target; });
+    auto mixed = join_by(way, [] {}, [&]() -> int & { return target; });
     static_assert(std::is_same_v<decltype(mixed), std::pair<std::monostate, int &>>);
     REQUIRE(&mixed.second == &target);
 }

@@ -36,7 +36,8 @@ TEST(a_posted_loop_that_a_discard_stops_has_not_failed)
 {
     filch::pool pool;
     flag started;
-    pool.post([&] { filch::parallel_for(0, 9, [&](int) { started.raise(), await_cancellation(); }); });
+    pool.post(
+        [&] { filch::parallel_for(0, 9, [&](int) { started.raise(), await_cancellation(); }); });
     started.await();
     REQUIRE_EQ(error_of([&] { pool.shutdown(FILCH_DISCARD); }), 0);
 }

@@ -23,7 +23,7 @@ TEST_EACH(sleeping_tasks_all_overlap, way, COUNT_OF(ways_to_block))
 
 static void submit_opener_and_block(void *closed)
 {
-    REQUIRE_OK(filch_submit(NULL, open_gate, closed));
+    REQUIRE_OK(filch_submit(nullptr, open_gate, closed));
     block(closed);
 }
 
@@ -40,7 +40,7 @@ static void fork_opener_and_block(void *closed)
 /* The older fork is the one that gets offered to thieves; the opener stays private. */
 static void fork_opener_second_and_block(void *closed)
 {
-    filch_join(fork_opener_and_block, closed, do_nothing_twice, NULL);
+    filch_join(fork_opener_and_block, closed, do_nothing_twice, nullptr);
 }
 
 static const filch_fn holders[] = {submit_opener_and_block, fork_opener_and_block,
@@ -131,14 +131,14 @@ static void require_errno_is_kept(void *unused)
 TEST(regions_keep_errno)
 {
     filch_pool *pool = POOL(.parallelism = 1);
-    submit_many(pool, require_errno_is_kept, NULL, 1000);
+    submit_many(pool, require_errno_is_kept, nullptr, 1000);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 TEST(regions_do_nothing_outside_a_task)
 {
     int threads = thread_count();
-    require_errno_is_kept(NULL);
+    require_errno_is_kept(nullptr);
     filch_blocking_end();
     REQUIRE_EQ(thread_count(), threads);
 }
@@ -186,7 +186,7 @@ static void declare_nothing_much(void *unused)
 TEST(region_starts_no_thread_while_no_work_waits)
 {
     filch_pool *pool = POOL(.parallelism = 1);
-    run_on_worker(pool, declare_nothing_much, NULL);
+    run_on_worker(pool, declare_nothing_much, nullptr);
     REQUIRE_EQ(stats_of(pool).threads_started, 1);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

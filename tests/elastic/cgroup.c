@@ -64,7 +64,7 @@ static const machine machines[] = {
     {"quota that is a directory", 0, "0::/a\n", V2, {{"cg/a/cpu.max/file", ""}}},
     {"garbage", 0, "::\n\n:\nnonsense", "- -\n\n1 2 3\n", {{"cg/cpu.max", "1 1\n"}}},
     {"no mount", 0, "0::/a\n", DISK, {{"cg/a/cpu.max", "150000 100000\n"}}},
-    {"no /proc", 0, NULL, NULL, {{"cg/cpu.max", "150000 100000\n"}}},
+    {"no /proc", 0, nullptr, nullptr, {{"cg/cpu.max", "150000 100000\n"}}},
 };
 /* clang-format on */
 

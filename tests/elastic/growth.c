@@ -9,7 +9,7 @@ static void wait_at_barrier(void *barrier)
 TEST(pool_grows_until_the_barrier_opens)
 {
     pthread_barrier_t barrier;
-    REQUIRE_OK(pthread_barrier_init(&barrier, NULL, 8));
+    REQUIRE_OK(pthread_barrier_init(&barrier, nullptr, 8));
     filch_pool *pool = POOL(.min_workers = 1, .parallelism = 1, .max_workers = 8);
     submit_many(pool, wait_at_barrier, &barrier, 8);
     settle(pool);
@@ -60,7 +60,7 @@ TEST(briefly_contended_mutex_does_not_balloon_the_pool)
 {
     filch_pool *pool = POOL(.parallelism = 2, .max_workers = 256);
     REQUIRE_OK(filch_pool_pause(pool));
-    submit_many(pool, take_lock_briefly, NULL, 40000);
+    submit_many(pool, take_lock_briefly, nullptr, 40000);
     REQUIRE_OK(filch_pool_resume(pool));
     settle(pool);
     REQUIRE_LE(stats_of(pool).threads_started, 32 + longest_hold / (150 * MICROSECOND));
@@ -100,7 +100,7 @@ static void compute_until_stopped(void *unused)
 {
     compute_ns(100 * MICROSECOND);
     if (!stop)
-        REQUIRE_OK(filch_submit(NULL, compute_until_stopped, unused));
+        REQUIRE_OK(filch_submit(nullptr, compute_until_stopped, unused));
 }
 
 TEST_EACH(surplus_workers_park_though_work_remains, declared, 2)
@@ -109,7 +109,7 @@ TEST_EACH(surplus_workers_park_though_work_remains, declared, 2)
     filch_pool *pool = POOL(.parallelism = 2, .max_workers = 8);
     submit_many(pool, declared ? gate_pass_declared : gate_pass, &closed, 8);
     WAIT_UNTIL(closed.arrived == 8);
-    submit_many(pool, compute_until_stopped, NULL, 16);
+    submit_many(pool, compute_until_stopped, nullptr, 16);
     gate_open(&closed);
     WAIT_UNTIL(stats_of(pool).workers_parked == 6);
     stop = 1;
@@ -136,7 +136,7 @@ static void *submit_from_one_cpu(void *pool)
     int all = usable_cpus();
     confine_to_cpus(1);
     submit_many(pool, require_all_cpus, AS_POINTER(all), 100);
-    return NULL;
+    return nullptr;
 }
 
 TEST(workers_started_for_a_pinned_thread_get_the_pools_mask)

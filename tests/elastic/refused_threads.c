@@ -54,7 +54,7 @@ static void close_hook(void *context, unsigned index)
 
 TEST_EACH(refusal_at_creation_is_an_error_and_leaks_nothing, allowed, 5)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = AS_POINTER(1);
     filch_config config = {.min_workers = 4,
                            .on_worker_start = open_hook,
@@ -62,26 +62,26 @@ TEST_EACH(refusal_at_creation_is_an_error_and_leaks_nothing, allowed, 5)
                            .allocator = heap_allocator(&heap)};
     threads_allowed = allowed;
     REQUIRE_EQ(filch_pool_create(&pool, &config), -EAGAIN);
-    REQUIRE(pool == NULL);
+    REQUIRE(pool == nullptr);
     REQUIRE_EQ(heap.live_blocks, 0);
     REQUIRE_EQ(hooks_open, 0);
-    WAIT_UNTIL(list_threads("filch", NULL) == 0);
+    WAIT_UNTIL(list_threads("filch", nullptr) == 0);
 }
 
 TEST(default_pool_reports_the_refusal_and_is_made_later)
 {
     atomic_int runs = 0;
     threads_allowed = 0;
-    REQUIRE_EQ(filch_submit(NULL, increment, &runs), -EAGAIN);
-    REQUIRE_EQ(fib_by_joins(NULL, 15), 610);
+    REQUIRE_EQ(filch_submit(nullptr, increment, &runs), -EAGAIN);
+    REQUIRE_EQ(fib_by_joins(nullptr, 15), 610);
     threads_allowed = INT_MAX;
-    run_on_worker(NULL, increment, &runs);
+    run_on_worker(nullptr, increment, &runs);
     REQUIRE_EQ(runs, 1);
 }
 
 TEST(task_is_never_accepted_with_nobody_to_run_it)
 {
-    tally counts = {0};
+    tally counts = {};
     filch_pool *pool = POOL(0);
     threads_allowed = 0;
     int accepted = SUBMIT_TALLIED(pool, &counts, .delay_ns = 0) == 0;

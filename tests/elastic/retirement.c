@@ -17,14 +17,14 @@ TEST_EACH(workers_released_together_retire_to_exactly_the_minimum, minimum, 4)
         REQUIRE_EQ(stats_of(pool).threads_started, started);
     }
     /* The manager is the one other thread. */
-    WAIT_UNTIL(list_threads("filch", NULL) == minimum + 1);
+    WAIT_UNTIL(list_threads("filch", nullptr) == minimum + 1);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 TEST(worker_stays_until_its_idle_timeout)
 {
     filch_pool *pool = POOL(.max_workers = 1, .idle_timeout_ms = 3600000);
-    run_on_worker(pool, do_nothing, NULL);
+    run_on_worker(pool, do_nothing, nullptr);
     sleep_ns(20 * MILLISECOND);
     REQUIRE_EQ(stats_of(pool).workers_alive, 1);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -36,7 +36,7 @@ TEST(trickle_of_tasks_does_not_keep_surplus_workers_alive)
     filch_pool *pool = POOL(.parallelism = 8, .idle_timeout_ms = 50);
     occupy(pool, &closed, 8);
     gate_open(&closed);
-    WAIT_UNTIL((run_on_worker(pool, do_nothing, NULL), stats_of(pool).workers_alive <= 2));
+    WAIT_UNTIL((run_on_worker(pool, do_nothing, nullptr), stats_of(pool).workers_alive <= 2));
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -112,7 +112,7 @@ static void *shrink_and_grow(void *pool)
         REQUIRE_OK(filch_pool_resize(pool, round % 3 ? maximum : 0, maximum));
         sleep_ns(100 * MICROSECOND);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *pause_and_resume(void *pool)
@@ -123,13 +123,13 @@ static void *pause_and_resume(void *pool)
         REQUIRE_OK(filch_pool_resume(pool));
         sleep_ns(100 * MICROSECOND);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void fork_and_leave_children(void *runs)
 {
-    submit_many(NULL, increment, runs, 20);
-    REQUIRE_EQ(fib_by_joins(NULL, 12), 144);
+    submit_many(nullptr, increment, runs, 20);
+    REQUIRE_EQ(fib_by_joins(nullptr, 12), 144);
 }
 
 TEST(resizing_and_pausing_under_load_loses_nothing)
@@ -155,7 +155,7 @@ static void leave_children_behind(void *runs)
 {
     static meeting everyone = {.expected = 4};
     meet(&everyone);
-    submit_many(NULL, increment, runs, 100);
+    submit_many(nullptr, increment, runs, 100);
     gate_pass(&maximum_is_lowered);
 }
 

@@ -22,9 +22,9 @@ static void set_stacks_aside(void)
     REQUIRE_OK(pthread_attr_init(&attributes));
     REQUIRE_OK(pthread_attr_setstacksize(&attributes, CLIENT_STACK));
     REQUIRE_OK(pthread_setattr_default_np(&attributes));
-    pthread_t watchdog = start_own_thread(do_nothing, NULL);
-    pthread_join(start_own_thread(do_nothing, NULL), NULL);
-    pthread_join(watchdog, NULL);
+    pthread_t watchdog = start_own_thread(do_nothing, nullptr);
+    pthread_join(start_own_thread(do_nothing, nullptr), nullptr);
+    pthread_join(watchdog, nullptr);
 }
 
 static rlim_t address_space_in_use(void)

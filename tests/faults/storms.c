@@ -15,7 +15,7 @@ static struct plan plan_without_faults(uint64_t seed)
 {
     struct plan plan = plan_from_seed(seed, 8);
     for (enum fault fault = 0; fault < FAULTS; fault++)
-        plan.faults[fault] = (struct fault_plan){0};
+        plan.faults[fault] = (struct fault_plan){};
     plan.runs_short = false;
     plan.flood_bits = 9;
     plan.fuel = 64;
@@ -64,14 +64,14 @@ static void *signal_every_thread(void *unused)
 static pthread_t start_storm(bool restarts)
 {
     struct sigaction action = {.sa_handler = count_signal, .sa_flags = restarts ? SA_RESTART : 0};
-    REQUIRE_OK(sigaction(STORM_SIGNAL, &action, NULL));
-    return start_own_thread(signal_every_thread, NULL);
+    REQUIRE_OK(sigaction(STORM_SIGNAL, &action, nullptr));
+    return start_own_thread(signal_every_thread, nullptr);
 }
 
 static void end_storm(pthread_t storm)
 {
     tally_set(&storm_is_over, true);
-    pthread_join(storm, NULL);
+    pthread_join(storm, nullptr);
 }
 
 TEST_EACH(signals_change_nothing, restarts, 2)
@@ -93,7 +93,7 @@ static void post(void *semaphore)
 
 static void await_own_task(void *semaphore)
 {
-    REQUIRE_OK(filch_submit(NULL, post, semaphore));
+    REQUIRE_OK(filch_submit(nullptr, post, semaphore));
     while (sem_wait(semaphore) != 0)
         REQUIRE_EQ(errno, EINTR);
 }

@@ -19,7 +19,7 @@ struct plan plan_tour(int shape)
 
 struct totals play(const struct plan *plan)
 {
-    struct totals totals = {0};
+    struct totals totals = {};
     watchdog_start(30);
     round_play(plan, &totals);
     watchdog_stop();

@@ -63,7 +63,7 @@ static void *compute_fib(void *pool)
 {
     for (int round = 0; round < SCALED(500); round++)
         REQUIRE_EQ(FILCH_RUN(pool, fib, 15), 610);
-    return NULL;
+    return nullptr;
 }
 
 TEST(job_that_is_discarded_is_still_computed)
@@ -89,7 +89,7 @@ TEST_EACH(pool_that_was_shut_down_computes_on_the_caller, discard, 2)
 
 TEST(pool_without_memory_still_computes)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = POOL(.parallelism = 2, .allocator = heap_allocator(&heap));
     heap_fail_after(&heap, 0);
     REQUIRE_EQ(FILCH_RUN(pool, fib, 20), 6765);
@@ -111,9 +111,9 @@ TEST(more_callers_than_slots_all_get_their_answers)
 
 static void act_as_a_task(void *runs)
 {
-    REQUIRE_EQ(filch_pool_parallelism(NULL), 5);
-    REQUIRE_EQ(filch_pool_wait(NULL, FILCH_FOREVER), -EDEADLK);
-    submit_many(NULL, increment, runs, 1000);
+    REQUIRE_EQ(filch_pool_parallelism(nullptr), 5);
+    REQUIRE_EQ(filch_pool_wait(nullptr, FILCH_FOREVER), -EDEADLK);
+    submit_many(nullptr, increment, runs, 1000);
 }
 
 TEST(tasks_that_the_caller_submitted_run_after_it_has_left)
@@ -134,7 +134,7 @@ static void *run_held_job(void *arg)
 {
     held_job *job = arg;
     filch_run(job->pool, gate_pass, &job->closed);
-    return NULL;
+    return nullptr;
 }
 
 TEST(pool_wait_covers_a_caller_that_takes_part)
@@ -151,15 +151,15 @@ TEST(pool_wait_covers_a_caller_that_takes_part)
 TEST(join_outside_any_task_uses_the_default_pool)
 {
     meeting both = {.expected = 2};
-    REQUIRE_OK(filch_pool_resize(NULL, 2, 0));
+    REQUIRE_OK(filch_pool_resize(nullptr, 2, 0));
     filch_join(meet, &both, meet, &both);
-    REQUIRE_GE(stats_of(NULL).steals, 1);
+    REQUIRE_GE(stats_of(nullptr).steals, 1);
 }
 
 TEST(running_a_null_function_does_nothing)
 {
     filch_pool *pool = POOL(0);
-    filch_run(pool, NULL, NULL);
+    filch_run(pool, nullptr, nullptr);
     REQUIRE_EQ(stats_of(pool).tasks_run, 0);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

@@ -34,7 +34,7 @@ FILCH_TASK(void, fork_then_fall_silent, (bool, asleep))
 static void fall_silent_repeatedly(void *asleep)
 {
     for (int round = 0; round < 30; round++) {
-        FILCH_RUN(NULL, fork_then_fall_silent, asleep != NULL);
+        FILCH_RUN(nullptr, fork_then_fall_silent, asleep != nullptr);
         REQUIRE_EQ(runs, FORKS);
     }
 }
@@ -63,7 +63,7 @@ static void meet_the_other_half_repeatedly(void *unused)
 TEST_EACH(fork_made_just_as_the_thief_parks_is_taken, spins, 2)
 {
     filch_pool *pool = POOL(.parallelism = 2, .max_workers = 2, .spin_ns = spins ? 2000 : -1);
-    run_on_worker(pool, meet_the_other_half_repeatedly, NULL);
+    run_on_worker(pool, meet_the_other_half_repeatedly, nullptr);
     REQUIRE_GE(stats_of(pool).steals, 1);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
@@ -98,7 +98,7 @@ static void mark_after_a_moment(void *entry)
  */
 FILCH_TASK(void, fork_and_join_around_silences, (int, round))
 {
-    int ledger[FORKS] = {0};
+    int ledger[FORKS] = {};
     int count = 1 + round % FORKS;
     for (int i = 0; i < count; i++)
         FILCH_FORK(apply, round & 8 ? mark_after_a_moment : ledger_mark, &ledger[i]);

@@ -10,7 +10,7 @@
 
 static void require_abort(filch_fn mistake, const char *culprit, const char *cause)
 {
-    child_outcome child = run_in_child(mistake, NULL);
+    child_outcome child = run_in_child(mistake, nullptr);
     ck_assert_msg(WIFSIGNALED(child.status) && WTERMSIG(child.status) == SIGABRT &&
                       strstr(child.output, "filch") && strstr(child.output, culprit) &&
                       strstr(child.output, cause),
@@ -36,7 +36,7 @@ TEST(returning_with_an_unjoined_fork_aborts)
 FILCH_TASK(void, confused)
 {
     FILCH_FORK(fib, 1);
-    FILCH_FORK(apply, do_nothing, NULL);
+    FILCH_FORK(apply, do_nothing, nullptr);
     FILCH_JOIN(fib);
     FILCH_JOIN(apply);
 }
@@ -74,7 +74,7 @@ TEST(joining_without_a_fork_of_ones_own_aborts)
 
 static void join_null(void *unused)
 {
-    filch_join(do_nothing, unused, NULL, NULL);
+    filch_join(do_nothing, unused, nullptr, nullptr);
 }
 
 TEST(joining_a_null_function_aborts)

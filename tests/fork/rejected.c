@@ -10,7 +10,7 @@ typedef struct {
 } too_large;
 
 typedef struct {
-    _Alignas(32) char byte;
+    alignas(32) char byte;
 } overaligned;
 
 #if defined(LARGE_ARGUMENTS)

@@ -51,7 +51,7 @@ FILCH_TASK(int, depth_of_chain, (int, links))
 static void descend_by_joins(void *levels)
 {
     if (--*(int *)levels > 0)
-        filch_join(do_nothing, NULL, descend_by_joins, levels);
+        filch_join(do_nothing, nullptr, descend_by_joins, levels);
 }
 
 static void go_deep(void *pool)

@@ -121,7 +121,7 @@ FILCH_TASK(int, fork_with_side_effect, (int, n))
 TEST(arguments_are_evaluated_once)
 {
     int n = 1;
-    REQUIRE_EQ(FILCH_RUN(NULL, fork_with_side_effect, n++), 3);
+    REQUIRE_EQ(FILCH_RUN(nullptr, fork_with_side_effect, n++), 3);
     REQUIRE_EQ(n, 2);
 }
 
@@ -170,8 +170,8 @@ FILCH_TASK(long, mix_all_ways_to_fork, (filch_pool *, other), (int, depth))
     if (depth == 0)
         return FILCH_RUN(other, fib, 7);
     FILCH_FORK(mix_all_ways_to_fork, other, depth - 1);
-    long sum = FILCH_RUN(NULL, mix_all_ways_to_fork, other, depth - 1);
-    REQUIRE_EQ(fib_by_joins(NULL, 8), 21);
+    long sum = FILCH_RUN(nullptr, mix_all_ways_to_fork, other, depth - 1);
+    REQUIRE_EQ(fib_by_joins(nullptr, 8), 21);
     return FILCH_JOIN(mix_all_ways_to_fork) + sum;
 }
 
@@ -221,5 +221,5 @@ FILCH_TASK(int, forked_last_of, (triple, numbers))
 TEST(array_parameter_is_a_pointer_as_in_any_function)
 {
     triple numbers = {1, 2, 3};
-    REQUIRE_EQ(FILCH_RUN(NULL, forked_last_of, numbers), 3);
+    REQUIRE_EQ(FILCH_RUN(nullptr, forked_last_of, numbers), 3);
 }

@@ -10,7 +10,7 @@ FILCH_TASK(void, fork_for_each_helper, (int, helpers))
     meeting everyone = {.expected = helpers + 1};
     stage++;
     if (lets_joiners_park)
-        WAIT_UNTIL(stats_of(NULL).workers_blocked >= (unsigned)helpers);
+        WAIT_UNTIL(stats_of(nullptr).workers_blocked >= (unsigned)helpers);
     for (int i = 0; i < helpers; i++)
         FILCH_FORK(apply, meet, &everyone);
     meet(&everyone);
@@ -34,7 +34,7 @@ FILCH_TASK(void, chain_of_thefts, (int, links), (int, threads))
 
 static void start_chain(void *threads)
 {
-    FILCH_RUN(NULL, chain_of_thefts, AS_INT(threads) - 1, AS_INT(threads));
+    FILCH_RUN(nullptr, chain_of_thefts, AS_INT(threads) - 1, AS_INT(threads));
 }
 
 TEST_EACH(joiner_helps_its_thief_and_its_thiefs_thief, extra_hops, 3)
@@ -55,7 +55,7 @@ typedef struct {
     int depth;
 } subtree;
 
-static _Thread_local subtree innermost;
+static thread_local subtree innermost;
 
 static void walk(void *arg)
 {
@@ -116,7 +116,7 @@ TEST_EACH(lock_may_be_held_across_a_join, with_stand_ins, 2)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
-static _Thread_local bool is_joining;
+static thread_local bool is_joining;
 static atomic_int child_was_stolen;
 static atomic_int child_may_end;
 
@@ -150,7 +150,7 @@ TEST(stand_in_runs_short_tasks_while_a_join_waits)
 {
     atomic_int runs = 0;
     filch_pool *pool = POOL(.parallelism = 2);
-    REQUIRE_OK(filch_submit(pool, join_long_child, NULL));
+    REQUIRE_OK(filch_submit(pool, join_long_child, nullptr));
     WAIT_UNTIL(child_was_stolen && stats_of(pool).workers_blocked == 1);
     submit_many(pool, unrelated_task, &runs, 100);
     WAIT_UNTIL(runs == 100);
@@ -162,7 +162,7 @@ TEST(join_runs_no_unrelated_task_even_when_nobody_else_can)
 {
     atomic_int runs = 0;
     filch_pool *pool = fixed_pool(2);
-    REQUIRE_OK(filch_submit(pool, join_long_child, NULL));
+    REQUIRE_OK(filch_submit(pool, join_long_child, nullptr));
     WAIT_UNTIL(child_was_stolen);
     submit_many(pool, unrelated_task, &runs, 100);
     sleep_ns(20 * MILLISECOND);
@@ -195,8 +195,8 @@ static void hold_out_a_fork_that_locks(void *unused)
 TEST(join_under_a_lock_leaves_an_unrelated_fork_that_wants_it)
 {
     filch_pool *pool = POOL(.parallelism = 3, .max_workers = 3, .spin_ns = 20 * MILLISECOND);
-    REQUIRE_OK(filch_submit(pool, hold_out_a_fork_that_locks, NULL));
-    REQUIRE_OK(filch_submit(pool, join_long_child_under_lock, NULL));
+    REQUIRE_OK(filch_submit(pool, hold_out_a_fork_that_locks, nullptr));
+    REQUIRE_OK(filch_submit(pool, join_long_child_under_lock, nullptr));
     WAIT_UNTIL(stats_of(pool).workers_blocked == 1);
     child_may_end = 1;
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -210,7 +210,7 @@ static void block_once_stolen(void *closed)
 
 static void join_blocked_child(void *closed)
 {
-    filch_join(await_theft, NULL, block_once_stolen, closed);
+    filch_join(await_theft, nullptr, block_once_stolen, closed);
 }
 
 TEST(join_of_a_sleeping_thief_sleeps_too)

@@ -16,7 +16,7 @@ static void count_fork(void)
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, count_fork);
+    pthread_atfork(nullptr, nullptr, count_fork);
 }
 
 static void require_forks_seen(void *expected)
@@ -41,7 +41,7 @@ static void use_new_pools(void)
     submit_many(fresh, meet, &both, 2);
     REQUIRE_EQ(fib_by_joins(fresh, 15), 610);
     REQUIRE_OK(filch_pool_destroy(fresh));
-    run_on_worker(NULL, increment, &runs);
+    run_on_worker(nullptr, increment, &runs);
     REQUIRE_EQ(runs, 10001);
 }
 
@@ -66,10 +66,10 @@ static void find_the_pool_refusing(void *unused)
 TEST(child_of_an_idle_pool_is_refused_and_starts_afresh)
 {
     pool = POOL(.min_workers = 2);
-    run_on_worker(pool, do_nothing, NULL);
-    run_on_worker(NULL, do_nothing, NULL);
+    run_on_worker(pool, do_nothing, nullptr);
+    run_on_worker(nullptr, do_nothing, nullptr);
     WAIT_UNTIL(stats_of(pool).workers_parked == stats_of(pool).workers_alive);
-    require_child_succeeds(find_the_pool_refusing, NULL);
+    require_child_succeeds(find_the_pool_refusing, nullptr);
     run_on_worker(pool, tally_run, &counts);
     REQUIRE_EQ(counts.runs, 1);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -83,7 +83,7 @@ static void find_the_handles_refusing(void *unused)
 {
     REQUIRE_EQ(filch_group_submit(group, tally_run, &counts), -ESHUTDOWN);
     REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ESHUTDOWN);
-    REQUIRE_EQ(filch_future_get(future, NULL, FILCH_FOREVER), -ESHUTDOWN);
+    REQUIRE_EQ(filch_future_get(future, nullptr, FILCH_FOREVER), -ESHUTDOWN);
     REQUIRE_EQ(filch_timer_wait(timer, FILCH_FOREVER), -ESHUTDOWN);
     filch_group_destroy(group);
     filch_future_release(future);
@@ -101,7 +101,7 @@ TEST(parents_queued_tasks_never_run_in_the_child)
     REQUIRE_OK(filch_async_with(pool, &future, tally_run_async, &counts, &options));
     REQUIRE_OK(filch_timer_start_with(pool, &timer, tally_run, &counts, 1, 0, &options));
     await_silence("filch");
-    require_child_succeeds(find_the_handles_refusing, NULL);
+    require_child_succeeds(find_the_handles_refusing, nullptr);
 
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_TALLY(counts, 3, 0);
@@ -116,19 +116,19 @@ static atomic_int stop;
 
 static void fork_and_submit(void *unused)
 {
-    REQUIRE_EQ(fib_by_joins(NULL, 12), 144);
+    REQUIRE_EQ(fib_by_joins(nullptr, 12), 144);
     (void)unused;
-    submit_many(NULL, tally_run, &counts, 1000);
+    submit_many(nullptr, tally_run, &counts, 1000);
 }
 
 static void *keep_pools_busy(void *unused)
 {
     int rounds = 0;
     for (; !stop; rounds++) {
-        REQUIRE_OK(filch_timer_start(pool, NULL, fork_and_submit, unused, 1, 0));
+        REQUIRE_OK(filch_timer_start(pool, nullptr, fork_and_submit, unused, 1, 0));
         run_on_worker(pool, fork_and_submit, unused);
         filch_pool *brief = POOL(0);
-        REQUIRE_OK(filch_submit(brief, do_nothing, NULL));
+        REQUIRE_OK(filch_submit(brief, do_nothing, nullptr));
         REQUIRE_OK(filch_pool_destroy(brief));
     }
     return AS_POINTER(rounds);
@@ -137,9 +137,9 @@ static void *keep_pools_busy(void *unused)
 TEST(forking_beside_busy_pools_harms_neither_side)
 {
     pool = POOL(.parallelism = 2, .idle_timeout_ms = 1);
-    pthread_t feeder = spawn_thread(keep_pools_busy, NULL);
+    pthread_t feeder = spawn_thread(keep_pools_busy, nullptr);
     for (int i = 0; i < 40; i++)
-        require_child_succeeds(find_the_pool_refusing, NULL);
+        require_child_succeeds(find_the_pool_refusing, nullptr);
     stop = 1;
     int rounds = AS_INT(join_thread(feeder));
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -158,15 +158,15 @@ static void go_on_inside_the_task(void *unused)
 
 static void fork_from_a_task(void *unused)
 {
-    REQUIRE_EQ(fib_by_joins(NULL, 10), 55);
+    REQUIRE_EQ(fib_by_joins(nullptr, 10), 55);
     require_child_succeeds(go_on_inside_the_task, unused);
 }
 
 TEST(task_may_fork_a_child_that_uses_new_pools)
 {
     pool = POOL(.parallelism = 2);
-    run_on_worker(pool, fork_from_a_task, NULL);
-    filch_run(pool, fork_from_a_task, NULL);
+    run_on_worker(pool, fork_from_a_task, nullptr);
+    filch_run(pool, fork_from_a_task, nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

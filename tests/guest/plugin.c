@@ -12,7 +12,7 @@ FILCH_TASK(long, fib, (int, n))
 
 static void compute(void *answer)
 {
-    *(long *)answer = FILCH_RUN(NULL, fib, 15);
+    *(long *)answer = FILCH_RUN(nullptr, fib, 15);
 }
 
 static long work(void)

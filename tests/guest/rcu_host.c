@@ -6,7 +6,7 @@
 
 static void submit_burst(void *runs)
 {
-    submit_many(NULL, increment, runs, 20000);
+    submit_many(nullptr, increment, runs, 20000);
 }
 
 /* Grows and shrinks queues, so that there is memory to reclaim. */
@@ -23,7 +23,7 @@ static void *read_until_released(void *closed)
     urcu_bp_read_lock();
     gate_pass(closed);
     urcu_bp_read_unlock();
-    return NULL;
+    return nullptr;
 }
 
 TEST(hosts_endless_reader_stops_neither_tasks_nor_growth_nor_timers)
@@ -39,7 +39,7 @@ TEST(hosts_endless_reader_stops_neither_tasks_nor_growth_nor_timers)
         sleep_ns(20 * MILLISECOND);
     }
     occupy(pool, &closed, 8);
-    REQUIRE_OK(filch_timer_start(pool, NULL, increment, &ticks, MILLISECOND, 0));
+    REQUIRE_OK(filch_timer_start(pool, nullptr, increment, &ticks, MILLISECOND, 0));
     WAIT_UNTIL(ticks == 1);
     gate_open(&closed);
     gate_open(&reading);
@@ -51,7 +51,7 @@ static void use_bp(void *runs)
 {
     REQUIRE(!urcu_bp_read_ongoing());
     urcu_bp_read_lock();
-    REQUIRE_OK(filch_submit(NULL, increment, runs));
+    REQUIRE_OK(filch_submit(nullptr, increment, runs));
     urcu_bp_read_unlock();
     urcu_bp_synchronize_rcu();
 }
@@ -129,14 +129,14 @@ TEST_EACH(fork_works_with_or_without_the_hosts_own_handlers, handlers, HANDLER_C
         install_bp_fork_handlers();
     for (int round = 0; round < 10; round++) {
         submit_many(pool, submit_burst, &runs, 5);
-        require_child_succeeds(churn_in_a_new_pool, NULL);
+        require_child_succeeds(churn_in_a_new_pool, nullptr);
     }
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(runs, 10 * 5 * 20000);
 
     pthread_t reader = spawn_thread(read_until_released, &reading);
     WAIT_UNTIL(reading.arrived == 1);
-    require_child_succeeds(churn_in_a_new_pool, NULL);
+    require_child_succeeds(churn_in_a_new_pool, nullptr);
     gate_open(&reading);
     join_thread(reader);
 }

@@ -8,7 +8,7 @@
 
 static void submit_burst(void *runs)
 {
-    submit_many(NULL, increment, runs, 20000);
+    submit_many(nullptr, increment, runs, 20000);
 }
 
 static void fork_twice_and_meet(void *place)
@@ -48,7 +48,7 @@ static const unsigned calls[] = {SYS_membarrier, SYS_openat};
 
 TEST_EACH(pool_works_where_a_call_is_refused, variant, 2 * COUNT_OF(calls))
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     bool midway = variant % 2;
     if (!midway)
         REQUIRE_OK(refuse_system_call(calls[variant / 2]));
@@ -88,9 +88,9 @@ static void lose_membarrier_then_fall_silent(void *unused)
 static void hold_private_forks(void *levels)
 {
     if (AS_INT(levels) == 0)
-        lose_membarrier_then_fall_silent(NULL);
+        lose_membarrier_then_fall_silent(nullptr);
     else
-        filch_join(hold_private_forks, AS_POINTER(AS_INT(levels) - 1), advance, NULL);
+        filch_join(hold_private_forks, AS_POINTER(AS_INT(levels) - 1), advance, nullptr);
 }
 
 TEST(forks_that_were_private_when_membarrier_was_lost_run_once)

@@ -10,7 +10,7 @@ static const int asynchronous[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,
 
 static bool thread_blocks(pid_t thread, int signal_number)
 {
-    return strtoull(thread_status(thread, "SigBlk:"), NULL, 16) >> (signal_number - 1) & 1;
+    return strtoull(thread_status(thread, "SigBlk:"), nullptr, 16) >> (signal_number - 1) & 1;
 }
 
 TEST(threads_at_rest_block_asynchronous_signals_but_not_faults)
@@ -52,7 +52,7 @@ static void block_all_signals(void)
 {
     sigset_t all;
     sigfillset(&all);
-    REQUIRE_OK(pthread_sigmask(SIG_BLOCK, &all, NULL));
+    REQUIRE_OK(pthread_sigmask(SIG_BLOCK, &all, nullptr));
 }
 
 static void *signal_the_process(void *unused)
@@ -68,17 +68,17 @@ static void *signal_the_process(void *unused)
 static pthread_t start_signal_storm(void (*handler)(int))
 {
     host = pthread_self();
-    REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL));
-    return spawn_thread(signal_the_process, NULL);
+    REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, nullptr));
+    return spawn_thread(signal_the_process, nullptr);
 }
 
 /* Its tasks take no signal, since it takes none. */
 static void *submit_with_signals_blocked(void *pool)
 {
     block_all_signals();
-    submit_many(pool, do_nothing, NULL, 100);
+    submit_many(pool, do_nothing, nullptr, 100);
     settle(pool);
-    return NULL;
+    return nullptr;
 }
 
 TEST(no_signal_lands_on_a_newborn_thread)
@@ -107,12 +107,12 @@ TEST(signals_neither_end_nor_prolong_a_wait)
     filch_pool *pool = POOL(0);
     REQUIRE_OK(filch_promise_create(pool, &promise, &future));
     int64_t start = now_ns();
-    REQUIRE_EQ(filch_future_get(future, NULL, 20 * MILLISECOND), -ETIMEDOUT);
+    REQUIRE_EQ(filch_future_get(future, nullptr, 20 * MILLISECOND), -ETIMEDOUT);
     REQUIRE_GE(now_ns() - start, 20 * MILLISECOND);
     filch_promise_release(promise);
     filch_future_release(future);
 
-    REQUIRE_OK(filch_async(pool, &future, nap, NULL));
+    REQUIRE_OK(filch_async(pool, &future, nap, nullptr));
     settle(pool);
     REQUIRE(filch_future_ready(future));
     filch_future_release(future);
@@ -123,25 +123,25 @@ TEST(signals_neither_end_nor_prolong_a_wait)
 
 TEST(callers_signal_mask_handlers_and_affinity_are_left_alone)
 {
-    struct sigaction before[NSIG] = {0};
+    struct sigaction before[NSIG] = {};
     sigset_t mask;
     sigemptyset(&mask);
     sigaddset(&mask, SIGUSR2);
-    REQUIRE_OK(pthread_sigmask(SIG_SETMASK, &mask, NULL));
+    REQUIRE_OK(pthread_sigmask(SIG_SETMASK, &mask, nullptr));
     for (int s = 1; s < NSIG; s++)
-        sigaction(s, NULL, &before[s]);
+        sigaction(s, nullptr, &before[s]);
     int cpus = usable_cpus();
 
     filch_pool *pool = POOL(.parallelism = 2, .pin_workers = true);
     REQUIRE_EQ(fib_by_joins(pool, 20), 6765);
     REQUIRE_OK(filch_pool_pause(pool));
-    submit_many(pool, do_nothing, NULL, 10000);
+    submit_many(pool, do_nothing, nullptr, 10000);
     REQUIRE_OK(filch_pool_destroy(pool));
 
     REQUIRE_EQ(usable_cpus(), cpus);
     for (int s = 1; s < NSIG; s++) {
-        struct sigaction after = {0};
-        sigaction(s, NULL, &after);
+        struct sigaction after = {};
+        sigaction(s, nullptr, &after);
         REQUIRE(after.sa_handler == before[s].sa_handler);
         REQUIRE_EQ(thread_blocks(gettid(), s), s == SIGUSR2);
     }

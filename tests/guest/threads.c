@@ -11,8 +11,8 @@ TEST(threads_carry_a_copy_of_the_name_cut_to_ten_bytes)
     filch_pool *pool = POOL(.name = name, .parallelism = 2, .max_workers = 2);
     memset(name, 'x', sizeof name - 1);
     occupy(pool, &closed, 2);
-    WAIT_UNTIL(list_threads("thumbnails", NULL) == 3);
-    REQUIRE_EQ(list_threads("thumbnails_", NULL), 0);
+    WAIT_UNTIL(list_threads("thumbnails", nullptr) == 3);
+    REQUIRE_EQ(list_threads("thumbnails_", nullptr), 0);
     gate_open(&closed);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
@@ -54,7 +54,7 @@ TEST(pinned_workers_take_the_cpus_in_turn)
     confine_to_cpus(2);
     pinned_workers.expected = 4;
     filch_pool *pool = POOL(.parallelism = 4, .max_workers = 4, .pin_workers = true);
-    submit_many(pool, note_pinned_cpu, NULL, 4);
+    submit_many(pool, note_pinned_cpu, nullptr, 4);
     REQUIRE_OK(filch_pool_destroy(pool));
     int on_first_cpu = 0;
     for (int i = 0; i < 4; i++)
@@ -75,7 +75,7 @@ static void *submit_as_a_nice_thread(void *pool)
     REQUIRE_OK(setpriority(PRIO_PROCESS, 0, own + 1));
     run_on_worker(pool, read_niceness, &workers);
     REQUIRE_EQ(workers, own);
-    return NULL;
+    return nullptr;
 }
 
 TEST(workers_get_the_creators_priority_and_not_the_submitters)
@@ -91,8 +91,8 @@ typedef struct {
     atomic_bool index_in_use[FILCH_MAX_WORKERS];
 } hook_log;
 
-static _Thread_local bool is_between_hooks;
-static _Thread_local unsigned own_index;
+static thread_local bool is_between_hooks;
+static thread_local unsigned own_index;
 
 static void on_start(void *context, unsigned index)
 {
@@ -125,7 +125,7 @@ TEST(hooks_bracket_each_workers_tasks_under_a_unique_index)
     static hook_log log;
     filch_pool *pool = POOL(.parallelism = 4, .idle_timeout_ms = 1, .on_worker_start = on_start,
                             .on_worker_exit = on_exit_slowly, .hook_context = &log);
-    filch_run(pool, do_nothing, NULL);
+    filch_run(pool, do_nothing, nullptr);
     REQUIRE_EQ(log.starts, 0);
     for (int round = 0; round < 20; round++) {
         meeting everyone = {.expected = 4};

@@ -22,14 +22,14 @@ TEST(plugin_can_be_loaded_and_unloaded_repeatedly)
 {
     REQUIRE(!dlsym(RTLD_DEFAULT, "filch_submit"));
     for (int round = 0; round < 30; round++)
-        load_use_and_unload(NULL);
-    WAIT_UNTIL(list_threads("filch", NULL) == 0);
+        load_use_and_unload(nullptr);
+    WAIT_UNTIL(list_threads("filch", nullptr) == 0);
 }
 
 TEST(thread_that_used_the_plugin_may_exit_after_the_unloading)
 {
     for (int round = 0; round < 10; round++)
-        join_thread(spawn_thread(load_use_and_unload, NULL));
+        join_thread(spawn_thread(load_use_and_unload, nullptr));
 }
 
 static void do_nothing_in_child(void *unused)
@@ -39,6 +39,6 @@ static void do_nothing_in_child(void *unused)
 
 TEST(host_may_fork_after_the_unloading)
 {
-    load_use_and_unload(NULL);
-    require_child_succeeds(do_nothing_in_child, NULL);
+    load_use_and_unload(nullptr);
+    require_child_succeeds(do_nothing_in_child, nullptr);
 }

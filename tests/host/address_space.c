@@ -17,7 +17,7 @@ static void meet_in_a_fork_join(filch_pool *pool, int threads)
 
 static long kilobytes(const char *field)
 {
-    return strtol(thread_status(getpid(), field), NULL, 10);
+    return strtol(thread_status(getpid(), field), nullptr, 10);
 }
 
 /* That is what mlockall() makes resident, and what strict overcommit charges for. */
@@ -54,7 +54,7 @@ TEST_EACH(small_loop_leaves_half_of_a_cap_to_the_program, variant, 4)
 
 static void fork_and_block(void *closed)
 {
-    filch_join(gate_pass, closed, do_nothing, NULL);
+    filch_join(gate_pass, closed, do_nothing, nullptr);
 }
 
 /* Each of them has a stack of 16 MB, and glibc may give it a heap of 64. */
@@ -88,7 +88,7 @@ FILCH_TASK(int, fork_wide, (int, width))
 TEST_EACH(fork_stack_still_grows_under_a_cap, which, 2)
 {
     cap(which, (rlim_t)1200 * MEGABYTE);
-    REQUIRE_EQ(FILCH_RUN(NULL, fork_wide, 50000), 50000);
+    REQUIRE_EQ(FILCH_RUN(nullptr, fork_wide, 50000), 50000);
 }
 
 #endif

@@ -25,15 +25,15 @@ static int cpus_of_a_task(filch_pool *pool)
 static void *use_default_pool_from_one_cpu(void *unused)
 {
     confine_to_cpus(1);
-    run_on_worker(NULL, do_nothing, unused);
-    return NULL;
+    run_on_worker(nullptr, do_nothing, unused);
+    return nullptr;
 }
 
 TEST(default_pool_is_not_confined_by_its_first_user)
 {
-    join_thread(spawn_thread(use_default_pool_from_one_cpu, NULL));
-    REQUIRE_EQ(filch_pool_parallelism(NULL), fresh_parallelism());
-    REQUIRE_EQ(cpus_of_a_task(NULL), usable_cpus());
+    join_thread(spawn_thread(use_default_pool_from_one_cpu, nullptr));
+    REQUIRE_EQ(filch_pool_parallelism(nullptr), fresh_parallelism());
+    REQUIRE_EQ(cpus_of_a_task(nullptr), usable_cpus());
 }
 
 /* As `taskset --all-tasks` and a container's runtime do. */
@@ -52,7 +52,7 @@ static void compute_a_moment(void *unused)
 
 static unsigned parallelism_after_some_work(filch_pool *pool)
 {
-    submit_many(pool, compute_a_moment, NULL, 100);
+    submit_many(pool, compute_a_moment, nullptr, 100);
     settle(pool);
     return filch_pool_parallelism(pool);
 }
@@ -71,7 +71,7 @@ static unsigned start_on_one_cpu(void)
 TEST_EACH(busy_pool_follows_its_mask_both_ways, is_default, 2)
 {
     unsigned all = start_on_one_cpu();
-    filch_pool *pool = is_default ? NULL : POOL(.min_workers = 1);
+    filch_pool *pool = is_default ? nullptr : POOL(.min_workers = 1);
     REQUIRE_EQ(parallelism_after_some_work(pool), 1);
     give_every_thread(&wide);
     WAIT_UNTIL(parallelism_after_some_work(pool) == all);

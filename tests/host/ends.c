@@ -10,17 +10,17 @@ TEST_EACH(pool_that_has_shut_down_keeps_no_thread, variant, 8)
 {
     gate closed = GATE_CLOSED;
     filch_shutdown_mode mode = variant & 1 ? FILCH_DISCARD : FILCH_DRAIN;
-    filch_pool *pool = variant & 2 ? NULL : POOL(.min_workers = 2);
+    filch_pool *pool = variant & 2 ? nullptr : POOL(.min_workers = 2);
     occupy(pool, &closed, 4);
     if (variant & 4)
         REQUIRE_EQ(filch_pool_shutdown(pool, mode, 0), -ETIMEDOUT);
     gate_open(&closed);
     if (!(variant & 4))
         REQUIRE_OK(filch_pool_shutdown(pool, mode, FILCH_FOREVER));
-    WAIT_UNTIL(list_threads("filch", NULL) == 0);
+    WAIT_UNTIL(list_threads("filch", nullptr) == 0);
 
     REQUIRE_EQ(fib_by_joins(pool, 15), 610);
-    REQUIRE_EQ(list_threads("filch", NULL), 0);
+    REQUIRE_EQ(list_threads("filch", nullptr), 0);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -29,14 +29,14 @@ TEST_EACH(pool_that_has_shut_down_keeps_no_thread, variant, 8)
 static void shut_down_and_end_main_thread(void *unused)
 {
     alarm(20);
-    run_on_worker(NULL, do_nothing, unused);
-    REQUIRE_OK(filch_pool_shutdown(NULL, FILCH_DRAIN, FILCH_FOREVER));
-    pthread_exit(NULL);
+    run_on_worker(nullptr, do_nothing, unused);
+    REQUIRE_OK(filch_pool_shutdown(nullptr, FILCH_DRAIN, FILCH_FOREVER));
+    pthread_exit(nullptr);
 }
 
 TEST(process_ends_with_its_main_thread_once_the_default_pool_is_shut_down)
 {
-    require_child_succeeds(shut_down_and_end_main_thread, NULL);
+    require_child_succeeds(shut_down_and_end_main_thread, nullptr);
 }
 #endif
 
@@ -51,19 +51,20 @@ static void compute_a_while(void *unused)
 static void use_pool(filch_pool *pool)
 {
     for (wait_kind kind = 0; kind < WAITS; kind++)
-        start_and_await(kind, pool, compute_a_while, NULL, kind % 2 ? LONG_ENOUGH : FILCH_FOREVER);
+        start_and_await(kind, pool, compute_a_while, nullptr,
+                        kind % 2 ? LONG_ENOUGH : FILCH_FOREVER);
     for (algorithm by = 0; by < ALGORITHMS; by++)
         job_complete(&(job){.by = by, .pool = pool, .count = 8, .step = compute_a_while});
-    submit_many(pool, compute_a_while, NULL, 8);
+    submit_many(pool, compute_a_while, nullptr, 8);
     settle(pool);
 }
 
 static void *use_filch_with_a_cancellation_pending(void *sink)
 {
     REQUIRE_OK(pthread_cancel(pthread_self()));
-    use_pool(NULL);
+    use_pool(nullptr);
     filch_pool *own = POOL(.min_workers = 2, .queue_limit = 1);
-    REQUIRE_OK(filch_trace_start("/dev/null", NULL));
+    REQUIRE_OK(filch_trace_start("/dev/null", nullptr));
     use_pool(own);
     REQUIRE_OK(filch_trace_stop());
     REQUIRE_OK(filch_pool_dump(own, AS_INT(sink)));
@@ -71,7 +72,7 @@ static void *use_filch_with_a_cancellation_pending(void *sink)
     REQUIRE_OK(filch_pool_destroy(own));
     got_through = 1;
     pthread_testcancel();
-    return NULL;
+    return nullptr;
 }
 
 TEST(no_call_is_a_cancellation_point)
@@ -81,7 +82,7 @@ TEST(no_call_is_a_cancellation_point)
     pthread_t first = spawn_thread(use_filch_with_a_cancellation_pending, AS_POINTER(fileno(sink)));
     REQUIRE(join_thread(first) == PTHREAD_CANCELED);
     REQUIRE(got_through);
-    use_pool(NULL);
+    use_pool(nullptr);
     fclose(sink);
 }
 
@@ -100,20 +101,20 @@ static void cancel_thread(void *unused)
 static void *end_in_a_loop(void *way_to_end)
 {
     job_complete(&(job){.by = BY_LOOP, .count = 100, .step = *(filch_fn *)way_to_end});
-    return NULL;
+    return nullptr;
 }
 
 static void end_a_callers_thread(void *way_to_end)
 {
     alarm(20);
     join_thread(spawn_thread(end_in_a_loop, way_to_end));
-    settle(NULL);
+    settle(nullptr);
 }
 
 static void end_a_workers_thread(void *way_to_end)
 {
     alarm(20);
-    run_on_worker(NULL, *(filch_fn *)way_to_end, NULL);
+    run_on_worker(nullptr, *(filch_fn *)way_to_end, nullptr);
 }
 
 TEST_EACH(thread_that_ends_inside_a_task_aborts_with_the_cause, variant, 4)

@@ -12,7 +12,7 @@ enum { FIBERS = 2, FIBER_STACK = 256 << 10 };
 
 static ucontext_t scheduler, fibers[FIBERS];
 static bool has_ended[FIBERS];
-static _Thread_local ucontext_t *running;
+static thread_local ucontext_t *running;
 static void (*fiber_body)(void);
 
 /* It is slow enough for workers to steal, and they have no fiber to leave. */
@@ -42,7 +42,7 @@ static void resume(ucontext_t *fiber)
 {
     running = fiber;
     REQUIRE_OK(swapcontext(&scheduler, fiber));
-    running = NULL;
+    running = nullptr;
 }
 
 static void run_fibers(void *unused)
@@ -68,7 +68,7 @@ TEST_EACH(fibers_that_yield_inside_algorithms_are_right_or_abort, by, ALGORITHMS
 {
     chosen = (algorithm)by;
     fiber_body = yield_inside_an_algorithm;
-    child_outcome child = run_in_child(run_fibers, NULL);
+    child_outcome child = run_in_child(run_fibers, nullptr);
     if (child.status != 0)
         require_aborted(&child, "fiber");
 }
@@ -76,21 +76,21 @@ TEST_EACH(fibers_that_yield_inside_algorithms_are_right_or_abort, by, ALGORITHMS
 static void await_children(void *unused)
 {
     for (wait_kind kind = 0; kind < WAITS; kind++)
-        start_and_await(kind, NULL, do_nothing, unused, FILCH_FOREVER);
+        start_and_await(kind, nullptr, do_nothing, unused, FILCH_FOREVER);
 }
 
 static void yield_between_calls(void)
 {
     for (algorithm by = 0; by < ALGORITHMS; by++) {
         job_complete(&(job){.by = by, .count = 200, .step = do_nothing});
-        yield(NULL);
-        filch_run(NULL, await_children, NULL);
+        yield(nullptr);
+        filch_run(nullptr, await_children, nullptr);
     }
 }
 
 TEST(fibers_that_yield_between_calls_are_right)
 {
     fiber_body = yield_between_calls;
-    require_child_succeeds(run_fibers, NULL);
+    require_child_succeeds(run_fibers, nullptr);
 }
 #endif

@@ -47,7 +47,7 @@ static void require_mode(void *expected)
 #define MODE(which) ((void *)&(which))
 
 static filch_pool *pool;
-static _Thread_local bool is_caller;
+static thread_local bool is_caller;
 static atomic_int steps_elsewhere;
 
 static void require_mode_and_linger(void *expected)
@@ -104,7 +104,7 @@ static void change_mode_between_joins(void *unused)
 TEST(stolen_fork_runs_in_the_mode_that_its_task_has_set)
 {
     pool = fixed_pool(2);
-    run_on_worker(pool, change_mode_between_joins, NULL);
+    run_on_worker(pool, change_mode_between_joins, nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -125,7 +125,7 @@ static double harmonic_sum(filch_pool *in)
 {
     double sum = 0;
     REQUIRE_OK(
-        filch_reduce(in, 0, SCALED(1000000), &sum, sizeof sum, add_reciprocals, add_sums, NULL));
+        filch_reduce(in, 0, SCALED(1000000), &sum, sizeof sum, add_reciprocals, add_sums, nullptr));
     return sum;
 }
 
@@ -152,17 +152,18 @@ static void submit_in_every_way(void *own_mode)
 {
     set_mode(own_mode);
     for (wait_kind kind = 0; kind < WAITS; kind++) {
-        start_and_await(kind, NULL, require_usual_mode_and_leave, MODE(unusual[1]), FILCH_FOREVER);
+        start_and_await(kind, nullptr, require_usual_mode_and_leave, MODE(unusual[1]),
+                        FILCH_FOREVER);
         require_mode(own_mode);
     }
-    submit_many(NULL, require_usual_mode_and_leave, own_mode, 1000);
+    submit_many(nullptr, require_usual_mode_and_leave, own_mode, 1000);
 }
 
 /* The default pool is first used in the odd mode, and a task's waits run its children. */
 TEST_EACH(task_of_the_default_pool_starts_in_the_default_mode, i, COUNT_OF(unusual))
 {
     submit_in_every_way(MODE(unusual[i]));
-    run_on_worker(NULL, submit_in_every_way, MODE(unusual[i]));
+    run_on_worker(nullptr, submit_in_every_way, MODE(unusual[i]));
 }
 
 TEST_EACH(task_of_a_programs_own_pool_starts_in_the_mode_of_its_creator, i, COUNT_OF(unusual))

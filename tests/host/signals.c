@@ -18,13 +18,13 @@ static void probe_on_a_worker(void *caller)
     if (pthread_equal(*(pthread_t *)caller, pthread_self())) {
         WAIT_UNTIL(probed);
     } else if (!atomic_exchange(&probed, 1)) {
-        probe(NULL);
+        probe(nullptr);
     }
 }
 
 static void probe_in_a_child_task(void *unused)
 {
-    start_and_await(FOR_FUTURE, NULL, probe, unused, LONG_ENOUGH);
+    start_and_await(FOR_FUTURE, nullptr, probe, unused, LONG_ENOUGH);
 }
 
 enum { IN_A_CHILD_TASK = WAITS, IN_A_FORK, IN_A_LOOP, IN_A_STAND_IN, PLACES };
@@ -37,12 +37,12 @@ static void run_at(int place, filch_fn fn)
     probe = fn;
     probed = 0;
     if (place < WAITS) {
-        start_and_await((wait_kind)place, pool, fn, NULL, FILCH_FOREVER);
+        start_and_await((wait_kind)place, pool, fn, nullptr, FILCH_FOREVER);
     } else if (place == IN_A_CHILD_TASK) {
-        run_on_worker(pool, probe_in_a_child_task, NULL);
+        run_on_worker(pool, probe_in_a_child_task, nullptr);
     } else if (place == IN_A_STAND_IN) {
         submit_many(pool, gate_pass, &closed, 4);
-        start_and_await(FOR_FUTURE, pool, fn, NULL, FILCH_FOREVER);
+        start_and_await(FOR_FUTURE, pool, fn, nullptr, FILCH_FOREVER);
         gate_open(&closed);
     } else {
         job_complete(&(job){.by = place == IN_A_FORK ? BY_JOINS : BY_TILES,
@@ -69,14 +69,14 @@ static sigset_t change_mask(int how, int signal_number)
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, signal_number);
-    REQUIRE_OK(pthread_sigmask(how, &set, NULL));
+    REQUIRE_OK(pthread_sigmask(how, &set, nullptr));
     return set;
 }
 
 static bool is_blocked(int signal_number)
 {
     sigset_t mask;
-    REQUIRE_OK(pthread_sigmask(SIG_BLOCK, NULL, &mask));
+    REQUIRE_OK(pthread_sigmask(SIG_BLOCK, nullptr, &mask));
     return sigismember(&mask, signal_number);
 }
 
@@ -85,13 +85,14 @@ static void start_and_terminate_a_program(void *unused)
     (void)unused;
     pid_t child;
     int status;
-    REQUIRE_OK(posix_spawnp(&child, "sleep", NULL, NULL, (char *[]){"sleep", "5", NULL}, environ));
+    REQUIRE_OK(posix_spawnp(&child, "sleep", nullptr, nullptr, (char *[]){"sleep", "5", nullptr},
+                            environ));
     REQUIRE_OK(kill(child, SIGTERM));
     REQUIRE_EQ(waitpid(child, &status, 0), child);
     REQUIRE(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
 }
 
-static _Thread_local volatile sig_atomic_t handled_here;
+static thread_local volatile sig_atomic_t handled_here;
 
 static void note_signal(int signal_number)
 {
@@ -101,7 +102,7 @@ static void note_signal(int signal_number)
 static void handle(int signal_number)
 {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    REQUIRE_OK(sigaction(signal_number, &action, NULL));
+    REQUIRE_OK(sigaction(signal_number, &action, nullptr));
 }
 
 static void raise_and_break_a_pipe(void *unused)
@@ -124,9 +125,9 @@ static void compute_until_sampled(void *unused)
 {
     (void)unused;
     handle(SIGPROF);
-    REQUIRE_OK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL));
+    REQUIRE_OK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 1000}, {0, 1000}}, nullptr));
     SPIN_UNTIL(handled_here == SIGPROF);
-    REQUIRE_OK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL));
+    REQUIRE_OK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, nullptr));
 }
 
 static const filch_fn programs[] = {start_and_terminate_a_program, raise_and_break_a_pipe,
@@ -145,7 +146,7 @@ TEST_EACH(task_gets_its_signals_and_so_do_its_child_processes, place, PLACES)
 
 static void run_as_a_thpool_job(threadpool jobs, filch_fn fn)
 {
-    REQUIRE_OK(thpool_add_work(jobs, fn, NULL));
+    REQUIRE_OK(thpool_add_work(jobs, fn, nullptr));
     thpool_wait(jobs);
     thpool_destroy(jobs);
 }
@@ -205,12 +206,12 @@ static void *use_pool_with_sigterm_blocked(void *unused)
 {
     change_mask(SIG_BLOCK, SIGTERM);
     run_on_worker(pool, require_only_sigterm_blocked, unused);
-    return NULL;
+    return nullptr;
 }
 
 TEST(default_pool_does_not_keep_the_mask_of_its_first_user)
 {
-    join_thread(spawn_thread(use_pool_with_sigterm_blocked, NULL));
+    join_thread(spawn_thread(use_pool_with_sigterm_blocked, nullptr));
     WAIT_UNTIL(is_at_rest());
-    run_on_worker(pool, start_and_terminate_a_program, NULL);
+    run_on_worker(pool, start_and_terminate_a_program, nullptr);
 }

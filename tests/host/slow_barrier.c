@@ -47,10 +47,10 @@ TEST(forks_are_shared_without_a_barrier_that_is_slow)
 TEST(workers_park_and_wake_without_a_barrier_that_is_slow)
 {
     filch_pool *pool = fixed_pool(2);
-    run_on_worker(pool, do_nothing, NULL);
+    run_on_worker(pool, do_nothing, nullptr);
     int before = slow_barriers;
     for (int round = 0; round < 100; round++) {
-        run_on_worker(pool, do_nothing, NULL);
+        run_on_worker(pool, do_nothing, nullptr);
         REQUIRE_EQ(fib_by_joins(pool, 10), 55);
         WAIT_UNTIL(stats_of(pool).workers_parked == 2);
     }

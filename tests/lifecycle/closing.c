@@ -20,7 +20,7 @@ static void note_closed(void *tasks)
 
 static void await_end(int calls)
 {
-    WAIT_UNTIL(closings == calls && heap.live_blocks == 0 && list_threads("filch", NULL) == 0);
+    WAIT_UNTIL(closings == calls && heap.live_blocks == 0 && list_threads("filch", nullptr) == 0);
     REQUIRE_EQ(closings, calls);
 }
 
@@ -28,8 +28,8 @@ static void submit_more_after_the_gate(void *unused)
 {
     (void)unused;
     gate_pass(&blocker);
-    REQUIRE_OK(SUBMIT_TALLIED(NULL, &counts, .delay_ns = 0));
-    REQUIRE_OK(SUBMIT_TALLIED(NULL, &counts, .delay_ns = 5 * MILLISECOND));
+    REQUIRE_OK(SUBMIT_TALLIED(nullptr, &counts, .delay_ns = 0));
+    REQUIRE_OK(SUBMIT_TALLIED(nullptr, &counts, .delay_ns = 5 * MILLISECOND));
 }
 
 TEST_EACH(closing_returns_at_once_and_the_pool_drains_and_frees_itself, is_paused, 2)
@@ -37,8 +37,8 @@ TEST_EACH(closing_returns_at_once_and_the_pool_drains_and_frees_itself, is_pause
     set_up();
     if (is_paused)
         REQUIRE_OK(filch_pool_pause(pool));
-    REQUIRE_OK(filch_submit(pool, submit_more_after_the_gate, NULL));
-    REQUIRE_OK(filch_timer_start(pool, NULL, do_nothing, NULL, HOUR, HOUR));
+    REQUIRE_OK(filch_submit(pool, submit_more_after_the_gate, nullptr));
+    REQUIRE_OK(filch_timer_start(pool, nullptr, do_nothing, nullptr, HOUR, HOUR));
     for (int i = 0; i < 100; i++)
         REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .delay_ns = 0));
     filch_pool_close(pool, note_closed, AS_POINTER(102));
@@ -53,7 +53,7 @@ TEST_EACH(idle_pool_may_be_closed_with_or_without_a_callback, variant, 4)
     set_up();
     if (variant & 2)
         REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER));
-    filch_pool_close(pool, variant & 1 ? note_closed : NULL, NULL);
+    filch_pool_close(pool, variant & 1 ? note_closed : nullptr, nullptr);
     await_end(variant & 1);
 }
 
@@ -61,8 +61,8 @@ static void close_own_pool(void *unused)
 {
     (void)unused;
     filch_pool_close(pool, note_closed, AS_POINTER(1));
-    REQUIRE_EQ(fib_by_joins(NULL, 15), 610);
-    REQUIRE_OK(SUBMIT_TALLIED(NULL, &counts, .delay_ns = 0));
+    REQUIRE_EQ(fib_by_joins(nullptr, 15), 610);
+    REQUIRE_OK(SUBMIT_TALLIED(nullptr, &counts, .delay_ns = 0));
     REQUIRE_EQ(closings, 0);
 }
 
@@ -78,18 +78,18 @@ TEST_EACH(pool_may_be_closed_from_inside, place, PLACES)
 {
     set_up();
     if (place == IN_A_TASK)
-        REQUIRE_OK(filch_submit(pool, close_own_pool, NULL));
+        REQUIRE_OK(filch_submit(pool, close_own_pool, nullptr));
     else if (place == IN_DONE)
-        REQUIRE_OK(filch_submit_with(pool, do_nothing, NULL,
+        REQUIRE_OK(filch_submit_with(pool, do_nothing, nullptr,
                                      &(filch_task_options){.done = close_own_pool_when_done}));
     else
-        filch_run(pool, close_own_pool, NULL);
+        filch_run(pool, close_own_pool, nullptr);
     await_end(1);
 }
 
 static void close_at_once(void *own)
 {
-    filch_pool_close(own, note_closed, NULL);
+    filch_pool_close(own, note_closed, nullptr);
 }
 
 TEST(task_may_close_its_pool_before_its_submitter_has_returned)
@@ -109,9 +109,9 @@ TEST(handles_outlive_a_closed_pool)
     set_up();
     REQUIRE_OK(filch_group_create(pool, &group));
     filch_future *future = async(pool, identity, AS_POINTER(7));
-    filch_pool_close(pool, note_closed, NULL);
+    filch_pool_close(pool, note_closed, nullptr);
     WAIT_UNTIL(closings == 1);
-    REQUIRE_EQ(filch_group_submit(group, do_nothing, NULL), -ESHUTDOWN);
+    REQUIRE_EQ(filch_group_submit(group, do_nothing, nullptr), -ESHUTDOWN);
     REQUIRE_EQ(take(future), 7);
     filch_group_destroy(group);
     await_end(1);
@@ -121,12 +121,12 @@ static void use_and_close_another_pool(void *unused)
 {
     filch_pool *another = POOL(0);
     run_on_worker(another, do_nothing, unused);
-    filch_pool_close(another, note_closed, NULL);
+    filch_pool_close(another, note_closed, nullptr);
 }
 
 TEST(callback_may_use_other_pools)
 {
     set_up();
-    filch_pool_close(pool, use_and_close_another_pool, NULL);
+    filch_pool_close(pool, use_and_close_another_pool, nullptr);
     await_end(1);
 }

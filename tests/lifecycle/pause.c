@@ -24,8 +24,8 @@ TEST(paused_pool_accepts_tasks_and_one_resume_starts_them)
 
 static void pause_then_submit(void *runs)
 {
-    REQUIRE_OK(filch_pool_pause(NULL));
-    submit_many(NULL, increment, runs, 100);
+    REQUIRE_OK(filch_pool_pause(nullptr));
+    submit_many(nullptr, increment, runs, 100);
 }
 
 TEST(pause_holds_back_what_a_running_task_submits)
@@ -68,13 +68,13 @@ static void pause_then_fork_and_wait(void *finished)
 {
     filch_future *future;
     filch_group *group;
-    REQUIRE_OK(filch_pool_pause(NULL));
-    REQUIRE_EQ(fib_by_joins(NULL, 20), 6765);
+    REQUIRE_OK(filch_pool_pause(nullptr));
+    REQUIRE_EQ(fib_by_joins(nullptr, 20), 6765);
 
-    REQUIRE_OK(filch_async(NULL, &future, identity, NULL));
-    REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_async(nullptr, &future, identity, nullptr));
+    REQUIRE_OK(filch_future_get(future, nullptr, FILCH_FOREVER));
     filch_future_release(future);
-    REQUIRE_OK(filch_group_create(NULL, &group));
+    REQUIRE_OK(filch_group_create(nullptr, &group));
     REQUIRE_OK(filch_group_submit(group, increment, finished));
     filch_group_destroy(group);
     increment(finished);

@@ -8,10 +8,10 @@ static gate closed = GATE_CLOSED;
 static void submit_after_the_gate(void *expected_status)
 {
     gate_pass(&closed);
-    REQUIRE_EQ(filch_cancelled(), expected_status != NULL);
-    REQUIRE_EQ(SUBMIT_TALLIED(NULL, &counts, .delay_ns = 0), AS_INT(expected_status));
-    REQUIRE_EQ(filch_submit(NULL, do_nothing, NULL), AS_INT(expected_status));
-    REQUIRE_EQ(fib_by_joins(NULL, 15), 610);
+    REQUIRE_EQ(filch_cancelled(), expected_status != nullptr);
+    REQUIRE_EQ(SUBMIT_TALLIED(nullptr, &counts, .delay_ns = 0), AS_INT(expected_status));
+    REQUIRE_EQ(filch_submit(nullptr, do_nothing, nullptr), AS_INT(expected_status));
+    REQUIRE_EQ(fib_by_joins(nullptr, 15), 610);
 }
 
 static void queue_behind_a_running_task(int status_it_expects)
@@ -70,19 +70,19 @@ TEST(pool_that_was_shut_down_refuses_every_kind_of_work)
     filch_promise *promise;
     void *args[] = {&counts};
     pool = POOL(0);
-    run_on_worker(pool, do_nothing, NULL);
+    run_on_worker(pool, do_nothing, nullptr);
     REQUIRE_OK(filch_group_create(pool, &group));
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER));
 
     REQUIRE_EQ(filch_submit(pool, tally_run, &counts), -ESHUTDOWN);
-    REQUIRE_EQ(filch_submit_batch(pool, tally_run, args, 1, NULL), -ESHUTDOWN);
+    REQUIRE_EQ(filch_submit_batch(pool, tally_run, args, 1, nullptr), -ESHUTDOWN);
     REQUIRE_EQ(SUBMIT_TALLIED(pool, &counts, .delay_ns = 1), -ESHUTDOWN);
     REQUIRE_EQ(filch_group_submit(group, tally_run, &counts), -ESHUTDOWN);
     REQUIRE_EQ(filch_group_create(pool, &late_group), -ESHUTDOWN);
     REQUIRE_EQ(filch_async(pool, &future, tally_run_async, &counts), -ESHUTDOWN);
-    REQUIRE_EQ(filch_future_all(pool, &future, NULL, 0), -ESHUTDOWN);
+    REQUIRE_EQ(filch_future_all(pool, &future, nullptr, 0), -ESHUTDOWN);
     REQUIRE_EQ(filch_promise_create(pool, &promise, &future), -ESHUTDOWN);
-    REQUIRE_EQ(filch_timer_start(pool, NULL, tally_run, &counts, 0, 0), -ESHUTDOWN);
+    REQUIRE_EQ(filch_timer_start(pool, nullptr, tally_run, &counts, 0, 0), -ESHUTDOWN);
     REQUIRE_EQ(filch_pool_pause(pool), -ESHUTDOWN);
     REQUIRE_EQ(filch_pool_resume(pool), -ESHUTDOWN);
     REQUIRE_EQ(filch_pool_resize(pool, 1, 2), -ESHUTDOWN);
@@ -98,20 +98,20 @@ TEST(unknown_shutdown_mode_changes_nothing)
 {
     pool = POOL(0);
     REQUIRE_EQ(filch_pool_shutdown(pool, (filch_shutdown_mode)7, 0), -EINVAL);
-    run_on_worker(pool, do_nothing, NULL);
+    run_on_worker(pool, do_nothing, nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 static void *await_cancelled_future(void *future)
 {
-    REQUIRE_EQ(filch_future_get(future, NULL, FILCH_FOREVER), -ECANCELED);
-    return NULL;
+    REQUIRE_EQ(filch_future_get(future, nullptr, FILCH_FOREVER), -ECANCELED);
+    return nullptr;
 }
 
 static void *await_cancelled_group(void *group)
 {
     REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
-    return NULL;
+    return nullptr;
 }
 
 TEST_EACH(waiters_of_discarded_tasks_are_told, limit, 2)
@@ -151,10 +151,10 @@ TEST(pool_still_grows_while_it_drains)
 
 TEST(destroy_leaves_no_thread_and_no_allocation)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     atomic_int runs = 0;
     REQUIRE_OK(filch_pool_destroy(POOL(0))); /* a sanitizer may start a thread of its own */
-    WAIT_UNTIL(list_threads("filch", NULL) == 0);
+    WAIT_UNTIL(list_threads("filch", nullptr) == 0);
     int threads = thread_count();
     for (unsigned round = 0; round < 100; round++) {
         pool = POOL(.min_workers = round % 4, .allocator = heap_allocator(&heap));
@@ -169,7 +169,7 @@ TEST(destroy_leaves_no_thread_and_no_allocation)
 
 TEST(handles_outlive_the_pool_and_the_last_frees_it)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_group *group;
     filch_future *future;
     filch_future *promised;
@@ -180,15 +180,15 @@ TEST(handles_outlive_the_pool_and_the_last_frees_it)
     REQUIRE_OK(filch_group_create(pool, &group));
     REQUIRE_OK(filch_async(pool, &future, identity, &heap));
     REQUIRE_OK(filch_promise_create(pool, &promise, &promised));
-    REQUIRE_OK(filch_timer_start(pool, &timer, do_nothing, NULL, HOUR, HOUR));
+    REQUIRE_OK(filch_timer_start(pool, &timer, do_nothing, nullptr, HOUR, HOUR));
     REQUIRE_OK(filch_pool_destroy(pool));
 
-    REQUIRE_EQ(filch_group_submit(group, do_nothing, NULL), -ESHUTDOWN);
+    REQUIRE_EQ(filch_group_submit(group, do_nothing, nullptr), -ESHUTDOWN);
     REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
     REQUIRE_OK(filch_future_get(future, &result, 0));
     REQUIRE(result == &heap);
-    REQUIRE_OK(filch_promise_fulfil(promise, NULL));
-    REQUIRE_OK(filch_future_get(promised, NULL, 0));
+    REQUIRE_OK(filch_promise_fulfil(promise, nullptr));
+    REQUIRE_OK(filch_future_get(promised, nullptr, 0));
     REQUIRE_EQ(filch_timer_cancel(timer), -EALREADY);
     filch_group_destroy(group);
     filch_future_release(future);

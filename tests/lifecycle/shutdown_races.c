@@ -68,7 +68,7 @@ TEST_EACH(racing_submission_is_refused_or_accounted_for, i, COUNT_OF(races))
         pthread_t submitters[SUBMITTERS];
         pool = make_pool(&races[i].config);
         for (int s = 0; s < SUBMITTERS; s++)
-            submitters[s] = spawn_thread(submit_until_refused, NULL);
+            submitters[s] = spawn_thread(submit_until_refused, nullptr);
         sleep_ns(round % 20 * MICROSECOND);
         REQUIRE_OK(filch_pool_shutdown(pool, races[i].mode, FILCH_FOREVER));
         int ended = counts.finished + counts.cancelled;
@@ -85,7 +85,7 @@ static void *shut_down(void *mode)
 {
     REQUIRE_OK(filch_pool_shutdown(pool, (filch_shutdown_mode)AS_INT(mode), FILCH_FOREVER));
     REQUIRE_EQ(counts.finished + counts.cancelled, accepted);
-    return NULL;
+    return nullptr;
 }
 
 static void *pause_until_refused(void *unused)
@@ -99,7 +99,7 @@ TEST(shutdowns_may_race_with_each_other_and_with_a_pause)
 {
     for (int round = 0; round < 50; round++) {
         pool = POOL(.parallelism = 2);
-        pthread_t pauser = spawn_thread(pause_until_refused, NULL);
+        pthread_t pauser = spawn_thread(pause_until_refused, nullptr);
         for (int i = 0; i < 200; i++)
             accepted += submit_with_done() == 0;
         pthread_t drainer = spawn_thread(shut_down, AS_POINTER(FILCH_DRAIN));
@@ -119,7 +119,7 @@ static void publish_run(void *runs)
 static void *submit_one(void *runs)
 {
     REQUIRE_OK(filch_submit(pool, publish_run, runs));
-    return NULL;
+    return nullptr;
 }
 
 /* The submitter may still be inside its call, waking a worker, when the task has already run. */

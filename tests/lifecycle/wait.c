@@ -32,7 +32,7 @@ static void *settle_and_look(void *pool)
 {
     settle(pool);
     REQUIRE_EQ(finished, 1);
-    return NULL;
+    return nullptr;
 }
 
 TEST(all_waiters_outlast_a_blocked_task)
@@ -50,7 +50,7 @@ TEST(all_waiters_outlast_a_blocked_task)
 static void pass_baton(void *legs_left)
 {
     if (--*(int *)legs_left > 0)
-        REQUIRE_OK(filch_submit(NULL, pass_baton, legs_left));
+        REQUIRE_OK(filch_submit(nullptr, pass_baton, legs_left));
     compute_ns(300);
 }
 
@@ -69,7 +69,7 @@ TEST_EACH(polling_finds_no_gap_between_a_task_and_its_successor, fifo, 2)
 static void try_to_wait_for_own_pool(void *pool)
 {
     REQUIRE_EQ(filch_pool_wait(pool, FILCH_FOREVER), -EDEADLK);
-    REQUIRE_EQ(filch_pool_wait(NULL, 0), -EDEADLK);
+    REQUIRE_EQ(filch_pool_wait(nullptr, 0), -EDEADLK);
     REQUIRE_EQ(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER), -EDEADLK);
     REQUIRE_EQ(filch_pool_shutdown(pool, FILCH_DISCARD, 0), -EDEADLK);
     REQUIRE_EQ(filch_pool_destroy(pool), -EDEADLK);
@@ -80,7 +80,7 @@ TEST(task_cannot_wait_for_or_end_its_own_pool)
     filch_pool *pool = POOL(0);
     run_on_worker(pool, try_to_wait_for_own_pool, pool);
     filch_run(pool, try_to_wait_for_own_pool, pool);
-    run_on_worker(pool, do_nothing, NULL);
+    run_on_worker(pool, do_nothing, nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 

@@ -28,7 +28,7 @@ static void run_work(void *unused)
 static void *run_work_async(void *unused)
 {
     run_work(unused);
-    return NULL;
+    return nullptr;
 }
 
 static void run_work_in_a_loop(void *unused)
@@ -40,13 +40,13 @@ static void run_work_in_a_loop(void *unused)
 static void start(cause why)
 {
     if (why == ITS_GROUP)
-        REQUIRE_OK(filch_group_submit(group, run_work, NULL));
+        REQUIRE_OK(filch_group_submit(group, run_work, nullptr));
     else if (why == ITS_TIMER)
-        REQUIRE_OK(filch_timer_start(pool, &timer, run_work, NULL, 0, HOUR));
+        REQUIRE_OK(filch_timer_start(pool, &timer, run_work, nullptr, 0, HOUR));
     else if (why == AN_OUTER_LOOP)
-        REQUIRE_OK(filch_submit(pool, run_work_in_a_loop, NULL));
+        REQUIRE_OK(filch_submit(pool, run_work_in_a_loop, nullptr));
     else
-        future = async(pool, run_work_async, NULL);
+        future = async(pool, run_work_async, nullptr);
 }
 
 static void cancel(cause why)
@@ -66,7 +66,7 @@ static int cancel_midway(algorithm by, bool cancellable, cause why, filch_pool *
 {
     pool = POOL(.parallelism = 2);
     group = group_of(pool);
-    future = NULL, timer = NULL, was_cancelled = 0;
+    future = nullptr, timer = nullptr, was_cancelled = 0;
     work = (job){.by = by,
                  .pool = elsewhere,
                  .count = 200,
@@ -88,7 +88,7 @@ enum { PLACES = 3 };
 
 static filch_pool *pool_at(int place)
 {
-    return place == 0 ? NULL : POOL(.parallelism = 2, .fifo = place == 2);
+    return place == 0 ? nullptr : POOL(.parallelism = 2, .fifo = place == 2);
 }
 
 TEST_EACH(plain_algorithm_runs_to_its_end_in_a_cancelled_task, variant, PLACES *BY_GRAPH)
@@ -120,13 +120,13 @@ static void cancel_own_group_and_compute(void *unused)
 {
     (void)unused;
     filch_group_cancel(group);
-    complete_every_plain_algorithm(NULL, BY_GRAPH);
+    complete_every_plain_algorithm(nullptr, BY_GRAPH);
 }
 
 TEST(plain_algorithm_runs_in_a_task_that_was_cancelled_before)
 {
-    group = group_of(NULL);
-    REQUIRE_OK(filch_group_submit(group, cancel_own_group_and_compute, NULL));
+    group = group_of(nullptr);
+    REQUIRE_OK(filch_group_submit(group, cancel_own_group_and_compute, nullptr));
     REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
     filch_group_destroy(group);
 }
@@ -135,7 +135,7 @@ TEST(plain_algorithm_runs_though_the_default_pool_cannot_be_made)
 {
     static char setting[] = "FILCH_WORKERS=many";
     REQUIRE_OK(putenv(setting));
-    complete_every_plain_algorithm(NULL, BY_GRAPH);
+    complete_every_plain_algorithm(nullptr, BY_GRAPH);
 }
 
 TEST_EACH(plain_algorithm_runs_in_a_pool_that_was_shut_down, discards, 2)
@@ -148,7 +148,7 @@ TEST_EACH(plain_algorithm_runs_in_a_pool_that_was_shut_down, discards, 2)
 
 TEST_EACH(plain_loop_runs_without_memory, fifo, 2)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     pool = POOL(.fifo = fifo, .allocator = heap_allocator(&heap));
     heap_fail_after(&heap, 0);
     complete_every_plain_algorithm(pool, BY_STABLE_SORT);
@@ -166,7 +166,7 @@ TEST_EACH(plain_algorithm_of_an_outside_thread_outlasts_a_discard, variant, 2 * 
     pool = POOL(.parallelism = 2, .fifo = variant % 2);
     work = (job){
         .by = (algorithm)(variant / 2), .pool = pool, .count = 200, .step = await_cancellation};
-    pthread_t caller = spawn_thread(complete_as_a_caller, NULL);
+    pthread_t caller = spawn_thread(complete_as_a_caller, nullptr);
     WAIT_UNTIL(work.begun > 0);
     cancel(A_DISCARD);
     was_cancelled = 1;

@@ -33,13 +33,13 @@ static void take_oldest_after(window *open, filch_future *newest)
 static filch_future *async_with(filch_task_options options)
 {
     filch_future *future;
-    REQUIRE_OK(filch_async_with(pool, &future, identity, NULL, &options));
+    REQUIRE_OK(filch_async_with(pool, &future, identity, nullptr, &options));
     return future;
 }
 
 static void get_oldest_future(window *open)
 {
-    take_oldest_after(open, async(pool, identity, NULL));
+    take_oldest_after(open, async(pool, identity, nullptr));
 }
 
 static void get_oldest_of_any_priority(window *open)
@@ -55,13 +55,13 @@ static void get_oldest_of_a_group(window *open)
 
 static void get_oldest_continuation(window *open)
 {
-    take_oldest_after(open, then(async(pool, identity, NULL), add_one, NULL));
+    take_oldest_after(open, then(async(pool, identity, nullptr), add_one, nullptr));
 }
 
 static void await_a_group_beneath_a_newer_task(window *open)
 {
     filch_group *group = group_of(pool);
-    REQUIRE_OK(filch_group_submit(group, do_nothing, NULL));
+    REQUIRE_OK(filch_group_submit(group, do_nothing, nullptr));
     get_oldest_future(open);
     filch_group_destroy(group);
 }
@@ -74,7 +74,7 @@ static void cancel_and_release(filch_future *future)
 
 static void cancel_oldest_future(window *open)
 {
-    cancel_and_release(slide(open, async(pool, identity, NULL)));
+    cancel_and_release(slide(open, async(pool, identity, nullptr)));
 }
 
 static void cancel_oldest_delayed_task(window *open)
@@ -84,7 +84,7 @@ static void cancel_oldest_delayed_task(window *open)
 
 static void cancel_oldest_continuation_of_the_lasting_future(window *open)
 {
-    cancel_and_release(slide(open, then(filch_future_retain(lasting.future), add_one, NULL)));
+    cancel_and_release(slide(open, then(filch_future_retain(lasting.future), add_one, nullptr)));
 }
 
 static void cancel_oldest_all_of_the_lasting_future(window *open)
@@ -129,7 +129,7 @@ static void (*const rounds[])(window *) = {get_oldest_future,
 
 static void repeat_round(void *which)
 {
-    window open = {0};
+    window open = {};
     for (; open.round < ROUNDS; open.round++)
         rounds[AS_INT(which)](&open);
     for (int i = 0; i < WINDOW; i++)
@@ -182,7 +182,7 @@ static void count_drop(void *copy)
 
 static void require_prompt_drops(void *drops)
 {
-    window open = {0};
+    window open = {};
     filch_task_options options = {.arg_size = sizeof drops, .arg_drop = count_drop};
     for (; open.round < 1000; open.round++) {
         filch_future *future;

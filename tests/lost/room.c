@@ -76,7 +76,7 @@ TEST_EACH(cancelling_wakes_every_submitter_that_now_fits, behind, OBSTACLES)
     pthread_t submitters[4];
     fill_the_queue((obstacle)behind);
     for (size_t i = 0; i < COUNT_OF(submitters); i++)
-        submitters[i] = spawn_thread(submit_when_there_is_room, NULL);
+        submitters[i] = spawn_thread(submit_when_there_is_room, nullptr);
     sleep_ns(5 * MILLISECOND);
     cancel(THE_GROUP);
     for (size_t i = 0; i < COUNT_OF(submitters); i++)
@@ -89,6 +89,6 @@ TEST(waiters_of_a_cancelled_serial_queue_need_not_wait_for_its_slow_task)
     fill_the_queue(ITS_LIMIT);
     cancel(THE_GROUP);
     for (int i = 0; i < ROOM; i++)
-        REQUIRE_EQ(filch_future_get(futures[i], NULL, LONG_ENOUGH), -ECANCELED);
+        REQUIRE_EQ(filch_future_get(futures[i], nullptr, LONG_ENOUGH), -ECANCELED);
     finish(0);
 }

@@ -10,7 +10,7 @@ static void get_awaited(void *unused)
     (void)unused;
     model_post(&cue);
     model_explore();
-    REQUIRE(filch_future_get(awaited, NULL, FILCH_FOREVER) == 0);
+    REQUIRE(filch_future_get(awaited, nullptr, FILCH_FOREVER) == 0);
     model_post(&items_run);
 }
 
@@ -29,11 +29,11 @@ CHECK(waiter_for_any_marks_an_input_as_it_is_queued, 1, 5000)
     REQUIRE(filch_promise_create(pool, &promise, &source) == 0);
     REQUIRE(filch_future_then(source, &input, run_item, item_prepare(0)) == 0);
     REQUIRE(filch_future_any(pool, &awaited, &input, 1) == 0);
-    REQUIRE(filch_submit(pool, get_awaited, NULL) == 0);
+    REQUIRE(filch_submit(pool, get_awaited, nullptr) == 0);
     model_await(&cue, 1);
     REQUIRE(filch_submit(pool, await_items, (void *)2) == 0);
     REQUIRE(filch_submit(pool, await_items, (void *)2) == 0);
-    REQUIRE(filch_promise_fulfil(promise, NULL) == 0);
+    REQUIRE(filch_promise_fulfil(promise, nullptr) == 0);
     model_await(&items_run, 2);
 }
 
@@ -59,12 +59,12 @@ static void cancel(void *future)
 CHECK(only_worker_waits_for_a_future_over_its_groups_limit, 1, 3000)
 {
     OPEN_FIXED_POOL(1);
-    filch_task_options options = {0};
+    filch_task_options options = {};
     filch_group_options serial = {.limit = 1};
     REQUIRE(filch_group_create_with(pool, &options.group, &serial) == 0);
-    REQUIRE(filch_submit(pool, get_when_set_up, NULL) == 0);
+    REQUIRE(filch_submit(pool, get_when_set_up, nullptr) == 0);
     filch_future *first;
-    REQUIRE(filch_async_with(pool, &first, do_nothing, NULL, &options) == 0);
+    REQUIRE(filch_async_with(pool, &first, do_nothing, nullptr, &options) == 0);
     REQUIRE(filch_group_submit(options.group, item_run, item_prepare(0)) == 0);
     REQUIRE(filch_async_with(pool, &awaited, item_result, item_prepare(1), &options) == 0);
     atomic_store_explicit(&is_set_up, true, memory_order_release);

@@ -5,7 +5,7 @@ CHECK(deque_pop_against_steal, 5, 2000)
 {
     open_reclaim(false);
     push_items(0, 2);
-    int thief = model_start(steal_twice, NULL);
+    int thief = model_start(steal_twice, nullptr);
     model_explore();
     pop_all();
     model_join(thief);
@@ -15,7 +15,7 @@ CHECK(deque_pop_against_steal, 5, 2000)
 CHECK(deque_reuses_cells_under_two_thieves, 2, 5000)
 {
     open_reclaim(false);
-    int thieves[] = {model_start(steal_twice, NULL), model_start(steal_twice, NULL)};
+    int thieves[] = {model_start(steal_twice, nullptr), model_start(steal_twice, nullptr)};
     model_explore();
     push_items(0, 2);
     struct entry task;
@@ -32,7 +32,7 @@ static void grow_and_shrink(bool counts_readers)
 {
     open_reclaim(counts_readers);
     push_items(0, 2);
-    int thief = model_start(steal_twice, NULL), sweeper = model_start(sweep, NULL);
+    int thief = model_start(steal_twice, nullptr), sweeper = model_start(sweep, nullptr);
     model_explore();
     push_items(2, 3);
     pop_all();
@@ -75,10 +75,10 @@ static void look_through(void *unused)
 CHECK(hunter_looks_through_a_growing_deque, 3, 3000)
 {
     open_reclaim(model_any(2));
-    int hunter = model_start(look_through, NULL);
+    int hunter = model_start(look_through, nullptr);
     model_explore();
     push_items(0, 3);
-    sweep(NULL);
+    sweep(nullptr);
     model_join(hunter);
 }
 
@@ -87,7 +87,7 @@ CHECK(retired_ring_is_swept_or_counted, 4, 0)
 {
     open_reclaim(false);
     push_items(0, 2);
-    int sweeper = model_start(sweep, NULL);
+    int sweeper = model_start(sweep, nullptr);
     model_explore();
     push_items(2, 3);
     model_join(sweeper);

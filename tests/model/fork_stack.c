@@ -145,7 +145,8 @@ CHECK(leapfrog_takes_only_descendants, 3, 5000)
     int thief = model_start(finish_then_fork_unrelated, awaited);
     model_explore();
     struct fork_stack *victim = leapfrog_prospect(&table, awaited);
-    filch_impl_slot *slot = victim ? leapfrog_steal(&table, awaited, victim, stacks[0].id) : NULL;
+    filch_impl_slot *slot =
+        victim ? leapfrog_steal(&table, awaited, victim, stacks[0].id) : nullptr;
     if (slot) {
         REQUIRE(item_in(slot) == &items[DESCENDANT]);
         run_stolen(&stacks[0], slot);
@@ -160,7 +161,7 @@ static void arrive_and_steal(void *unused)
     (void)unused;
     static struct fork_stack newcomer;
     fork_stack_init(&newcomer, STACKS + 1, false);
-    REQUIRE(table_append(&table, &(filch_allocator){0}, &newcomer));
+    REQUIRE(table_append(&table, &(filch_allocator){}, &newcomer));
     run_stolen(&newcomer, try_steal(&stacks[0]));
 }
 
@@ -168,7 +169,7 @@ CHECK(joiner_follows_a_thief_that_is_new, 3, 0)
 {
     open_stacks(true);
     fork_item(&stacks[0], AWAITED);
-    int thief = model_start(arrive_and_steal, NULL);
+    int thief = model_start(arrive_and_steal, nullptr);
     model_explore();
     REQUIRE(!leapfrog_prospect(&table, &slots[0][0]));
     model_join(thief);

@@ -27,8 +27,8 @@ CHECK(fork_against_park, 1, 3000)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
-    REQUIRE(filch_submit(pool, do_nothing, NULL) == 0);
-    filch_run(pool, fork_one_and_stay, NULL);
+    REQUIRE(filch_submit(pool, do_nothing, nullptr) == 0);
+    filch_run(pool, fork_one_and_stay, nullptr);
     require_items_ran(1);
 }
 
@@ -38,7 +38,7 @@ CHECK(private_fork_of_a_silent_owner_is_forced_out, 1, 3000)
         model_refuse_barrier();
     OPEN_FIXED_POOL(2);
     model_explore();
-    filch_run(pool, fork_two_and_stay, NULL);
+    filch_run(pool, fork_two_and_stay, nullptr);
     require_items_ran(2);
 }
 
@@ -53,7 +53,7 @@ CHECK(fork_onto_a_stack_left_unarmed_is_taken, 1, 3000)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
-    filch_run(pool, disarm_then_fork_and_stay, NULL);
+    filch_run(pool, disarm_then_fork_and_stay, nullptr);
     require_items_ran(1);
 }
 
@@ -81,7 +81,7 @@ CHECK(parked_joiner_wakes_to_leapfrog, 1, 5000)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
-    REQUIRE(filch_submit(pool, join_a_thief_that_forks, NULL) == 0);
+    REQUIRE(filch_submit(pool, join_a_thief_that_forks, nullptr) == 0);
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
     require_items_ran(2);
 }
@@ -127,7 +127,7 @@ static void join_a_thief_that_is_robbed(void *unused)
 CHECK(two_parked_joiners_wake_for_two_forks, 1, 3000)
 {
     OPEN_FIXED_POOL(3);
-    REQUIRE(filch_submit(pool, join_a_thief_that_is_robbed, NULL) == 0);
+    REQUIRE(filch_submit(pool, join_a_thief_that_is_robbed, nullptr) == 0);
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
     require_items_ran(2);
 }
@@ -149,7 +149,7 @@ static void fork_as_a_guest_departs(void *unused)
 {
     model_post(&thefts);
     model_settle();
-    model_start(hold_a_slot_as_guest, NULL);
+    model_start(hold_a_slot_as_guest, nullptr);
     model_settle();
     model_explore();
     model_post(&cue);
@@ -164,7 +164,7 @@ static void join_while_a_guest_has_the_slot(void *unused)
 CHECK(parked_joiner_wakes_when_a_slot_comes_free, 1, 2000)
 {
     OPEN_FIXED_POOL(2);
-    REQUIRE(filch_submit(pool, join_while_a_guest_has_the_slot, NULL) == 0);
+    REQUIRE(filch_submit(pool, join_while_a_guest_has_the_slot, nullptr) == 0);
     model_await(&items_run, 1);
 }
 
@@ -186,7 +186,7 @@ CHECK(tree_of_forks_among_three_threads, 1, 4000)
 {
     OPEN_POOL(.min_workers = 2 * model_any(2), .max_workers = 3);
     model_explore();
-    filch_run(pool, fork_tree, NULL);
+    filch_run(pool, fork_tree, nullptr);
     close_pool();
 }
 
@@ -227,6 +227,6 @@ CHECK(stolen_fork_answers_for_its_own_task, 1, 3000)
 {
     OPEN_FIXED_POOL(3);
     model_explore();
-    filch_run(pool, fork_around_a_group, NULL);
+    filch_run(pool, fork_around_a_group, nullptr);
     require_items_ran(2);
 }

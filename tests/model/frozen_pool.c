@@ -15,7 +15,7 @@ static void stay_until_the_gate_opens(void *unused)
 /* A frozen thread may delay a wake-up, so the worker that must go on is one that is awake. */
 static void hold_a_worker(void)
 {
-    REQUIRE(filch_submit(pool, stay_until_the_gate_opens, NULL) == 0);
+    REQUIRE(filch_submit(pool, stay_until_the_gate_opens, nullptr) == 0);
     model_await(&arrivals, 1);
     model_settle();
 }
@@ -57,7 +57,7 @@ CHECK(pool_passes_a_frozen_producer, 0, 1000)
     OPEN_POOL(.min_workers = 2, .max_workers = 2, .parallelism = 1 + model_any(2),
               .fifo = model_any(2));
     hold_a_worker();
-    int producer = model_start(submit_then_freeze, NULL);
+    int producer = model_start(submit_then_freeze, nullptr);
     model_settle();
     submit_own_three();
     model_post(&gate);
@@ -80,7 +80,7 @@ CHECK(pool_passes_a_frozen_worker, 0, 1000)
 {
     OPEN_POOL(.min_workers = 2, .max_workers = 2, .fifo = model_any(2));
     hold_a_worker();
-    REQUIRE(filch_submit(pool, make_worker_freezable, NULL) == 0);
+    REQUIRE(filch_submit(pool, make_worker_freezable, nullptr) == 0);
     model_settle();
     submit_own_three();
     model_post(&gate);
@@ -114,7 +114,7 @@ CHECK(pool_takes_the_forks_of_a_frozen_worker, 0, 1000)
 {
     OPEN_FIXED_POOL(2);
     hold_a_worker();
-    REQUIRE(filch_submit(pool, fork_first, NULL) == 0);
+    REQUIRE(filch_submit(pool, fork_first, nullptr) == 0);
     model_settle();
     model_post(&gate);
     model_await(&own_runs, 2);

@@ -15,7 +15,7 @@ CHECK(thief_passes_a_frozen_owner, 2, 0)
 {
     open_reclaim(false);
     push_items(0, 2);
-    int owner = start_victim(push_and_pop, NULL);
+    int owner = start_victim(push_and_pop, nullptr);
     while (steal_once() != STEAL_EMPTY)
         continue;
     model_await(&items_run, 2);
@@ -28,9 +28,9 @@ CHECK(owner_and_thief_pass_a_frozen_thief, 2, 0)
 {
     open_reclaim(model_any(2));
     push_items(0, 2);
-    int thief = start_victim(steal_twice, NULL);
+    int thief = start_victim(steal_twice, nullptr);
     push_items(2, 5);
-    model_join(model_start(steal_twice, NULL));
+    model_join(model_start(steal_twice, nullptr));
     pop_all();
     deque_shrink(&deque, &blocks);
     model_await(&items_run, 4);
@@ -49,13 +49,13 @@ CHECK(fifo_lane_passes_a_frozen_producer, 1, 1000)
 {
     open_reclaim(false);
     REQUIRE(lane_init_shared(&lane, &blocks));
-    int producer = start_victim(write_four, NULL);
+    int producer = start_victim(write_four, nullptr);
     struct lane_writer writer = {.lane = &lane};
     write_items(&writer, 0, 4);
-    drain_lane(NULL);
+    drain_lane(nullptr);
     require_items_ran(4);
     thaw_and_join(producer);
-    drain_lane(NULL);
+    drain_lane(nullptr);
     require_items_ran(8);
 }
 
@@ -66,9 +66,9 @@ CHECK(lane_passes_a_frozen_consumer, 1, 1000)
         REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
     write_items(&writer, 0, 3);
-    int consumer = start_victim(drain_lane, NULL);
+    int consumer = start_victim(drain_lane, nullptr);
     write_items(&writer, 3, 6);
-    drain_lane(NULL);
+    drain_lane(nullptr);
     model_await(&items_run, 6);
     thaw_and_join(consumer);
     require_items_ran(6);

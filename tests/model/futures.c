@@ -28,7 +28,7 @@ CHECK(future_completion_against_cancel, 1, 4000)
     void *result;
     int status = filch_future_get(future, &result, FILCH_FOREVER);
     REQUIRE(status == ending && status == (items[0].runs ? 0 : -ECANCELED));
-    REQUIRE(result == (status ? NULL : &items[0]));
+    REQUIRE(result == (status ? nullptr : &items[0]));
     filch_future_release(future);
     model_join(canceller);
     REQUIRE((cancelled == 0) == (status == -ECANCELED));
@@ -78,9 +78,9 @@ CHECK(continuation_against_completion, 1, 4000)
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
     model_explore();
     model_start(fulfil, (void *)0);
-    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, nullptr) == 0);
     filch_future_release(future);
-    REQUIRE(filch_future_get(next, NULL, FILCH_FOREVER) == 0);
+    REQUIRE(filch_future_get(next, nullptr, FILCH_FOREVER) == 0);
     require_items_ran(1);
 }
 
@@ -90,12 +90,12 @@ CHECK(promise_is_kept_while_the_pool_is_destroyed, 1, 4000)
         model_refuse_barrier();
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
-    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, nullptr) == 0);
     filch_future_release(future);
     model_explore();
     int keeper = model_start(fulfil, (void *)0);
     REQUIRE(filch_pool_destroy(pool) == 0);
-    int status = filch_future_get(next, NULL, FILCH_FOREVER);
+    int status = filch_future_get(next, nullptr, FILCH_FOREVER);
     REQUIRE(status == (items[0].runs ? 0 : -ECANCELED));
     filch_future_release(next);
     model_join(keeper);
@@ -104,7 +104,7 @@ CHECK(promise_is_kept_while_the_pool_is_destroyed, 1, 4000)
 
 static void get_in_task(void *awaited)
 {
-    REQUIRE(filch_future_get(awaited, NULL, FILCH_FOREVER) == 0);
+    REQUIRE(filch_future_get(awaited, nullptr, FILCH_FOREVER) == 0);
     model_post(&items_run);
 }
 
@@ -112,7 +112,7 @@ CHECK(only_worker_waits_for_a_continuation, 1, 4000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
-    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, nullptr) == 0);
     filch_future_release(future);
     model_explore();
     REQUIRE(filch_submit(pool, get_in_task, next) == 0);
@@ -136,15 +136,15 @@ CHECK(two_continuations_find_two_workers, 1, 3000)
     OPEN_FIXED_POOL(2);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
     for (int i = 0; i < 2; i++)
-        REQUIRE(filch_future_then(future, NULL, meet, item_prepare(i)) == 0);
+        REQUIRE(filch_future_then(future, nullptr, meet, item_prepare(i)) == 0);
     model_explore();
-    REQUIRE(filch_promise_fulfil(promise, NULL) == 0);
+    REQUIRE(filch_promise_fulfil(promise, nullptr) == 0);
     model_await(&items_run, 2);
 }
 
 static void get_cancelled(void *awaited)
 {
-    REQUIRE(filch_future_get(awaited, NULL, FILCH_FOREVER) == -ECANCELED);
+    REQUIRE(filch_future_get(awaited, nullptr, FILCH_FOREVER) == -ECANCELED);
 }
 
 static void cancel_and_reuse_the_source(void *unused)
@@ -163,7 +163,7 @@ static void cancel_and_reuse_the_source(void *unused)
 CHECK(source_is_reused_after_a_waiter_visited_it, 1, 500)
 {
     OPEN_FIXED_POOL(2);
-    REQUIRE(filch_submit(pool, cancel_and_reuse_the_source, NULL) == 0);
+    REQUIRE(filch_submit(pool, cancel_and_reuse_the_source, nullptr) == 0);
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
 
@@ -199,14 +199,14 @@ CHECK(waiter_for_any_learns_that_no_thread_will_come, 1, 2000)
     OPEN_POOL(.min_workers = 1, .max_workers = 3);
     model_refuse_threads();
     model_explore();
-    REQUIRE(filch_submit(pool, compose_and_get, NULL) == 0);
+    REQUIRE(filch_submit(pool, compose_and_get, nullptr) == 0);
     model_await(&items_run, 1);
 }
 
 static void get_next(void *unused)
 {
     (void)unused;
-    REQUIRE(filch_future_get(next, NULL, FILCH_FOREVER) == 0);
+    REQUIRE(filch_future_get(next, nullptr, FILCH_FOREVER) == 0);
     filch_future_release(next);
 }
 
@@ -215,11 +215,11 @@ CHECK(destroy_against_an_outsider_that_queues_a_continuation, 1, 6000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
-    REQUIRE(filch_future_then(future, &next, run_result, NULL) == 0);
+    REQUIRE(filch_future_then(future, &next, run_result, nullptr) == 0);
     filch_future_release(future);
-    REQUIRE(filch_submit(pool, get_next, NULL) == 0);
+    REQUIRE(filch_submit(pool, get_next, nullptr) == 0);
     model_explore();
-    int outsider = model_start(fulfil, NULL);
+    int outsider = model_start(fulfil, nullptr);
     model_await(&items_run, 1);
     REQUIRE(filch_pool_destroy(pool) == 0);
     model_join(outsider);

@@ -82,7 +82,7 @@ static void submit_one_more(void *unused)
 static void fill_and_wait(void *unused)
 {
     submit_to_group(0);
-    REQUIRE(filch_group_submit(group, submit_one_more, NULL) == 0);
+    REQUIRE(filch_group_submit(group, submit_one_more, nullptr) == 0);
     wait_for_group(unused);
     require_items_ran(2);
 }
@@ -94,7 +94,7 @@ CHECK(waiting_worker_helps_its_group, 1, 4000)
     OPEN_POOL(.min_workers = 2, .max_workers = 2, .fifo = model_any(2));
     open_group(0);
     model_explore();
-    REQUIRE(filch_submit(pool, fill_and_wait, NULL) == 0);
+    REQUIRE(filch_submit(pool, fill_and_wait, nullptr) == 0);
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
 
@@ -109,7 +109,7 @@ CHECK(only_worker_waits_while_outsiders_submit, 1, 4000)
     OPEN_FIXED_POOL(1);
     open_group(model_any(2));
     model_explore();
-    REQUIRE(filch_submit(pool, wait_twice, NULL) == 0);
+    REQUIRE(filch_submit(pool, wait_twice, nullptr) == 0);
     filch_task_options delayed = {.group = group, .delay_ns = 1000 * (int64_t)model_any(2)};
     REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &delayed) == 0);
     submit_to_group(1);
@@ -140,7 +140,7 @@ CHECK(second_wait_finds_a_task_queued_during_the_first, 1, 3000)
     OPEN_FIXED_POOL(1);
     open_group(0);
     submit_item(1); /* so that the last task needs no new segment, which would order it */
-    REQUIRE(filch_submit(pool, wait_and_wait_again_on_cue, NULL) == 0);
+    REQUIRE(filch_submit(pool, wait_and_wait_again_on_cue, nullptr) == 0);
     model_await(&cue, 1);
     REQUIRE(filch_group_submit(group, item_run, item_prepare(0)) == 0);
     model_post(&cue);
@@ -224,7 +224,7 @@ static void end_last_and_reuse_the_record(void *unused)
     filch_future *last;
     filch_task_options options = {.group = group};
     REQUIRE(filch_async_with(pool, &last, give_cue_and_outlast, unused, &options) == 0);
-    REQUIRE(filch_future_get(last, NULL, FILCH_FOREVER) == 0);
+    REQUIRE(filch_future_get(last, nullptr, FILCH_FOREVER) == 0);
     filch_group *successor;
     REQUIRE(filch_group_create(pool, &successor) == 0);
 }
@@ -232,7 +232,7 @@ static void end_last_and_reuse_the_record(void *unused)
 CHECK(detached_groups_record_is_reused, 1, 0)
 {
     OPEN_FIXED_POOL(2);
-    REQUIRE(filch_submit(pool, end_last_and_reuse_the_record, NULL) == 0);
+    REQUIRE(filch_submit(pool, end_last_and_reuse_the_record, nullptr) == 0);
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
 

@@ -18,12 +18,12 @@ CHECK(lane_crosses_segments_while_they_are_freed, 2, 5000)
 {
     open_reclaim(false);
     struct lane_writer writer = {.lane = &lane};
-    int consumers[] = {model_start(drain_lane, NULL), model_start(drain_and_sweep, NULL)};
+    int consumers[] = {model_start(drain_lane, nullptr), model_start(drain_and_sweep, nullptr)};
     model_explore();
     write_items(&writer, 0, 4);
     model_join(consumers[0]);
     model_join(consumers[1]);
-    drain_lane(NULL);
+    drain_lane(nullptr);
     require_items_ran(4);
     close_lane();
 }
@@ -41,14 +41,14 @@ CHECK(fifo_lane_takes_two_producers, 2, 10000)
     open_reclaim(false);
     REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
-    int others[] = {model_start(write_second_pair, NULL), model_start(drain_lane, NULL),
-                    model_start(drain_and_sweep, NULL)};
+    int others[] = {model_start(write_second_pair, nullptr), model_start(drain_lane, nullptr),
+                    model_start(drain_and_sweep, nullptr)};
     model_explore();
     write_items(&writer, 0, 2);
     lane_writer_close(&writer, &blocks);
     for (int i = 0; i < 3; i++)
         model_join(others[i]);
-    drain_lane(NULL);
+    drain_lane(nullptr);
     require_items_ran(2);
     REQUIRE(items[4].runs && items[5].runs);
     close_lane();
@@ -70,14 +70,14 @@ CHECK(fifo_lane_orders_one_producer_after_another, 3, 2000)
     open_reclaim(false);
     REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
-    int producer = model_start(write_after_the_first, NULL);
-    int consumer = model_start(drain_lane, NULL);
+    int producer = model_start(write_after_the_first, nullptr);
+    int consumer = model_start(drain_lane, nullptr);
     model_explore();
     write_items(&writer, 0, 2);
     atomic_store_explicit(&first_is_queued, true, memory_order_release);
     model_join(producer);
     model_join(consumer);
-    drain_lane(NULL);
+    drain_lane(nullptr);
     require_items_ran(items[2].is_prepared ? 4 : 2);
 }
 
@@ -102,11 +102,12 @@ CHECK(task_not_yet_counted_lies_past_the_lanes_end, 3, 2000)
 {
     open_reclaim(false);
     REQUIRE(lane_init_shared(&lane, &blocks));
-    int producers[] = {model_start(count_and_write, NULL), model_start(write_second_pair, NULL)};
+    int producers[] = {model_start(count_and_write, nullptr),
+                       model_start(write_second_pair, nullptr)};
     model_explore();
     int64_t end = lane_end(&lane);
     bool was_counted = atomic_load_explicit(&is_counted, memory_order_relaxed);
     model_join(producers[0]);
     model_join(producers[1]);
-    REQUIRE(was_counted || lane_find(&lane, &end, is_first_item, NULL));
+    REQUIRE(was_counted || lane_find(&lane, &end, is_first_item, nullptr));
 }

@@ -55,7 +55,7 @@ CHECK(shutdown_against_submit, 1, 5000)
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = model_any(2));
     submit_item(0);
     model_explore();
-    int submitter = model_start(try_to_submit, NULL);
+    int submitter = model_start(try_to_submit, nullptr);
     REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
     unsigned runs = items[1].runs;
     model_join(submitter);
@@ -78,7 +78,7 @@ CHECK(shutdown_against_a_second_submit, 2, 1000)
     if (model_any(2))
         model_refuse_barrier();
     OPEN_FIXED_POOL(1);
-    int submitter = model_start(submit_again_on_cue, NULL);
+    int submitter = model_start(submit_again_on_cue, nullptr);
     model_settle();
     model_post(&cue);
     model_explore();
@@ -94,7 +94,7 @@ CHECK(shutdown_turns_away_a_waiting_submitter, 1, 2000)
     REQUIRE(filch_submit(pool, await_items, (void *)1) == 0);
     submit_item(0);
     model_explore();
-    int submitter = model_start(try_to_submit, NULL);
+    int submitter = model_start(try_to_submit, nullptr);
     REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, 0) == -ETIMEDOUT);
     model_join(submitter);
     REQUIRE(outcome == -ESHUTDOWN);
@@ -112,7 +112,7 @@ CHECK(destroy_against_a_submitter_that_is_leaving, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
-    model_start(submit_and_live_on, NULL);
+    model_start(submit_and_live_on, nullptr);
     model_await(&items_run, 1);
     close_pool();
 }
@@ -129,13 +129,13 @@ CHECK(lane_passes_from_an_ending_thread_to_a_new_one, 1, 3000)
 static void use_the_default_pool(void *unused)
 {
     (void)unused;
-    REQUIRE(filch_pool_parallelism(NULL) > 0);
+    REQUIRE(filch_pool_parallelism(nullptr) > 0);
 }
 
 CHECK(default_pool_is_made_once, 2, 500)
 {
     model_explore();
-    int other = model_start(use_the_default_pool, NULL);
-    use_the_default_pool(NULL);
+    int other = model_start(use_the_default_pool, nullptr);
+    use_the_default_pool(nullptr);
     model_join(other);
 }

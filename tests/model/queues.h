@@ -17,7 +17,7 @@ static inline void ignore_bell(struct blocks *ringing)
 
 static inline void open_reclaim(bool counts_readers)
 {
-    reclaim_init(&blocks, &(filch_allocator){0}, counts_readers, ignore_bell);
+    reclaim_init(&blocks, &(filch_allocator){}, counts_readers, ignore_bell);
 }
 
 static inline void sweep(void *unused)
@@ -80,7 +80,7 @@ static inline void write_items(struct lane_writer *writer, int first, int end)
 static inline void drain_lane(void *unused)
 {
     (void)unused;
-    struct lane_reader reader = {0};
+    struct lane_reader reader = {};
     int newest[2] = {-1, -1};
     struct entry tasks[2];
     for (unsigned count; (count = lane_take_next(&reader, tasks)) ||

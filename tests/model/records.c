@@ -23,7 +23,7 @@ static void use_and_free(void *record)
 {
     struct payload *payload = record;
     payload->value++;
-    record_free(NULL, &payload->record);
+    record_free(nullptr, &payload->record);
 }
 
 static void free_heap(struct record_heap *emptied)

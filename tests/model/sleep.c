@@ -14,7 +14,7 @@ static void release_parker(void *unused)
 
 CHECK(parker_release_against_timeout, 6, 0)
 {
-    model_start(release_parker, NULL);
+    model_start(release_parker, nullptr);
     model_explore();
     if (!parker_wait(&parker, clock_now() + SECOND))
         REQUIRE(parker_wait(&parker, FILCH_FOREVER));

@@ -19,7 +19,7 @@ static inline void open_stacks(bool has_barrier)
     for (uint32_t i = 0; i < STACKS; i++) {
         fork_stack_init(&stacks[i], i + 1, !has_barrier);
         fork_stack_attach(&stacks[i], slots[i], SLOTS);
-        REQUIRE(table_append(&table, &(filch_allocator){0}, &stacks[i]));
+        REQUIRE(table_append(&table, &(filch_allocator){}, &stacks[i]));
     }
 }
 
@@ -50,7 +50,7 @@ static inline void fork_item(struct fork_stack *stack, int number)
 {
     filch_impl_slot *slot = fork_stack_head(stack);
     slot->payload[0] = (unsigned char)(item_prepare(number) - items);
-    filch_impl_push(&stack->fast, slot, NULL);
+    filch_impl_push(&stack->fast, slot, nullptr);
 }
 
 static inline void join_item(struct fork_stack *stack)
@@ -71,7 +71,7 @@ static inline void run_stolen(struct fork_stack *thief, filch_impl_slot *slot)
 static inline filch_impl_slot *try_steal(struct fork_stack *victim)
 {
     struct fork_state seen = fork_stack_state(victim);
-    return fork_state_has_public(seen) ? fork_stack_steal(victim, seen) : NULL;
+    return fork_state_has_public(seen) ? fork_stack_steal(victim, seen) : nullptr;
 }
 
 static inline void force(struct fork_stack *thief, struct fork_stack *victim)

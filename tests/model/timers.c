@@ -17,7 +17,7 @@ CHECK(timer_against_the_managers_sleep, 1, 2000)
     OPEN_FIXED_POOL(1);
     model_explore();
     for (int i = 0; i < 2; i++) {
-        REQUIRE(filch_timer_start(pool, NULL, item_run, item_prepare(i), MICROSECOND, 0) == 0);
+        REQUIRE(filch_timer_start(pool, nullptr, item_run, item_prepare(i), MICROSECOND, 0) == 0);
         model_await(&items_run, (unsigned)i + 1);
     }
 }
@@ -67,7 +67,7 @@ static void tick(void *unused)
 static void start_periodic(void)
 {
     filch_task_options options = {.done = note_ending};
-    REQUIRE(filch_timer_start_with(pool, &timer, tick, NULL, 0, FILCH_FOREVER, &options) == 0);
+    REQUIRE(filch_timer_start_with(pool, &timer, tick, nullptr, 0, FILCH_FOREVER, &options) == 0);
 }
 
 CHECK(periodic_timer_against_cancel, 1, 4000)
@@ -94,7 +94,7 @@ static void wake_the_manager_and_tick(void *unused)
 CHECK(periodic_timer_is_cancelled_as_it_goes_back_to_the_manager, 1, 8000)
 {
     OPEN_FIXED_POOL(1);
-    REQUIRE(filch_timer_start(pool, &timer, wake_the_manager_and_tick, NULL, 0, FILCH_FOREVER) ==
+    REQUIRE(filch_timer_start(pool, &timer, wake_the_manager_and_tick, nullptr, 0, FILCH_FOREVER) ==
             0);
     model_await(&items_run, 1);
     filch_timer_cancel(timer);
@@ -124,7 +124,7 @@ CHECK(shutdown_waits_for_a_cancel_under_way, 1, 2000)
     model_await(&items_run, 1);
     model_settle();
     model_explore();
-    model_start(cancel_timer, NULL);
+    model_start(cancel_timer, nullptr);
     model_yield();
     REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
     REQUIRE(endings == 1);
@@ -133,7 +133,7 @@ CHECK(shutdown_waits_for_a_cancel_under_way, 1, 2000)
 static void start_periodic_in_task(void *unused)
 {
     filch_task_options options = {.done = note_ending};
-    REQUIRE(filch_timer_start_with(pool, NULL, item_run, item_prepare(0), FILCH_FOREVER,
+    REQUIRE(filch_timer_start_with(pool, nullptr, item_run, item_prepare(0), FILCH_FOREVER,
                                    FILCH_FOREVER, &options) == 0);
     (void)unused;
 }
@@ -142,7 +142,7 @@ CHECK(drain_against_a_task_that_starts_a_periodic_timer, 1, 6000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
-    REQUIRE(filch_submit(pool, start_periodic_in_task, NULL) == 0);
+    REQUIRE(filch_submit(pool, start_periodic_in_task, nullptr) == 0);
     REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
     REQUIRE(endings == 1);
 }

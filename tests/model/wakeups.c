@@ -96,7 +96,7 @@ static void submit_four_and_stay(void *unused)
 CHECK(stolen_batch_stays_visible, 1, 5000)
 {
     OPEN_FIXED_POOL(3);
-    REQUIRE(filch_submit(pool, submit_four_and_stay, NULL) == 0);
+    REQUIRE(filch_submit(pool, submit_four_and_stay, nullptr) == 0);
     model_await(&items_run, 3);
 }
 
@@ -174,15 +174,15 @@ static void leave_a_false_backlog(void *unused)
     (void)unused;
     filch_future *future;
     REQUIRE(filch_async(pool, &future, item_result, item_prepare(0)) == 0);
-    REQUIRE(filch_future_get(future, NULL, FILCH_FOREVER) == 0);
+    REQUIRE(filch_future_get(future, nullptr, FILCH_FOREVER) == 0);
     model_await(&items_run, 2);
 }
 
 CHECK(submit_against_a_new_slot_and_a_new_worker, 1, 4000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .parallelism = 2);
-    REQUIRE(filch_submit(pool, leave_a_false_backlog, NULL) == 0);
-    model_start(submit_on_cue, NULL);
+    REQUIRE(filch_submit(pool, leave_a_false_backlog, nullptr) == 0);
+    model_start(submit_on_cue, nullptr);
     model_settle();
     model_post(&cue);
     model_explore();

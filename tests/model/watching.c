@@ -1,8 +1,8 @@
 /* What traces and dumps read while a worker runs. */
 #include "ledger.h"
+#include "observe/census.h"
 #include "scheduler/event_log.h"
 #include "scheduler/watch.h"
-#include "observe/census.h"
 
 static struct event_log event_log;
 
@@ -29,7 +29,7 @@ static uint64_t collect(uint64_t expected)
 CHECK(event_log_is_collected_while_it_grows, 3, 1000)
 {
     event_logs_allow(2);
-    int writer = model_start(write_two_chunks, NULL);
+    int writer = model_start(write_two_chunks, nullptr);
     model_explore();
     uint64_t collected = collect(0);
     model_join(writer);
@@ -63,7 +63,7 @@ static void walk_the_census(void *unused)
 
 CHECK(pool_comes_and_goes_during_a_dump, 5, 0)
 {
-    int walker = model_start(walk_the_census, NULL);
+    int walker = model_start(walk_the_census, nullptr);
     model_explore();
     struct traced_pool *pool = pages_allocate(sizeof *pool);
     pool->name = "pool";

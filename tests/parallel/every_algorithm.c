@@ -63,7 +63,7 @@ static void take_step_if_left(sorting *sort)
 
 static int compare_keys(const void *a, const void *b, void *sort)
 {
-    static _Thread_local unsigned comparisons;
+    static thread_local unsigned comparisons;
     if (comparisons++ % COMPARISONS_PER_STEP == 0)
         take_step_if_left(sort);
     return *(const int *)a - *(const int *)b;
@@ -98,7 +98,7 @@ static void add_length(void *unused, void *total, size_t lo, size_t hi)
 static void add_steps(void *work, void *total, size_t lo, size_t hi)
 {
     take_steps(work, lo, hi);
-    add_length(NULL, total, lo, hi);
+    add_length(nullptr, total, lo, hi);
 }
 
 static void add_totals(void *unused, void *left, const void *right)
@@ -131,7 +131,7 @@ static int run_graph(job *work)
     filch_graph *graph;
     REQUIRE_OK(filch_graph_create(work->pool, &graph));
     for (int i = 0; i < work->count; i++)
-        REQUIRE_OK(filch_graph_add_node(graph, take_node, work, NULL, NULL));
+        REQUIRE_OK(filch_graph_add_node(graph, take_node, work, nullptr, nullptr));
     int status = filch_graph_run_with(graph, &(filch_graph_options){.group = work->group});
     filch_graph_destroy(graph);
     return status;

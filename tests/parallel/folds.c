@@ -79,12 +79,12 @@ static void fold_inside(void *ctx, size_t lo, size_t hi)
 {
     (void)ctx;
     for (size_t i = lo; i < hi; i++)
-        check_folds(NULL, 0, 3000, (filch_reduce_options){.adaptive = i % 2});
+        check_folds(nullptr, 0, 3000, (filch_reduce_options){.adaptive = i % 2});
 }
 
 TEST(folds_nest_in_a_loop)
 {
-    REQUIRE_OK(filch_for(NULL, 0, 50, fold_inside, NULL));
+    REQUIRE_OK(filch_for(nullptr, 0, 50, fold_inside, nullptr));
 }
 
 static void add_terms(void *sums, void *value, size_t lo, size_t hi)
@@ -97,7 +97,7 @@ static void add_terms(void *sums, void *value, size_t lo, size_t hi)
 static void add_and_write(void *sums, void *value, size_t lo, size_t hi)
 {
     for (size_t i = lo; i < hi; i++) {
-        add_terms(NULL, value, i, i + 1);
+        add_terms(nullptr, value, i, i + 1);
         ((double *)sums)[i] = *(double *)value;
     }
 }
@@ -116,7 +116,7 @@ TEST(floating_point_results_are_the_same_bits_on_any_pool)
     for (int round = 0; round < 2 * POOL_KINDS; round++) {
         filch_pool *pool = pool_of_kind(round % POOL_KINDS);
         double reduced = 0, scanned = 0;
-        REQUIRE_OK(filch_reduce(pool, 0, COUNT, &reduced, sizeof reduced, add_terms, add, NULL));
+        REQUIRE_OK(filch_reduce(pool, 0, COUNT, &reduced, sizeof reduced, add_terms, add, nullptr));
         REQUIRE_OK(filch_scan(pool, 0, COUNT, &scanned, sizeof scanned, add_terms, add,
                               add_and_write, round ? sums : first_sums));
         if (round == 0)
@@ -127,7 +127,7 @@ TEST(floating_point_results_are_the_same_bits_on_any_pool)
         filch_pool_destroy(pool);
     }
     double serial = 0;
-    add_terms(NULL, &serial, 0, COUNT);
+    add_terms(nullptr, &serial, 0, COUNT);
     REQUIRE(serial != first_total); /* so the grouping does show in these terms */
     free(sums);
     free(first_sums);
@@ -135,7 +135,7 @@ TEST(floating_point_results_are_the_same_bits_on_any_pool)
 
 /* A value that must not be moved, forgotten or dropped twice. */
 typedef struct counted {
-    _Alignas(256) const struct counted *self;
+    alignas(256) const struct counted *self;
     size_t length;
 } counted;
 
@@ -147,7 +147,7 @@ typedef struct {
 
 static void copy_counted(void *ctx, void *to, const void *from)
 {
-    REQUIRE((uintptr_t)to % _Alignof(counted) == 0 && ((const counted *)from)->self == from);
+    REQUIRE((uintptr_t)to % alignof(counted) == 0 && ((const counted *)from)->self == from);
     *(counted *)to = (counted){to, ((const counted *)from)->length};
     atomic_fetch_add(&((census *)ctx)->alive, 1);
 }
@@ -155,7 +155,7 @@ static void copy_counted(void *ctx, void *to, const void *from)
 static void drop_counted(void *ctx, void *value)
 {
     REQUIRE(((counted *)value)->self == value);
-    ((counted *)value)->self = NULL;
+    ((counted *)value)->self = nullptr;
     atomic_fetch_sub(&((census *)ctx)->alive, 1);
 }
 
@@ -211,35 +211,38 @@ TEST(bad_folds_are_refused_and_leave_the_result)
 {
     double sum = 0;
     filch_reduce_options single = {.grain = 1};
-    REQUIRE_EQ(filch_reduce(NULL, 2, 1, &sum, sizeof sum, add_terms, add, NULL), -EINVAL);
-    REQUIRE_EQ(filch_reduce(NULL, 0, 1, &sum, 0, add_terms, add, NULL), -EINVAL);
-    REQUIRE_EQ(filch_reduce(NULL, 0, 9, &sum, SIZE_MAX / 2, add_terms, add, NULL), -EINVAL);
-    REQUIRE_EQ(filch_reduce(NULL, 0, 1, NULL, sizeof sum, add_terms, add, NULL), -EINVAL);
-    REQUIRE_EQ(filch_reduce(NULL, 0, 1, &sum, sizeof sum, NULL, add, NULL), -EINVAL);
-    REQUIRE_EQ(filch_reduce(NULL, 0, 1, &sum, sizeof sum, add_terms, NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_reduce(nullptr, 2, 1, &sum, sizeof sum, add_terms, add, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_reduce(nullptr, 0, 1, &sum, 0, add_terms, add, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_reduce(nullptr, 0, 9, &sum, SIZE_MAX / 2, add_terms, add, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_reduce(nullptr, 0, 1, nullptr, sizeof sum, add_terms, add, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_reduce(nullptr, 0, 1, &sum, sizeof sum, nullptr, add, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_reduce(nullptr, 0, 1, &sum, sizeof sum, add_terms, nullptr, nullptr), -EINVAL);
     REQUIRE_EQ(
-        filch_reduce_with(NULL, 0, SIZE_MAX, &sum, sizeof sum, add_terms, add, NULL, &single),
+        filch_reduce_with(nullptr, 0, SIZE_MAX, &sum, sizeof sum, add_terms, add, nullptr, &single),
         -EINVAL);
-    REQUIRE_EQ(filch_scan(NULL, 0, 1, &sum, sizeof sum, add_terms, add, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_scan(NULL, 2, 1, &sum, sizeof sum, add_terms, add, add_terms, NULL), -EINVAL);
+    REQUIRE_EQ(filch_scan(nullptr, 0, 1, &sum, sizeof sum, add_terms, add, nullptr, nullptr),
+               -EINVAL);
+    REQUIRE_EQ(filch_scan(nullptr, 2, 1, &sum, sizeof sum, add_terms, add, add_terms, nullptr),
+               -EINVAL);
     REQUIRE(sum == 0);
 }
 
 TEST(folds_report_a_lack_of_memory)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = POOL(.allocator = heap_allocator(&heap));
     double sum = 0;
     filch_reduce_options single = {.grain = 1};
     heap_fail_after(&heap, 0);
-    REQUIRE_EQ(filch_reduce_with(pool, 0, 9999, &sum, sizeof sum, add_terms, add, NULL, &single),
+    REQUIRE_EQ(filch_reduce_with(pool, 0, 9999, &sum, sizeof sum, add_terms, add, nullptr, &single),
                -ENOMEM);
-    REQUIRE_EQ(
-        filch_scan_with(pool, 0, 9999, &sum, sizeof sum, add_terms, add, add_terms, NULL, &single),
-        -ENOMEM);
+    REQUIRE_EQ(filch_scan_with(pool, 0, 9999, &sum, sizeof sum, add_terms, add, add_terms, nullptr,
+                               &single),
+               -ENOMEM);
     REQUIRE(sum == 0);
     heap_recover(&heap);
-    REQUIRE_OK(filch_reduce_with(pool, 0, 9999, &sum, sizeof sum, add_terms, add, NULL, &single));
+    REQUIRE_OK(
+        filch_reduce_with(pool, 0, 9999, &sum, sizeof sum, add_terms, add, nullptr, &single));
     filch_pool_destroy(pool);
     REQUIRE_EQ(atomic_load(&heap.live_blocks), 0);
 }

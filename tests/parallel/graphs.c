@@ -35,8 +35,8 @@ static filch_graph *graph_of(filch_pool *pool, size_t count, int (*fn)(void *), 
     REQUIRE_OK(filch_graph_create(pool, &graph));
     for (size_t i = 0; i < count; i++) {
         filch_node node;
-        REQUIRE_OK(filch_graph_add_node(graph, fn, args ? (char *)args + i * arg_size : NULL, NULL,
-                                        &node));
+        REQUIRE_OK(filch_graph_add_node(graph, fn, args ? (char *)args + i * arg_size : nullptr,
+                                        nullptr, &node));
         REQUIRE_EQ(node, i);
     }
     return graph;
@@ -101,7 +101,7 @@ TEST_EACH(graphs_match_serial_code_and_failure_skips_only_dependants, kind, POOL
 
 static int run_inner_graph(void *seed)
 {
-    check_random_graph(NULL, seed);
+    check_random_graph(nullptr, seed);
     return 0;
 }
 
@@ -153,7 +153,7 @@ TEST_EACH(independent_nodes_run_at_once, behind_a_root, 2)
     filch_pool *pool = fixed_pool(3);
     meeting arrived = {.expected = 3};
     filch_graph *graph = graph_of(pool, 3, meet_others, &arrived, 0);
-    REQUIRE_OK(filch_graph_add_node(graph, NULL, NULL, NULL, NULL));
+    REQUIRE_OK(filch_graph_add_node(graph, nullptr, nullptr, nullptr, nullptr));
     for (size_t i = 0; behind_a_root && i < 3; i++)
         REQUIRE_OK(filch_graph_add_edge(graph, 3, i));
     REQUIRE_OK(filch_graph_run(graph));
@@ -170,7 +170,7 @@ TEST(slow_nodes_run_at_once_after_many_quick_ones)
     filch_graph *graph = graph_of(pool, QUICK, count_run, &runs, 0);
     for (size_t i = 1; i < QUICK + 3; i++) {
         if (i >= QUICK)
-            REQUIRE_OK(filch_graph_add_node(graph, meet_others, &arrived, NULL, NULL));
+            REQUIRE_OK(filch_graph_add_node(graph, meet_others, &arrived, nullptr, nullptr));
         REQUIRE_OK(filch_graph_add_edge(graph, i < QUICK ? i - 1 : QUICK - 1, i));
     }
     for (int round = 0; round < 20; round++) {
@@ -187,8 +187,8 @@ TEST(a_cycle_is_refused_naming_a_node_on_it)
     for (size_t first = 0; first < COUNT; first++) {
         for (size_t last = first; last < COUNT; last++) {
             atomic_int runs = 0;
-            filch_graph *graph = graph_of(NULL, COUNT, count_run, &runs, 0);
-            REQUIRE_OK(filch_graph_check(graph, NULL));
+            filch_graph *graph = graph_of(nullptr, COUNT, count_run, &runs, 0);
+            REQUIRE_OK(filch_graph_check(graph, nullptr));
             REQUIRE_OK(filch_graph_add_edge(graph, last, first));
             for (size_t i = 1; i < COUNT; i++)
                 REQUIRE_OK(filch_graph_add_edge(graph, i - 1, i));
@@ -214,7 +214,7 @@ TEST_EACH(a_group_stops_a_run_and_the_graph_runs_again, kind, POOL_KINDS)
     filch_graph_options options = {.group = group_of(pool)};
     atomic_int runs = 0;
     filch_graph *graph = graph_of(pool, 2, count_run, &runs, 0);
-    REQUIRE_OK(filch_graph_add_node(graph, fail_group, options.group, NULL, NULL));
+    REQUIRE_OK(filch_graph_add_node(graph, fail_group, options.group, nullptr, nullptr));
     REQUIRE_OK(filch_graph_add_edge(graph, 0, 2));
     REQUIRE_OK(filch_graph_add_edge(graph, 0, 1));
     REQUIRE_OK(filch_graph_add_edge(graph, 2, 1));
@@ -231,26 +231,26 @@ TEST_EACH(a_group_stops_a_run_and_the_graph_runs_again, kind, POOL_KINDS)
 static int meddle(void *graph)
 {
     REQUIRE_EQ(filch_graph_run(graph), -EBUSY);
-    REQUIRE_EQ(filch_graph_check(graph, NULL), -EBUSY);
+    REQUIRE_EQ(filch_graph_check(graph, nullptr), -EBUSY);
     REQUIRE_EQ(filch_graph_add_edge(graph, 0, 0), -EBUSY);
     REQUIRE_EQ(filch_graph_node_status(graph, 0), -EBUSY);
-    return filch_graph_add_node(graph, NULL, NULL, NULL, NULL);
+    return filch_graph_add_node(graph, nullptr, nullptr, nullptr, nullptr);
 }
 
 TEST(an_empty_graph_runs_and_misuse_is_refused)
 {
-    filch_graph *graph = graph_of(NULL, 0, NULL, NULL, 0);
+    filch_graph *graph = graph_of(nullptr, 0, nullptr, nullptr, 0);
     REQUIRE_OK(filch_graph_run(graph));
     REQUIRE_EQ(filch_graph_add_edge(graph, 0, 0), -EINVAL);
     REQUIRE_EQ(filch_graph_node_status(graph, 0), -EINVAL);
     REQUIRE(!filch_graph_node_name(graph, 0));
-    REQUIRE_OK(filch_graph_add_node(graph, meddle, graph, NULL, NULL));
+    REQUIRE_OK(filch_graph_add_node(graph, meddle, graph, nullptr, nullptr));
     REQUIRE_EQ(filch_graph_node_status(graph, 0), -ECANCELED);
     REQUIRE_EQ(filch_graph_run(graph), -EBUSY);
-    REQUIRE_EQ(filch_graph_run(NULL), -EINVAL);
-    REQUIRE_EQ(filch_graph_create(NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_graph_run(nullptr), -EINVAL);
+    REQUIRE_EQ(filch_graph_create(nullptr, nullptr), -EINVAL);
     filch_graph_destroy(graph);
-    filch_graph_destroy(NULL);
+    filch_graph_destroy(nullptr);
 }
 
 TEST(a_graph_survives_each_failed_allocation)
@@ -258,14 +258,15 @@ TEST(a_graph_survives_each_failed_allocation)
     enum { COUNT = 40 };
     int error = -ENOMEM;
     for (long granted = 0; error; granted++) {
-        test_heap heap = {0};
+        test_heap heap = {};
         filch_pool *pool = POOL(.parallelism = 2, .allocator = heap_allocator(&heap));
         atomic_int runs = 0;
         filch_graph *graph;
         heap_fail_after(&heap, granted);
         error = filch_graph_create(pool, &graph);
         for (size_t i = 0; i < COUNT && !error; i++) {
-            error = filch_graph_add_node(graph, count_run, &runs, i % 16 ? NULL : "name", NULL);
+            error =
+                filch_graph_add_node(graph, count_run, &runs, i % 16 ? nullptr : "name", nullptr);
             if (!error && i > 0)
                 error = filch_graph_add_edge(graph, 0, i);
         }
@@ -296,8 +297,8 @@ static const char *dot_of(filch_graph *graph)
 TEST(graphviz_gets_names_as_plain_text)
 {
     char name[] = "a \"b\"];\\N\n&lt;\t\xc3\xa9\xff\\";
-    filch_graph *graph = graph_of(NULL, 1, NULL, NULL, 0);
-    REQUIRE_OK(filch_graph_add_node(graph, NULL, NULL, name, NULL));
+    filch_graph *graph = graph_of(nullptr, 1, nullptr, nullptr, 0);
+    REQUIRE_OK(filch_graph_add_node(graph, nullptr, nullptr, name, nullptr));
     REQUIRE_OK(filch_graph_add_edge(graph, 1, 0));
     ck_assert_str_eq(filch_graph_node_name(graph, 1), name);
     name[0] = 'x';
@@ -315,8 +316,8 @@ TEST(graphviz_gets_names_as_plain_text)
 
 TEST(graphviz_gets_no_surrogate_or_overlong_character)
 {
-    filch_graph *graph = graph_of(NULL, 0, NULL, NULL, 0);
-    REQUIRE_OK(filch_graph_add_node(graph, NULL, NULL, "\xed\xa0\x80\xe0\x80\x80", NULL));
+    filch_graph *graph = graph_of(nullptr, 0, nullptr, nullptr, 0);
+    REQUIRE_OK(filch_graph_add_node(graph, nullptr, nullptr, "\xed\xa0\x80\xe0\x80\x80", nullptr));
     const char *text = dot_of(graph);
     REQUIRE(strstr(text, "\\\\xed\\\\xa0\\\\x80\\\\xe0\\\\x80\\\\x80"));
     filch_graph_destroy(graph);

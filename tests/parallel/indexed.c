@@ -76,7 +76,7 @@ TEST(every_number_is_used_when_the_bodies_are_slow)
 static void sweep_inside(void *unused)
 {
     (void)unused;
-    check_sweep(NULL, 2000, (sweep){.threads = 3, .also = do_nothing});
+    check_sweep(nullptr, 2000, (sweep){.threads = 3, .also = do_nothing});
 }
 
 TEST_EACH(indexed_loops_nest, kind, POOL_KINDS)
@@ -95,10 +95,10 @@ static void count_indices(void *total, unsigned index, size_t lo, size_t hi)
 TEST(any_number_of_threads_but_none_may_be_asked_for)
 {
     atomic_int total = 0;
-    REQUIRE_EQ(filch_for_indexed(NULL, 0, 10, 0, count_indices, &total), -EINVAL);
-    REQUIRE_EQ(filch_for_indexed(NULL, 2, 1, 1, count_indices, &total), -EINVAL);
-    REQUIRE_EQ(filch_for_indexed(NULL, 0, 10, 1, NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_for_indexed(nullptr, 0, 10, 0, count_indices, &total), -EINVAL);
+    REQUIRE_EQ(filch_for_indexed(nullptr, 2, 1, 1, count_indices, &total), -EINVAL);
+    REQUIRE_EQ(filch_for_indexed(nullptr, 0, 10, 1, nullptr, nullptr), -EINVAL);
     REQUIRE_EQ(total, 0);
-    REQUIRE_OK(filch_for_indexed(NULL, 0, 1000, UINT_MAX, count_indices, &total));
+    REQUIRE_OK(filch_for_indexed(nullptr, 0, 1000, UINT_MAX, count_indices, &total));
     REQUIRE_EQ(total, 1000);
 }

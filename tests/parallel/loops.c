@@ -67,11 +67,11 @@ TEST(an_empty_loop_succeeds_and_a_bad_one_is_refused)
 {
     filch_pool *pool = fixed_pool(1), *other = fixed_pool(1);
     filch_group *foreign = group_of(other);
-    REQUIRE_OK(filch_for(pool, 0, 0, never, NULL));
-    REQUIRE_OK((filch_for_with)(pool, SIZE_MAX, SIZE_MAX, never, NULL, NULL));
-    REQUIRE_EQ(filch_for(pool, 2, 1, never, NULL), -EINVAL);
-    REQUIRE_EQ(filch_for(pool, 0, 1, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_for_with(pool, 0, 1, never, NULL, &(filch_for_options){.group = foreign}),
+    REQUIRE_OK(filch_for(pool, 0, 0, never, nullptr));
+    REQUIRE_OK((filch_for_with)(pool, SIZE_MAX, SIZE_MAX, never, nullptr, nullptr));
+    REQUIRE_EQ(filch_for(pool, 2, 1, never, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_for(pool, 0, 1, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_for_with(pool, 0, 1, never, nullptr, &(filch_for_options){.group = foreign}),
                -EINVAL);
     filch_group_destroy(foreign);
     filch_pool_destroy(other);
@@ -138,7 +138,7 @@ static void repeat_loop(void *unused)
     (void)unused;
     for (int round = 0; round < 100; round++) {
         pthread_t threads[2];
-        REQUIRE_OK(filch_for_with(NULL, 0, 2000, note_thread, threads,
+        REQUIRE_OK(filch_for_with(nullptr, 0, 2000, note_thread, threads,
                                   &(filch_for_options){.grain = 1000}));
         REQUIRE(pthread_equal(threads[0], pthread_self()));
         REQUIRE(!pthread_equal(threads[1], pthread_self()));
@@ -148,7 +148,7 @@ static void repeat_loop(void *unused)
 TEST(a_repeated_loop_keeps_its_ranges_on_their_threads)
 {
     filch_pool *pool = fixed_pool(2);
-    REQUIRE_OK(filch_submit(pool, repeat_loop, NULL));
+    REQUIRE_OK(filch_submit(pool, repeat_loop, nullptr));
     filch_pool_destroy(pool);
 }
 
@@ -172,7 +172,7 @@ static void loop_under_lock(void *mutex, size_t lo, size_t hi)
 {
     for (size_t i = lo; i < hi; i++) {
         REQUIRE_OK(pthread_mutex_lock(mutex));
-        check_loop(NULL, 0, 20000, 0);
+        check_loop(nullptr, 0, 20000, 0);
         REQUIRE_OK(pthread_mutex_unlock(mutex));
     }
 }
@@ -190,7 +190,7 @@ static void *short_loops(void *pool)
 {
     for (int round = 0; round < SCALED(500); round++)
         check_loop(pool, 0, 10000, 0);
-    return NULL;
+    return nullptr;
 }
 
 TEST_EACH(threads_run_short_loops_on_wide_pools, own_pools, 2)
@@ -198,7 +198,7 @@ TEST_EACH(threads_run_short_loops_on_wide_pools, own_pools, 2)
     filch_pool *pools[4];
     pthread_t threads[4];
     for (size_t i = 0; i < 4; i++) {
-        pools[i] = own_pools ? POOL(.parallelism = 16) : NULL;
+        pools[i] = own_pools ? POOL(.parallelism = 16) : nullptr;
         threads[i] = spawn_thread(short_loops, pools[i]);
     }
     for (size_t i = 0; i < 4; i++) {
@@ -226,8 +226,9 @@ TEST_EACH(a_group_stops_a_loop, kind, POOL_KINDS)
 {
     filch_pool *pool = pool_of_kind(kind);
     filch_for_options options = {.grain = 1, .group = group_of(pool)};
-    REQUIRE_EQ(filch_for_with(NULL, 0, SIZE_MAX, fail_group, options.group, &options), SOME_ERROR);
-    REQUIRE_EQ(filch_for_with(pool, 0, 10, never, NULL, &options), SOME_ERROR);
+    REQUIRE_EQ(filch_for_with(nullptr, 0, SIZE_MAX, fail_group, options.group, &options),
+               SOME_ERROR);
+    REQUIRE_EQ(filch_for_with(pool, 0, 10, never, nullptr, &options), SOME_ERROR);
     filch_group_destroy(options.group);
     filch_pool_destroy(pool);
 }
@@ -235,7 +236,7 @@ TEST_EACH(a_group_stops_a_loop, kind, POOL_KINDS)
 static void endless_loop(void *group)
 {
     filch_for_options options = {.grain = 1, .cancellable = true};
-    REQUIRE_EQ(filch_for_with(NULL, 0, SIZE_MAX, fail_group, group, &options), -ECANCELED);
+    REQUIRE_EQ(filch_for_with(nullptr, 0, SIZE_MAX, fail_group, group, &options), -ECANCELED);
 }
 
 TEST_EACH(a_cancellable_loop_stops_with_its_task, kind, POOL_KINDS)

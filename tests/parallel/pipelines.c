@@ -91,7 +91,7 @@ TEST_EACH(items_keep_their_order_and_their_bound, kind, POOL_KINDS)
     filch_pool *pool = pool_of_kind(kind);
     uint64_t seed = (uint64_t)kind;
     for (int round = 0; round < SCALED(300); round++)
-        check_pipeline(pool, &seed, false, NULL);
+        check_pipeline(pool, &seed, false, nullptr);
     filch_pool_destroy(pool);
 }
 
@@ -100,7 +100,7 @@ TEST_EACH(a_failing_stage_or_group_drops_each_item_in_flight_once, kind, POOL_KI
     filch_pool *pool = pool_of_kind(kind);
     uint64_t seed = (uint64_t)kind;
     for (int round = 0; round < SCALED(400); round++) {
-        filch_group *group = round % 2 ? group_of(pool) : NULL;
+        filch_group *group = round % 2 ? group_of(pool) : nullptr;
         check_pipeline(pool, &seed, true, group);
         filch_group_destroy(group);
     }
@@ -117,7 +117,7 @@ static int run_inner_pipeline(void *ctx, void **item)
 {
     (void)ctx;
     uint64_t seed = (uintptr_t)*item;
-    check_pipeline(NULL, &seed, seed % 2, NULL);
+    check_pipeline(nullptr, &seed, seed % 2, nullptr);
     return 0;
 }
 
@@ -127,7 +127,7 @@ TEST_EACH(pipelines_nest, kind, POOL_KINDS)
     int left = 20;
     filch_stage stages[] = {{.fn = count_down, .ctx = &left},
                             {.fn = run_inner_pipeline, .parallel = true}};
-    REQUIRE_OK(filch_pipeline(pool, stages, 2, NULL));
+    REQUIRE_OK(filch_pipeline(pool, stages, 2, nullptr));
     REQUIRE_EQ(left, -1);
     filch_pool_destroy(pool);
 }
@@ -174,7 +174,7 @@ TEST_EACH(a_parallel_stage_takes_items_at_once, after_quick_ones, 2)
         meeting arrived = {.expected = 3};
         filch_stage stages[] = {{.fn = count_down, .ctx = &left},
                                 {.fn = meet_at_the_end, .ctx = &arrived, .parallel = true}};
-        REQUIRE_OK(filch_pipeline(pool, stages, 2, NULL));
+        REQUIRE_OK(filch_pipeline(pool, stages, 2, nullptr));
     }
     filch_pool_destroy(pool);
 }
@@ -200,7 +200,7 @@ TEST(an_item_is_not_held_back_while_the_first_stage_waits)
     filch_pool *pool = fixed_pool(2);
     atomic_int answers = 0;
     filch_stage stages[] = {{.fn = await_answer, .ctx = &answers}, {.fn = answer, .ctx = &answers}};
-    REQUIRE_OK(filch_pipeline(pool, stages, 2, NULL));
+    REQUIRE_OK(filch_pipeline(pool, stages, 2, nullptr));
     filch_pool_destroy(pool);
 }
 
@@ -216,7 +216,7 @@ static void run_endless_pipeline(void *made)
     atomic_int answers = 0;
     filch_stage stages[] = {{.fn = endless, .ctx = made},
                             {.fn = answer, .ctx = &answers, .parallel = true}};
-    REQUIRE_EQ(filch_pipeline(NULL, stages, 2, NULL), -ECANCELED);
+    REQUIRE_EQ(filch_pipeline(nullptr, stages, 2, nullptr), -ECANCELED);
 }
 
 TEST_EACH(a_discarding_pool_cancels_a_pipeline, kind, POOL_KINDS)
@@ -231,24 +231,24 @@ TEST_EACH(a_discarding_pool_cancels_a_pipeline, kind, POOL_KINDS)
 
 TEST(bad_pipelines_run_no_stage)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = POOL(.allocator = heap_allocator(&heap));
     int left = 5;
     filch_stage stages[] = {{.fn = count_down, .ctx = &left},
-                            {.fn = NULL},
+                            {.fn = nullptr},
                             {.fn = count_down, .ctx = &left, .parallel = true}};
     filch_pipeline_options too_many = {.limit = FILCH_PIPELINE_MAX_LIMIT + 1};
-    REQUIRE_EQ(filch_pipeline(pool, NULL, 1, NULL), -EINVAL);
-    REQUIRE_EQ(filch_pipeline(pool, stages, 0, NULL), -EINVAL);
-    REQUIRE_EQ(filch_pipeline(pool, stages, SIZE_MAX, NULL), -EINVAL);
-    REQUIRE_EQ(filch_pipeline(pool, stages, 2, NULL), -EINVAL);
-    REQUIRE_EQ(filch_pipeline(pool, stages + 2, 1, NULL), -EINVAL);
+    REQUIRE_EQ(filch_pipeline(pool, nullptr, 1, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_pipeline(pool, stages, 0, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_pipeline(pool, stages, SIZE_MAX, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_pipeline(pool, stages, 2, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_pipeline(pool, stages + 2, 1, nullptr), -EINVAL);
     REQUIRE_EQ(filch_pipeline(pool, stages, 1, &too_many), -EINVAL);
     heap_fail_after(&heap, 0);
-    REQUIRE_EQ(filch_pipeline(pool, stages, 1, NULL), -ENOMEM);
+    REQUIRE_EQ(filch_pipeline(pool, stages, 1, nullptr), -ENOMEM);
     heap_recover(&heap);
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER));
-    REQUIRE_EQ(filch_pipeline(pool, stages, 1, NULL), -ESHUTDOWN);
+    REQUIRE_EQ(filch_pipeline(pool, stages, 1, nullptr), -ESHUTDOWN);
     REQUIRE_EQ(left, 5);
     filch_pool_destroy(pool);
     REQUIRE_EQ(atomic_load(&heap.live_blocks), 0);

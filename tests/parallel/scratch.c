@@ -1,7 +1,7 @@
 #include "common.h"
 
 typedef struct {
-    _Alignas(256) bool held;
+    alignas(256) bool held;
     size_t sum;
 } bucket;
 
@@ -13,7 +13,7 @@ typedef struct {
 static int init_bucket(void *ctx, void *state)
 {
     census *states = ctx;
-    REQUIRE((uintptr_t)state % _Alignof(bucket) == 0 && ((bucket *)state)->sum == 0);
+    REQUIRE((uintptr_t)state % alignof(bucket) == 0 && ((bucket *)state)->sum == 0);
     if (!states->refusal)
         increment(&states->alive);
     return states->refusal;
@@ -62,7 +62,7 @@ static void hold_across_a_loop(void *scratch, size_t lo, size_t hi)
 {
     bucket *own = take(scratch);
     for (size_t i = lo; i < hi; i++)
-        REQUIRE_OK(filch_for(NULL, 0, 1000, count_indices, scratch));
+        REQUIRE_OK(filch_for(nullptr, 0, 1000, count_indices, scratch));
     give_back(scratch, own);
 }
 
@@ -78,7 +78,7 @@ static void add_bucket(void *total, void *state)
 TEST_EACH(a_state_has_one_holder_and_keeps_its_contents, kind, POOL_KINDS)
 {
     filch_pool *pool = pool_of_kind(kind);
-    census states = {0};
+    census states = {};
     filch_scratch *scratch = buckets(pool, &states);
     REQUIRE_OK(filch_for(pool, 0, SCALED(1000), hold_across_a_loop, scratch));
     size_t total = 0;
@@ -93,13 +93,13 @@ TEST_EACH(a_state_has_one_holder_and_keeps_its_contents, kind, POOL_KINDS)
 static void *count_outside(void *scratch)
 {
     count_indices(scratch, 0, SCALED(200000));
-    return NULL;
+    return nullptr;
 }
 
 TEST(outside_threads_lease_states_while_they_are_visited)
 {
-    census states = {0};
-    filch_scratch *scratch = buckets(NULL, &states);
+    census states = {};
+    filch_scratch *scratch = buckets(nullptr, &states);
     pthread_t threads[4];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         threads[i] = spawn_thread(count_outside, scratch);
@@ -114,8 +114,8 @@ TEST(outside_threads_lease_states_while_they_are_visited)
 
 TEST(a_thread_gets_its_last_state_and_a_visit_reports_leased_ones)
 {
-    census states = {0};
-    filch_scratch *scratch = buckets(NULL, &states);
+    census states = {};
+    filch_scratch *scratch = buckets(nullptr, &states);
     bucket *first = take(scratch), *second = take(scratch);
     first->sum = 1, second->sum = 2;
     give_back(scratch, first);
@@ -132,23 +132,23 @@ TEST(a_thread_gets_its_last_state_and_a_visit_reports_leased_ones)
 
 TEST(scratch_failures_are_reported_and_leak_nothing)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = POOL(.allocator = heap_allocator(&heap));
     census states = {.refusal = SOME_ERROR};
     filch_scratch *scratch = buckets(pool, &states), *other;
     void *state = &heap;
     REQUIRE_EQ(filch_scratch_acquire(scratch, &state), SOME_ERROR);
     REQUIRE(!state);
-    REQUIRE_EQ(filch_scratch_create(pool, &other, 0, NULL, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_scratch_create(pool, &other, SIZE_MAX, NULL, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_scratch_acquire(NULL, &state), -EINVAL);
-    REQUIRE_EQ(filch_scratch_visit(scratch, NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_scratch_create(pool, &other, 0, nullptr, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_scratch_create(pool, &other, SIZE_MAX, nullptr, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_scratch_acquire(nullptr, &state), -EINVAL);
+    REQUIRE_EQ(filch_scratch_visit(scratch, nullptr, nullptr), -EINVAL);
     heap_fail_after(&heap, 0);
     REQUIRE_EQ(filch_scratch_acquire(scratch, &state), -ENOMEM);
-    REQUIRE_EQ(filch_scratch_create(pool, &other, 1, NULL, NULL, NULL), -ENOMEM);
+    REQUIRE_EQ(filch_scratch_create(pool, &other, 1, nullptr, nullptr, nullptr), -ENOMEM);
     REQUIRE(!other);
-    filch_scratch_release(scratch, NULL);
-    filch_scratch_destroy(NULL);
+    filch_scratch_release(scratch, nullptr);
+    filch_scratch_destroy(nullptr);
     filch_scratch_destroy(scratch);
     filch_pool_destroy(pool);
     REQUIRE_EQ(atomic_load(&heap.live_blocks), 0);

@@ -96,11 +96,11 @@ static void check_sort(filch_pool *pool, shape form, size_t count, size_t size, 
     unsigned char *array = make_array(form, count, size),
                   *expected = sorted_copy(array, count, size);
     if (size == sizeof(record))
-        REQUIRE_OK(sort_records(pool, (void *)array, count, NULL,
+        REQUIRE_OK(sort_records(pool, (void *)array, count, nullptr,
                                 &(filch_sort_options){.stable = stable}));
     else
         REQUIRE_OK(
-            (stable ? filch_stable_sort : filch_sort)(pool, array, count, size, by_key, NULL));
+            (stable ? filch_stable_sort : filch_sort)(pool, array, count, size, by_key, nullptr));
     for (size_t i = 0; i < count; i++)
         REQUIRE_OK(memcmp(array + i * size, expected + i * size, stable ? size : sizeof(uint16_t)));
     REQUIRE(fingerprint(array, count, size) == fingerprint(expected, count, size));
@@ -131,12 +131,12 @@ static void sort_inside(void *ctx, size_t lo, size_t hi)
 {
     (void)ctx;
     for (size_t i = lo; i < hi; i++)
-        check_sort(NULL, SAWTOOTH, 1000, 8, i % 2);
+        check_sort(nullptr, SAWTOOTH, 1000, 8, i % 2);
 }
 
 TEST(sorts_nest_in_a_loop)
 {
-    REQUIRE_OK(filch_for(NULL, 0, 20, sort_inside, NULL));
+    REQUIRE_OK(filch_for(nullptr, 0, 20, sort_inside, nullptr));
 }
 
 #define BYTE_IS_LESS(a, b, ctx) (*(a) < *(b))
@@ -151,7 +151,7 @@ TEST(every_short_array_of_zeros_and_ones_is_sorted)
             unsigned char bytes[16];
             for (size_t i = 0; i < count; i++)
                 bytes[i] = bits >> i & 1;
-            REQUIRE_OK(sort_bytes(pool, bytes, count, NULL, NULL));
+            REQUIRE_OK(sort_bytes(pool, bytes, count, nullptr, nullptr));
             for (size_t i = 0; i < count; i++)
                 REQUIRE_EQ(bytes[i], i + (size_t)__builtin_popcount(bits) >= count);
         }
@@ -190,7 +190,7 @@ TEST(an_adversary_cannot_make_the_sort_quadratic)
         items[i] = i, keys[i] = UINT32_MAX;
     keys[0] = 1, keys[1] = 0, keys[2] = 2; /* or it would settle on one run */
     adversary foe = {PTHREAD_MUTEX_INITIALIZER, keys, 3, 0, 0};
-    REQUIRE_OK(filch_sort(NULL, items, COUNT, sizeof *items, by_adversary, &foe));
+    REQUIRE_OK(filch_sort(nullptr, items, COUNT, sizeof *items, by_adversary, &foe));
     REQUIRE_GE(foe.comparisons, 2 * COUNT * LOG_COUNT);
     REQUIRE_LE(foe.comparisons, 5 * COUNT * LOG_COUNT);
     for (size_t i = 1; i < COUNT; i++)
@@ -204,11 +204,11 @@ typedef struct {
 
 static int at_random(const void *a, const void *b, void *ctx)
 {
-    static _Thread_local uint64_t seed;
+    static thread_local uint64_t seed;
     const liar *lies = ctx;
     const char *first = a < b ? a : b, *last = a < b ? b : a;
     REQUIRE(!lies->begin || (first >= lies->begin && last < lies->end));
-    return random_below(&seed, 8) < lies->eighths_less ? -1 : by_key(a, b, NULL) & 1;
+    return random_below(&seed, 8) < lies->eighths_less ? -1 : by_key(a, b, nullptr) & 1;
 }
 
 TEST_EACH(a_lying_comparison_loses_no_element, kind, POOL_KINDS)
@@ -220,7 +220,8 @@ TEST_EACH(a_lying_comparison_loses_no_element, kind, POOL_KINDS)
         unsigned char *array = make_array(RANDOM, count, size);
         uint64_t before = fingerprint(array, count, size);
         bool stable = round % 2;
-        liar lies = {(round + 4) % 9, stable ? NULL : (char *)array, (char *)array + count * size};
+        liar lies = {(round + 4) % 9, stable ? nullptr : (char *)array,
+                     (char *)array + count * size};
         REQUIRE_OK((filch_sort_with)(pool, array, count, size, at_random, &lies,
                                      &(filch_sort_options){.stable = stable}));
         REQUIRE(fingerprint(array, count, size) == before);
@@ -240,7 +241,7 @@ static int by_key_until_blown(const void *a, const void *b, void *ctx)
     fuse *wire = ctx;
     if (atomic_fetch_add_explicit(&wire->comparisons, 1, memory_order_relaxed) >= wire->limit)
         filch_group_fail(wire->group, SOME_ERROR);
-    return by_key(a, b, NULL);
+    return by_key(a, b, nullptr);
 }
 
 TEST_EACH(a_group_stops_a_sort_and_no_element_is_lost, kind, POOL_KINDS)
@@ -253,7 +254,7 @@ TEST_EACH(a_group_stops_a_sort_and_no_element_is_lost, kind, POOL_KINDS)
         memcpy(array, input, (size_t)COUNT * 4);
         fuse wire = {.limit = round * round * COUNT / 16, .group = group_of(pool)};
         filch_sort_options options = {.stable = round % 2, .group = wire.group};
-        REQUIRE_EQ(filch_sort_with(NULL, array, COUNT, 4, by_key_until_blown, &wire, &options),
+        REQUIRE_EQ(filch_sort_with(nullptr, array, COUNT, 4, by_key_until_blown, &wire, &options),
                    SOME_ERROR);
         REQUIRE_LE(atomic_load(&wire.comparisons), wire.limit + 2L * COUNT);
         REQUIRE(fingerprint(array, COUNT, 4) == before);
@@ -267,15 +268,15 @@ TEST_EACH(a_group_stops_a_sort_and_no_element_is_lost, kind, POOL_KINDS)
 TEST(with_no_memory_a_sort_works_or_changes_nothing)
 {
     enum { COUNT = 40000 };
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = POOL(.allocator = heap_allocator(&heap));
     heap_fail_after(&heap, 0);
     check_sort(pool, RANDOM, COUNT, 8, false);
     unsigned char *array = make_array(RANDOM, COUNT, 8), *before = make_array(RANDOM, COUNT, 8);
-    REQUIRE_EQ(filch_stable_sort(pool, array, COUNT, 8, by_key, NULL), -ENOMEM);
+    REQUIRE_EQ(filch_stable_sort(pool, array, COUNT, 8, by_key, nullptr), -ENOMEM);
     REQUIRE_OK(memcmp(array, before, (size_t)COUNT * 8));
     heap_recover(&heap);
-    REQUIRE_OK(filch_stable_sort(pool, array, COUNT, 8, by_key, NULL));
+    REQUIRE_OK(filch_stable_sort(pool, array, COUNT, 8, by_key, nullptr));
     free(before);
     free(array);
     filch_pool_destroy(pool);
@@ -285,11 +286,11 @@ TEST(with_no_memory_a_sort_works_or_changes_nothing)
 TEST(bad_sorts_are_refused)
 {
     uint16_t keys[2] = {2, 1};
-    REQUIRE_OK(filch_sort(NULL, NULL, 0, 2, by_key, NULL));
-    REQUIRE_EQ(filch_sort(NULL, NULL, 2, 2, by_key, NULL), -EINVAL);
-    REQUIRE_EQ(filch_sort(NULL, keys, 2, 0, by_key, NULL), -EINVAL);
-    REQUIRE_EQ(filch_sort(NULL, keys, 2, 2, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_sort(NULL, keys, SIZE_MAX / 2 + 2, 2, by_key, NULL), -EINVAL);
-    REQUIRE_EQ(filch_stable_sort(NULL, keys, SIZE_MAX, 2, by_key, NULL), -EINVAL);
+    REQUIRE_OK(filch_sort(nullptr, nullptr, 0, 2, by_key, nullptr));
+    REQUIRE_EQ(filch_sort(nullptr, nullptr, 2, 2, by_key, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_sort(nullptr, keys, 2, 0, by_key, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_sort(nullptr, keys, 2, 2, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_sort(nullptr, keys, SIZE_MAX / 2 + 2, 2, by_key, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_stable_sort(nullptr, keys, SIZE_MAX, 2, by_key, nullptr), -EINVAL);
     REQUIRE(keys[0] == 2 && keys[1] == 1);
 }

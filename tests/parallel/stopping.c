@@ -15,7 +15,7 @@ static int make_items_for_ever(void *ctx, void **item)
 static void *run_endless_pipeline(void *unused)
 {
     filch_stage source = {.fn = make_items_for_ever};
-    REQUIRE_EQ(filch_pipeline(NULL, &source, 1, NULL), -ECANCELED);
+    REQUIRE_EQ(filch_pipeline(nullptr, &source, 1, nullptr), -ECANCELED);
     return unused;
 }
 
@@ -42,9 +42,9 @@ static int never_run(void *unused)
 static void run_graph_from(int (*first)(void *))
 {
     filch_graph *graph;
-    REQUIRE_OK(filch_graph_create(NULL, &graph));
-    REQUIRE_OK(filch_graph_add_node(graph, first, NULL, NULL, NULL));
-    REQUIRE_OK(filch_graph_add_node(graph, never_run, NULL, NULL, NULL));
+    REQUIRE_OK(filch_graph_create(nullptr, &graph));
+    REQUIRE_OK(filch_graph_add_node(graph, first, nullptr, nullptr, nullptr));
+    REQUIRE_OK(filch_graph_add_node(graph, never_run, nullptr, nullptr, nullptr));
     REQUIRE_OK(filch_graph_add_edge(graph, 0, 1));
     REQUIRE_EQ(filch_graph_run(graph), -ECANCELED);
     filch_graph_destroy(graph);
@@ -68,10 +68,10 @@ TEST_EACH(graphs_and_pipelines_stop_with_the_future_of_their_task, variant, 3 * 
                                       run_pipeline_in_graph};
     filch_future *future;
     pool = pool_of_kind(variant / 3);
-    REQUIRE_OK(filch_async(pool, &future, tasks[variant % 3], NULL));
+    REQUIRE_OK(filch_async(pool, &future, tasks[variant % 3], nullptr));
     WAIT_UNTIL(arrivals > 0);
     filch_future_cancel(future);
-    REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_future_get(future, nullptr, FILCH_FOREVER));
     filch_future_release(future);
     filch_pool_destroy(pool);
 }
@@ -94,7 +94,7 @@ TEST(a_loop_reports_a_cancellation_though_its_group_was_reset_meanwhile)
 {
     pool = fixed_pool(2);
     group = group_of(pool);
-    REQUIRE_EQ(filch_for_with(pool, 0, 1, give_up_as_the_group_is_reset, NULL,
+    REQUIRE_EQ(filch_for_with(pool, 0, 1, give_up_as_the_group_is_reset, nullptr,
                               &(filch_for_options){.group = group}),
                -ECANCELED);
     filch_group_destroy(group);
@@ -129,7 +129,7 @@ static atomic_int slabs_asked_for;
 static void *refuse_first_slab(void *context, size_t size, size_t alignment)
 {
     (void)context;
-    void *block = NULL;
+    void *block = nullptr;
     if (size != (size_t)64 * 1024 || slabs_asked_for++ > 0)
         REQUIRE((block = aligned_allocate(size, alignment)));
     return block;

@@ -52,13 +52,13 @@ static void add_area(void *total, size_t row_lo, size_t row_hi, size_t column_lo
 TEST(the_widest_rectangle_works_unless_its_tiles_cannot_be_counted)
 {
     atomic_size_t total = 0;
-    REQUIRE_OK(filch_for_2d(NULL, 0, SIZE_MAX, 0, SIZE_MAX, add_area, &total));
+    REQUIRE_OK(filch_for_2d(nullptr, 0, SIZE_MAX, 0, SIZE_MAX, add_area, &total));
     REQUIRE(atomic_load(&total) == SIZE_MAX * SIZE_MAX);
     filch_for_2d_options cells = {.tile_rows = 1, .tile_columns = 1};
-    REQUIRE_EQ(filch_for_2d_with(NULL, 0, SIZE_MAX, 0, 2, add_area, &total, &cells), -EINVAL);
-    REQUIRE_EQ(filch_for_2d(NULL, 1, 0, 0, 1, add_area, &total), -EINVAL);
-    REQUIRE_EQ(filch_for_2d(NULL, 0, 1, 1, 0, add_area, &total), -EINVAL);
-    REQUIRE_EQ(filch_for_2d(NULL, 0, 1, 0, 1, NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_for_2d_with(nullptr, 0, SIZE_MAX, 0, 2, add_area, &total, &cells), -EINVAL);
+    REQUIRE_EQ(filch_for_2d(nullptr, 1, 0, 0, 1, add_area, &total), -EINVAL);
+    REQUIRE_EQ(filch_for_2d(nullptr, 0, 1, 1, 0, add_area, &total), -EINVAL);
+    REQUIRE_EQ(filch_for_2d(nullptr, 0, 1, 0, 1, nullptr, nullptr), -EINVAL);
 }
 
 static void meet_others(void *arrived, size_t row_lo, size_t row_hi, size_t column_lo,
@@ -84,8 +84,8 @@ static void cancel(void *group, size_t row_lo, size_t row_hi, size_t column_lo, 
 
 TEST(a_group_stops_a_tiled_loop)
 {
-    filch_for_2d_options options = {.tile_rows = 1, .group = group_of(NULL)};
-    REQUIRE_EQ(filch_for_2d_with(NULL, 0, SIZE_MAX, 0, 1, cancel, options.group, &options),
+    filch_for_2d_options options = {.tile_rows = 1, .group = group_of(nullptr)};
+    REQUIRE_EQ(filch_for_2d_with(nullptr, 0, SIZE_MAX, 0, 1, cancel, options.group, &options),
                -ECANCELED);
     filch_group_destroy(options.group);
 }

@@ -28,7 +28,7 @@ static pid_t start_family(int generations, bool spins)
 static void end_family(pid_t child)
 {
     kill(child, SIGKILL);
-    REQUIRE_EQ(waitpid(child, NULL, 0), child);
+    REQUIRE_EQ(waitpid(child, nullptr, 0), child);
 }
 
 static void *require_no_computing_child(void *unused)
@@ -42,10 +42,10 @@ TEST_EACH(computing_descendant_counts_for_its_own_thread_alone, further, 3)
     pid_t sleeper = start_family(1, false), child = start_family(1 + further, true);
     sleep_ns(20 * MILLISECOND); /* any process is runnable while it starts */
     WAIT_UNTIL(thread_children_compute(thread_identity()));
-    join_thread(spawn_thread(require_no_computing_child, NULL));
+    join_thread(spawn_thread(require_no_computing_child, nullptr));
     end_family(child);
     end_family(sleeper);
-    require_no_computing_child(NULL);
+    require_no_computing_child(nullptr);
 }
 
 TEST(sleeping_descendants_do_not_count)

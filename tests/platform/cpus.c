@@ -24,9 +24,9 @@ TEST_EACH(process_has_the_cpus_of_all_threads_but_our_own, is_ours, 2)
     int in_mask = usable_cpus();
     pthread_t thread;
     if (is_ours)
-        REQUIRE_OK(thread_start(&thread, 1 << 21, stand_by, NULL));
+        REQUIRE_OK(thread_start(&thread, 1 << 21, stand_by, nullptr));
     else
-        thread = spawn_thread(stand_by, NULL);
+        thread = spawn_thread(stand_by, nullptr);
     WAIT_UNTIL(bystander);
 
     /* A sanitizer may have a thread of its own. */
@@ -57,9 +57,9 @@ static void *join_after_main_has_yielded(void *unused)
 
 TEST(joining_the_process_takes_the_main_threads_priority)
 {
-    pthread_t thread = spawn_thread(join_after_main_has_yielded, NULL);
+    pthread_t thread = spawn_thread(join_after_main_has_yielded, nullptr);
     REQUIRE_OK(setpriority(PRIO_PROCESS, 0, 19));
-    REQUIRE_OK(syscall(SYS_sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){0}));
+    REQUIRE_OK(syscall(SYS_sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){}));
     gate_open(&finish);
     join_thread(thread);
 }
@@ -68,7 +68,7 @@ TEST(thread_is_followed_until_it_ends)
 {
     unsigned all = cpus_usable();
     int in_mask = usable_cpus();
-    pthread_t thread = spawn_thread(stand_by, NULL);
+    pthread_t thread = spawn_thread(stand_by, nullptr);
     WAIT_UNTIL(bystander);
     confine_to_cpus(1);
     REQUIRE_EQ(cpus_of_creator(bystander), all);

@@ -30,22 +30,22 @@ static void *take_turns(void *first)
         turn = mine + 1;
         futex_wake(&turn);
     }
-    return NULL;
+    return nullptr;
 }
 
 TEST_EACH(no_wake_up_is_lost, is_timed, 2)
 {
     deadline = is_timed ? clock_now() + HOUR : FILCH_FOREVER;
     pthread_t other = spawn_thread(take_turns, (void *)1);
-    take_turns(NULL);
+    take_turns(nullptr);
     join_thread(other);
 }
 
 /* Each side raises its count and then reads the other's. With the barrier on one side standing in
  * for a fence on both, they cannot both read an old one. */
-static _Alignas(CACHE_LINE) atomic_uint unfenced_count;
-static _Alignas(CACHE_LINE) atomic_uint fenced_count;
-static _Alignas(CACHE_LINE) atomic_uint first_to_see, rounds_seen;
+static alignas(CACHE_LINE) atomic_uint unfenced_count;
+static alignas(CACHE_LINE) atomic_uint fenced_count;
+static alignas(CACHE_LINE) atomic_uint first_to_see, rounds_seen;
 static atomic_bool finished;
 
 static void *count_without_fences(void *unused)
@@ -66,7 +66,7 @@ TEST(barrier_fences_a_thread_that_has_no_fence)
 {
     if (!barrier_prepare())
         return;
-    pthread_t other = spawn_thread(count_without_fences, NULL);
+    pthread_t other = spawn_thread(count_without_fences, nullptr);
     REPEAT_FOR (200 * MILLISECOND, i) {
         unsigned round = ++fenced_count;
         REQUIRE(barrier_all_threads());

@@ -31,7 +31,7 @@ TEST_EACH(pieces_span_reads_and_long_ones_are_skipped, i, COUNT_OF(texts))
     bool stopped = kernel_file_any(path, ' ', buffer, sizeof buffer, append, list);
     tree_remove(root);
     ck_assert_str_eq(list, texts[i][1]);
-    REQUIRE_EQ(stopped, strstr(list, "stop") != NULL);
+    REQUIRE_EQ(stopped, strstr(list, "stop") != nullptr);
 }
 
 #define MOUNT(subtree, point) "30 24 0:26 " subtree " " point " rw - cgroup2 cgroup rw\n"

@@ -8,7 +8,7 @@
 static bool is_blocked(int signal)
 {
     sigset_t set;
-    pthread_sigmask(SIG_BLOCK, NULL, &set);
+    pthread_sigmask(SIG_BLOCK, nullptr, &set);
     return sigismember(&set, signal);
 }
 
@@ -20,7 +20,7 @@ static void *wear_mask(void *mask)
     REQUIRE(is_blocked(SIGUSR1) && is_blocked(SIGRTMIN + 3) && !is_blocked(SIGTERM));
     signals_block(0);
     REQUIRE(!is_blocked(SIGUSR1));
-    return NULL;
+    return nullptr;
 }
 
 TEST(signal_mask_passes_between_threads)
@@ -29,7 +29,7 @@ TEST(signal_mask_passes_between_threads)
     sigemptyset(&set);
     sigaddset(&set, SIGUSR1);
     sigaddset(&set, SIGRTMIN + 3);
-    pthread_sigmask(SIG_SETMASK, &set, NULL);
+    pthread_sigmask(SIG_SETMASK, &set, nullptr);
     signal_mask mask = signals_blocked();
     pthread_t thread;
     REQUIRE_OK(thread_start(&thread, 2 << 20, wear_mask, &mask));
@@ -53,9 +53,9 @@ TEST(another_stack_has_no_known_end)
     stack_t before;
     REQUIRE_OK(sigaltstack(&(stack_t){.ss_sp = other, .ss_size = sizeof other}, &before));
     struct sigaction action = {.sa_handler = note_stack_left, .sa_flags = SA_ONSTACK};
-    REQUIRE_OK(sigaction(SIGUSR1, &action, NULL));
+    REQUIRE_OK(sigaction(SIGUSR1, &action, nullptr));
     raise(SIGUSR1);
     REQUIRE(left_in_handler == SIZE_MAX);
-    REQUIRE_OK(sigaltstack(&before, NULL));
+    REQUIRE_OK(sigaltstack(&before, nullptr));
 }
 #endif

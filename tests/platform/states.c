@@ -21,7 +21,7 @@ static void *compute_then_lock_then_sleep(void *unused)
 
 TEST(computing_is_told_from_sleeping)
 {
-    pthread_t thread = spawn_thread(compute_then_lock_then_sleep, NULL);
+    pthread_t thread = spawn_thread(compute_then_lock_then_sleep, nullptr);
     WAIT_UNTIL(watched);
     int64_t used = thread_cpu_time(watched);
     WAIT_UNTIL(thread_cpu_time(watched) > used + 20 * MILLISECOND);
@@ -31,7 +31,7 @@ TEST(computing_is_told_from_sleeping)
     WAIT_UNTIL(closed.arrived && thread_run_state(watched) == THREAD_ASLEEP &&
                thread_sleeps_on_lock(watched));
 #endif
-    atomic_compare_exchange_strong(&stage, &(int){0}, 1);
+    atomic_compare_exchange_strong(&stage, &(int){}, 1);
     gate_open(&closed);
     WAIT_UNTIL(stage == 2);
 #if defined(__linux__) && !defined(PLAIN_POSIX)

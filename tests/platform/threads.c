@@ -37,13 +37,13 @@ static void *use_whole_stack(void *unused)
 
 TEST(all_the_stack_that_is_said_to_be_left_can_be_used)
 {
-    run_on_own_thread(use_whole_stack, NULL);
+    run_on_own_thread(use_whole_stack, nullptr);
 
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    REQUIRE_OK(pthread_create(&thread, &attributes, use_whole_stack, NULL));
+    REQUIRE_OK(pthread_create(&thread, &attributes, use_whole_stack, nullptr));
     pthread_attr_destroy(&attributes);
     join_thread(thread);
     REQUIRE(stack_left() > 65536 && stack_left() != SIZE_MAX);
@@ -60,7 +60,7 @@ static void count_unwinding(void)
 static void end(void *ending)
 {
     if (*(int *)ending == EXITS)
-        pthread_exit(NULL);
+        pthread_exit(nullptr);
     if (*(int *)ending == IS_CANCELLED)
         pthread_cancel(pthread_self());
     pthread_testcancel();
@@ -69,7 +69,7 @@ static void end(void *ending)
 static void *end_under_watch(void *ending)
 {
     thread_on_unwind(end, ending, count_unwinding);
-    return NULL;
+    return nullptr;
 }
 
 TEST_EACH(only_an_unwinding_is_reported, ending, ENDINGS)
@@ -95,7 +95,7 @@ static void *call_everything(void *finished)
     barrier_prepare();
     REQUIRE_EQ(errno, EDOM);
     *(bool *)finished = true;
-    return NULL;
+    return nullptr;
 }
 
 static void *call_everything_while_cancelled(void *finished)

@@ -15,7 +15,7 @@ TEST(calls_that_are_macros_are_real_symbols_too)
     filch_group *group;
     filch_future *future;
     filch_stats stats;
-    tally counts = {0};
+    tally counts = {};
     atomic_int halves = 0;
     filch_task_options options = {.done = tally_done};
 
@@ -24,8 +24,8 @@ TEST(calls_that_are_macros_are_real_symbols_too)
     REQUIRE_OK((filch_group_create_with)(pool, &group, &(filch_group_options){.limit = 1}));
     REQUIRE_OK((filch_submit_with)(pool, tally_run, &counts, &options));
     REQUIRE_OK((filch_async_with)(pool, &future, tally_run_async, &counts, &options));
-    REQUIRE_OK((filch_future_then_with)(future, NULL, pass_result_on, NULL, NULL));
-    REQUIRE_OK((filch_timer_start_with)(pool, NULL, tally_run, &counts, 1, 0, &options));
+    REQUIRE_OK((filch_future_then_with)(future, nullptr, pass_result_on, nullptr, nullptr));
+    REQUIRE_OK((filch_timer_start_with)(pool, nullptr, tally_run, &counts, 1, 0, &options));
     (filch_join)(increment, &halves, increment, &halves);
     settle(pool);
     REQUIRE_OK((filch_pool_stats)(pool, &stats));
@@ -45,7 +45,7 @@ TEST(fields_past_an_older_struct_are_neither_read_nor_written)
     REQUIRE_OK(filch_pool_create_sized(&pool, &config, offsetof(filch_config, stack_size)));
     REQUIRE_EQ(filch_pool_parallelism(pool), 3);
 
-    tally counts = {0};
+    tally counts = {};
     filch_task_options options = {.done = tally_done};
     REQUIRE_OK(filch_submit_with_sized(pool, tally_run, &counts, &options,
                                        offsetof(filch_task_options, done)));

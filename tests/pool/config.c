@@ -8,7 +8,7 @@
 
 TEST(null_and_zeroed_configs_mean_the_defaults)
 {
-    filch_pool *from_null = make_pool(NULL);
+    filch_pool *from_null = make_pool(nullptr);
     filch_pool *from_zeros = POOL(0);
     REQUIRE_EQ(filch_pool_parallelism(from_null), filch_pool_parallelism(from_zeros));
     REQUIRE_GE(filch_pool_parallelism(from_null), 1);
@@ -23,7 +23,7 @@ TEST(null_and_zeroed_configs_mean_the_defaults)
 static void *allocate_nothing(void *context, size_t size, size_t alignment)
 {
     (void)context, (void)size, (void)alignment;
-    return NULL;
+    return nullptr;
 }
 
 static void release_nothing(void *context, void *block, size_t size)
@@ -49,13 +49,13 @@ TEST_EACH(bad_config_is_refused_and_leaves_nothing, i, COUNT_OF(bad_configs))
     int threads = thread_count();
     filch_pool *pool = AS_POINTER(1);
     REQUIRE_EQ(filch_pool_create(&pool, &bad_configs[i]), -EINVAL);
-    REQUIRE(pool == NULL);
+    REQUIRE(pool == nullptr);
     REQUIRE_EQ(thread_count(), threads);
 }
 
 TEST(creating_into_null_is_refused)
 {
-    REQUIRE_EQ(filch_pool_create(NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_pool_create(nullptr, nullptr), -EINVAL);
 }
 
 static const filch_config extreme_configs[] = {
@@ -110,7 +110,7 @@ TEST(environment_sets_the_default_parallelism)
     REQUIRE_EQ(parallelism_of(POOL(0)), 70);
     REQUIRE_EQ(parallelism_of(POOL(.max_workers = 4)), 4);
     REQUIRE_EQ(parallelism_of(POOL(.parallelism = 3)), 3);
-    REQUIRE_EQ(filch_pool_parallelism(NULL), 70);
+    REQUIRE_EQ(filch_pool_parallelism(nullptr), 70);
 }
 
 TEST(space_around_the_environments_number_is_ignored)
@@ -127,14 +127,14 @@ TEST_EACH(bad_worker_count_in_the_environment_is_an_error_where_needed, i, COUNT
 {
     filch_pool *pool;
     setenv("FILCH_WORKERS", bad_counts[i], 1);
-    REQUIRE_EQ(filch_pool_create(&pool, NULL), -EINVAL);
-    REQUIRE_EQ(filch_submit(NULL, do_nothing, NULL), -EINVAL);
-    REQUIRE_EQ(filch_pool_parallelism(NULL), 1);
-    REQUIRE_EQ(fib_by_joins(NULL, 10), 55);
+    REQUIRE_EQ(filch_pool_create(&pool, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_submit(nullptr, do_nothing, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_pool_parallelism(nullptr), 1);
+    REQUIRE_EQ(fib_by_joins(nullptr, 10), 55);
     REQUIRE_EQ(parallelism_of(POOL(.parallelism = 2)), 2);
 
     unsetenv("FILCH_WORKERS");
-    run_on_worker(NULL, do_nothing, NULL);
+    run_on_worker(nullptr, do_nothing, nullptr);
 }
 
 static meeting first_users = {.expected = 4};
@@ -142,8 +142,8 @@ static meeting first_users = {.expected = 4};
 static void *use_default_pool(void *runs)
 {
     meet(&first_users);
-    submit_many(NULL, increment, runs, 100);
-    return NULL;
+    submit_many(nullptr, increment, runs, 100);
+    return nullptr;
 }
 
 TEST(racing_first_users_share_one_default_pool)
@@ -154,15 +154,15 @@ TEST(racing_first_users_share_one_default_pool)
         users[i] = spawn_thread(use_default_pool, &runs);
     for (int i = 0; i < 4; i++)
         join_thread(users[i]);
-    settle(NULL);
+    settle(nullptr);
     REQUIRE_EQ(runs, 400);
-    REQUIRE_EQ(stats_of(NULL).tasks_run, 400);
+    REQUIRE_EQ(stats_of(nullptr).tasks_run, 400);
 }
 
 static void submit_to_null_pool(void *runs)
 {
-    REQUIRE_EQ(filch_pool_parallelism(NULL), 5);
-    REQUIRE_OK(filch_submit(NULL, increment, runs));
+    REQUIRE_EQ(filch_pool_parallelism(nullptr), 5);
+    REQUIRE_OK(filch_submit(nullptr, increment, runs));
 }
 
 TEST(null_pool_in_a_task_means_the_tasks_pool)
@@ -177,14 +177,14 @@ TEST(null_pool_in_a_task_means_the_tasks_pool)
 
 TEST(destroying_or_releasing_null_does_nothing)
 {
-    run_on_worker(NULL, do_nothing, NULL);
-    REQUIRE_OK(filch_pool_destroy(NULL));
-    filch_group_destroy(NULL);
-    filch_future_release(NULL);
-    filch_promise_release(NULL);
-    filch_timer_release(NULL);
-    run_on_worker(NULL, do_nothing, NULL);
-    REQUIRE_EQ(stats_of(NULL).tasks_run, 2);
+    run_on_worker(nullptr, do_nothing, nullptr);
+    REQUIRE_OK(filch_pool_destroy(nullptr));
+    filch_group_destroy(nullptr);
+    filch_future_release(nullptr);
+    filch_promise_release(nullptr);
+    filch_timer_release(nullptr);
+    run_on_worker(nullptr, do_nothing, nullptr);
+    REQUIRE_EQ(stats_of(nullptr).tasks_run, 2);
 }
 
 TEST(each_error_has_its_own_text)

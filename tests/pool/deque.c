@@ -49,8 +49,8 @@ static long push_and_pop_in_bursts(int *ledger, int burst)
 TEST(each_task_goes_to_the_owner_or_to_one_thief)
 {
     static const int bursts[] = {1, 2, 3, 5, TASKS / 10};
-    reclaim_init(&blocks, &(filch_allocator){0}, false, ignore_bell);
-    pthread_t thief = spawn_thread(steal_until_stopped, NULL);
+    reclaim_init(&blocks, &(filch_allocator){}, false, ignore_bell);
+    pthread_t thief = spawn_thread(steal_until_stopped, nullptr);
     long popped = 0;
     REPEAT_FOR (SECOND / 2, round) {
         int *ledger = ledger_open(TASKS);

@@ -27,7 +27,7 @@ static void hog(void *unused)
     picks++;
     REQUIRE_LE(picks, EACH * oldest.one_in);
     if (waiting > 0)
-        REQUIRE_OK(filch_submit(NULL, hog, unused));
+        REQUIRE_OK(filch_submit(nullptr, hog, unused));
     else
         is_over = 1;
 }
@@ -52,10 +52,10 @@ static const int mixes[] = {OUTSIDE,
 static void start_hog(void *mix)
 {
     if (AS_INT(mix) & OLDEST)
-        enqueue(NULL, &oldest);
+        enqueue(nullptr, &oldest);
     if (AS_INT(mix) & LOW_FROM_INSIDE)
-        enqueue(NULL, &low);
-    REQUIRE_OK(filch_submit(NULL, hog, NULL));
+        enqueue(nullptr, &low);
+    REQUIRE_OK(filch_submit(nullptr, hog, nullptr));
     gate_pass(&all_are_queued);
 }
 

@@ -16,8 +16,8 @@ static void *map_block(void *context, size_t size, size_t alignment)
 {
     (void)context;
     REQUIRE_LE(alignment, 4096);
-    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return block == MAP_FAILED ? NULL : block;
+    void *block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return block == MAP_FAILED ? nullptr : block;
 }
 
 static void unmap_block(void *context, void *block, size_t size)
@@ -51,7 +51,7 @@ static void *submit_until_stopped(void *unused)
 static void keep_worker_awake(void *unused)
 {
     if (!stop)
-        REQUIRE_OK(filch_submit(NULL, keep_worker_awake, unused));
+        REQUIRE_OK(filch_submit(nullptr, keep_worker_awake, unused));
 }
 
 TEST_EACH(frozen_submitter_stops_no_other, fifo, 2)
@@ -59,9 +59,9 @@ TEST_EACH(frozen_submitter_stops_no_other, fifo, 2)
     atomic_int runs = 0;
     pool = POOL(.min_workers = 1, .parallelism = 1, .max_workers = fifo ? 1 : 2,
                 .allocator = {.allocate = map_block, .release = unmap_block});
-    REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = freeze}, NULL));
-    REQUIRE_OK(filch_submit(pool, keep_worker_awake, NULL));
-    pthread_t victim = spawn_thread(submit_until_stopped, NULL);
+    REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = freeze}, nullptr));
+    REQUIRE_OK(filch_submit(pool, keep_worker_awake, nullptr));
+    pthread_t victim = spawn_thread(submit_until_stopped, nullptr);
     WAIT_UNTIL(victims_runs > 0 && victims_submissions > 0);
 
     REPEAT_FOR (SECOND / 2, round) {

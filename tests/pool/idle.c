@@ -47,9 +47,9 @@ TEST_EACH(submit_one_and_wait_never_hangs_or_returns_early, i, COUNT_OF(parkers)
 TEST(pool_at_rest_wakes_no_thread)
 {
     filch_pool *pool = POOL(.min_workers = 2, .parallelism = 4);
-    submit_many(pool, do_nothing, NULL, 10000);
+    submit_many(pool, do_nothing, nullptr, 10000);
     REQUIRE_EQ(fib_by_joins(pool, 20), 6765);
-    REQUIRE_OK(filch_timer_start(pool, NULL, do_nothing, NULL, HOUR, HOUR));
+    REQUIRE_OK(filch_timer_start(pool, nullptr, do_nothing, nullptr, HOUR, HOUR));
     settle(pool);
     await_silence("filch");
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -70,7 +70,7 @@ TEST(paused_pool_with_a_backlog_wakes_no_thread)
 {
     filch_pool *pool = POOL(.min_workers = 2);
     REQUIRE_OK(filch_pool_pause(pool));
-    submit_many(pool, do_nothing, NULL, 100);
+    submit_many(pool, do_nothing, nullptr, 100);
     await_silence("filch");
     REQUIRE_OK(filch_pool_destroy(pool));
 }
@@ -82,7 +82,7 @@ TEST(trickle_of_tasks_wakes_about_one_worker_each)
     WAIT_UNTIL(stats_of(pool).workers_parked == 16);
     uint64_t before = stats_of(pool).wakeups;
     for (int i = 0; i < TASKS; i++) {
-        run_on_worker(pool, do_nothing, NULL);
+        run_on_worker(pool, do_nothing, nullptr);
         WAIT_UNTIL(stats_of(pool).workers_parked == 16);
     }
     REQUIRE_GE(stats_of(pool).wakeups - before, TASKS);

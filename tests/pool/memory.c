@@ -62,7 +62,7 @@ static void *submit_one(void *pool)
 {
     run_on_worker(pool, increment, &runs);
     REQUIRE_EQ(fib_by_joins(pool, 5), 5);
-    return NULL;
+    return nullptr;
 }
 
 TEST(threads_that_come_and_go_leave_no_memory_behind)
@@ -80,7 +80,7 @@ static void queue_ten_million(void *pool)
 {
     long before = resident_bytes();
     REQUIRE_OK(filch_pool_pause(pool));
-    submit_many(pool, do_nothing, NULL, 10000000);
+    submit_many(pool, do_nothing, nullptr, 10000000);
     REQUIRE_GE(resident_bytes() - before, 50 * SLACK);
     REQUIRE_OK(filch_pool_resume(pool));
 }

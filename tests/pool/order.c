@@ -30,7 +30,7 @@ TEST(batch_keeps_its_place_and_its_order)
         args[i] = AS_POINTER(i + 10);
     pool = POOL(.max_workers = 1);
     submit_numbered(0, 10);
-    REQUIRE_OK(filch_submit_batch(pool, journal_note, args, TASKS, NULL));
+    REQUIRE_OK(filch_submit_batch(pool, journal_note, args, TASKS, nullptr));
     submit_numbered(TASKS + 10, TASKS + 20);
     REQUIRE_OK(filch_pool_destroy(pool));
     journal_require_ascending(TASKS + 20);
@@ -52,7 +52,7 @@ TEST_EACH(task_may_wait_for_an_earlier_one, extra_workers, 3)
         REQUIRE_OK(filch_pool_pause(pool));
         for (int i = 0; i < 40; i++) {
             /* Tiny tasks in between tempt a worker to claim several at once. */
-            submit_many(pool, do_nothing, NULL, i % 8 ? 0 : 10000 + round);
+            submit_many(pool, do_nothing, nullptr, i % 8 ? 0 : 10000 + round);
             REQUIRE_OK(filch_submit(pool, wait_for_turn, AS_POINTER(i)));
         }
         REQUIRE_OK(filch_pool_resume(pool));
@@ -65,7 +65,7 @@ TEST_EACH(task_may_wait_for_an_earlier_one, extra_workers, 3)
 static void *submit_hundred_from(void *first)
 {
     submit_numbered(AS_INT(first), AS_INT(first) + 100);
-    return NULL;
+    return nullptr;
 }
 
 static gate rest_is_queued = GATE_CLOSED;
@@ -85,7 +85,7 @@ TEST_EACH(fifo_gives_all_submitters_one_order, spare_worker, 2)
                         : POOL(.max_workers = 1);
     occupy(pool, &spare_is_freed, spare_worker);
     occupy(pool, &first_is_queued, 1);
-    REQUIRE_OK(filch_submit(pool, submit_second_hundred, NULL));
+    REQUIRE_OK(filch_submit(pool, submit_second_hundred, nullptr));
     submit_numbered(0, 100);
     gate_open(&first_is_queued);
     WAIT_UNTIL(rest_is_queued.arrived == 1);
@@ -120,7 +120,7 @@ TEST(backlog_of_one_thread_does_not_hold_up_another)
     pool = pool_with_one_free_worker(&closed);
     REQUIRE_OK(filch_pool_pause(pool));
     submit_many(pool, journal_note, AS_POINTER(0), BACKLOG);
-    join_thread(spawn_thread(submit_marker, NULL));
+    join_thread(spawn_thread(submit_marker, nullptr));
     REQUIRE_OK(filch_pool_resume(pool));
     WAIT_UNTIL(journal_length() == BACKLOG + 1);
     gate_open(&closed);

@@ -13,9 +13,9 @@ TEST(creation_fails_cleanly_at_each_allocation)
         status = filch_pool_create(&pool, &config);
         if (status != 0) {
             REQUIRE_EQ(status, -ENOMEM);
-            REQUIRE(pool == NULL);
+            REQUIRE(pool == nullptr);
             REQUIRE_EQ(heap.live_blocks, 0);
-            WAIT_UNTIL(list_threads("filch", NULL) == 0);
+            WAIT_UNTIL(list_threads("filch", nullptr) == 0);
         }
     }
     REQUIRE_GE(heap.refusals, 1);
@@ -56,9 +56,9 @@ TEST_EACH(queue_that_cannot_grow_refuses_and_runs_the_rest, variant, 4)
 {
     pool = POOL(.min_workers = 2, .fifo = variant & 1, .allocator = heap_allocator(&heap));
     if (variant & 2)
-        run_on_worker(pool, submit_until_refused, NULL);
+        run_on_worker(pool, submit_until_refused, nullptr);
     else
-        submit_until_refused(NULL);
+        submit_until_refused(nullptr);
     settle(pool);
     REQUIRE_EQ(runs, accepted);
 
@@ -91,17 +91,17 @@ static void use_futures(void)
     filch_future *future;
     filch_future *combined;
     filch_promise *promise;
-    if (was_accepted(filch_async(pool, &future, count_run, NULL))) {
-        was_accepted(filch_future_then(future, NULL, count_continuation, NULL));
+    if (was_accepted(filch_async(pool, &future, count_run, nullptr))) {
+        was_accepted(filch_future_then(future, nullptr, count_continuation, nullptr));
         if (filch_future_all(pool, &combined, &future, 1) == 0)
-            REQUIRE_OK(filch_future_get(combined, NULL, FILCH_FOREVER));
+            REQUIRE_OK(filch_future_get(combined, nullptr, FILCH_FOREVER));
         filch_future_release(combined);
     }
     filch_future_release(future);
 
     if (filch_promise_create(pool, &promise, &future) == 0) {
-        was_accepted(filch_future_then(future, NULL, count_continuation, NULL));
-        REQUIRE_OK(filch_promise_fulfil(promise, NULL));
+        was_accepted(filch_future_then(future, nullptr, count_continuation, nullptr));
+        REQUIRE_OK(filch_promise_fulfil(promise, nullptr));
     }
     filch_promise_release(promise);
     filch_future_release(future);
@@ -117,7 +117,7 @@ static void use_everything(void *unused)
                                    &(filch_task_options){.arg_size = sizeof large}));
     was_accepted(filch_submit_with(pool, increment, &runs,
                                    &(filch_task_options){.priority = FILCH_PRIORITY_HIGH}));
-    was_accepted(filch_timer_start(pool, NULL, increment, &runs, MICROSECOND, 0));
+    was_accepted(filch_timer_start(pool, nullptr, increment, &runs, MICROSECOND, 0));
     for (unsigned limit = 0; limit < 2; limit++) {
         if (filch_group_create_with(pool, &group, &(filch_group_options){.limit = limit}) == 0)
             for (int i = 0; i < 3; i++)
@@ -138,9 +138,9 @@ TEST_EACH(accepted_work_runs_whichever_allocation_fails_first, variant, 4)
         pool = POOL(.min_workers = (unsigned)variant & 1, .allocator = heap_allocator(&heap));
         heap_fail_after(&heap, granted);
         if (variant & 2)
-            filch_submit(pool, use_everything, NULL);
+            filch_submit(pool, use_everything, nullptr);
         else
-            use_everything(NULL);
+            use_everything(nullptr);
         settle(pool);
         REQUIRE_OK(filch_pool_destroy(pool));
         REQUIRE_EQ(runs, accepted);

@@ -7,7 +7,7 @@ TEST(stats_follow_tasks_from_queued_to_run)
     filch_pool *pool = fixed_pool(2);
     REQUIRE_EQ(stats_of(pool).workers_alive, 2);
     occupy(pool, &closed, 2);
-    submit_many(pool, do_nothing, NULL, 10);
+    submit_many(pool, do_nothing, nullptr, 10);
     filch_stats held = stats_of(pool);
     REQUIRE_EQ(held.workers_busy, 2);
     REQUIRE_EQ(held.workers_parked, 0);
@@ -27,12 +27,12 @@ TEST(stats_follow_tasks_from_queued_to_run)
 
 TEST(delayed_tasks_count_as_queued_and_discarded_ones_as_cancelled)
 {
-    tally counts = {0};
+    tally counts = {};
     filch_pool *pool = POOL(0);
     REQUIRE_OK(filch_pool_pause(pool));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .delay_ns = HOUR));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .priority = FILCH_PRIORITY_LOW));
-    submit_many(pool, do_nothing, NULL, 3);
+    submit_many(pool, do_nothing, nullptr, 3);
     REQUIRE_EQ(stats_of(pool).tasks_queued, 5);
 
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DISCARD, FILCH_FOREVER));
@@ -47,11 +47,11 @@ static void fork_and_await_own_tasks(void *pool)
     filch_future *future;
     filch_group *group;
     REQUIRE_EQ(fib_by_joins(pool, 15), 610);
-    REQUIRE_OK(filch_async(pool, &future, identity, NULL));
-    REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_async(pool, &future, identity, nullptr));
+    REQUIRE_OK(filch_future_get(future, nullptr, FILCH_FOREVER));
     filch_future_release(future);
     REQUIRE_OK(filch_group_create(pool, &group));
-    REQUIRE_OK(filch_group_submit(group, do_nothing, NULL));
+    REQUIRE_OK(filch_group_submit(group, do_nothing, nullptr));
     filch_group_destroy(group);
 }
 
@@ -70,7 +70,7 @@ TEST(totals_survive_the_workers_that_earned_them)
 {
     filch_pool *pool = POOL(.parallelism = 2, .idle_timeout_ms = 1);
     for (int round = 1; round <= 3; round++) {
-        submit_many(pool, do_nothing, NULL, 100);
+        submit_many(pool, do_nothing, nullptr, 100);
         settle(pool);
         WAIT_UNTIL(stats_of(pool).workers_alive == 0);
         REQUIRE_EQ(stats_of(pool).tasks_run, 100 * round);
@@ -85,7 +85,7 @@ TEST(stats_stay_sane_under_load)
     enum { TASKS = SCALED(200000) };
     filch_pool *pool = POOL(.parallelism = 2, .max_workers = 4);
     for (int submitted = 100; submitted <= TASKS; submitted += 100) {
-        submit_many(pool, do_nothing, NULL, 100);
+        submit_many(pool, do_nothing, nullptr, 100);
         filch_stats stats = stats_of(pool);
         REQUIRE(stats.tasks_queued <= (uint64_t)submitted);
         REQUIRE(stats.tasks_run <= (uint64_t)submitted);
@@ -97,6 +97,6 @@ TEST(stats_stay_sane_under_load)
 TEST(stats_into_null_are_refused)
 {
     filch_pool *pool = POOL(0);
-    REQUIRE_EQ(filch_pool_stats(pool, NULL), -EINVAL);
+    REQUIRE_EQ(filch_pool_stats(pool, nullptr), -EINVAL);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

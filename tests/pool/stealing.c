@@ -10,7 +10,7 @@ static void submit_child_and_spin(void *unused)
 {
     (void)unused;
     atomic_int ran = 0;
-    REQUIRE_OK(filch_submit(NULL, increment_visibly, &ran));
+    REQUIRE_OK(filch_submit(nullptr, increment_visibly, &ran));
     SPIN_UNTIL(ran);
 }
 
@@ -18,7 +18,7 @@ TEST_EACH(child_of_a_spinning_task_is_taken, parks_at_once, 2)
 {
     filch_pool *pool = POOL(.parallelism = 2, .max_workers = 2, .spin_ns = -parks_at_once);
     for (int round = 0; round < 200; round++)
-        run_on_worker(pool, submit_child_and_spin, NULL);
+        run_on_worker(pool, submit_child_and_spin, nullptr);
     REQUIRE_EQ(stats_of(pool).tasks_run, 400);
     REQUIRE_GE(stats_of(pool).steals, 200);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -26,7 +26,7 @@ TEST_EACH(child_of_a_spinning_task_is_taken, parks_at_once, 2)
 
 static void submit_others_and_meet(void *place)
 {
-    submit_many(NULL, meet, place, ((meeting *)place)->expected - 1);
+    submit_many(nullptr, meet, place, ((meeting *)place)->expected - 1);
     meet(place);
 }
 
@@ -74,7 +74,7 @@ static void submit_burst(void *arg)
 {
     burst *self = arg;
     for (int i = 0; i < self->count; i++)
-        REQUIRE_OK(filch_submit(NULL, ledger_mark, self->ledger + i));
+        REQUIRE_OK(filch_submit(nullptr, ledger_mark, self->ledger + i));
 }
 
 TEST(deque_grows_and_shrinks_while_thieves_steal)
@@ -100,7 +100,7 @@ static void submit_next_link(void *entry)
     compute_ns(1200);
     ledger_mark(link);
     if (link + 1 < chain + LINKS)
-        REQUIRE_OK(filch_submit(NULL, submit_next_link, link + 1));
+        REQUIRE_OK(filch_submit(nullptr, submit_next_link, link + 1));
     compute_ns((link - chain) % 64 * 25);
 }
 

@@ -21,7 +21,7 @@ static void *produce(void *entries)
 {
     for (int i = 0; i < TASKS_EACH; i++)
         REQUIRE_OK(filch_submit(pool, ledger_mark, (int *)entries + i));
-    return NULL;
+    return nullptr;
 }
 
 TEST_EACH(tasks_from_several_threads_each_run_once, i, COUNT_OF(shapes))
@@ -46,7 +46,7 @@ static void visit_node(void *number)
     int node = AS_INT(number);
     ledger_mark(&tree[node]);
     for (int child = 2 * node + 1; child <= 2 * node + 2 && child < TREE_NODES; child++)
-        REQUIRE_OK(filch_submit(NULL, visit_node, AS_POINTER(child)));
+        REQUIRE_OK(filch_submit(nullptr, visit_node, AS_POINTER(child)));
 }
 
 TEST_EACH(wait_covers_tasks_submitted_by_tasks, i, COUNT_OF(shapes))
@@ -82,14 +82,14 @@ TEST_EACH(batch_runs_each_argument_once_from_outside_and_inside, i, COUNT_OF(sha
 TEST(bad_submissions_are_refused)
 {
     pool = POOL(0);
-    void *args[1] = {NULL};
+    void *args[1] = {nullptr};
     size_t accepted = 7;
-    REQUIRE_EQ(filch_submit(pool, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_submit_with(pool, NULL, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_submit_batch(pool, NULL, args, 1, &accepted), -EINVAL);
+    REQUIRE_EQ(filch_submit(pool, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_submit_with(pool, nullptr, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_submit_batch(pool, nullptr, args, 1, &accepted), -EINVAL);
     REQUIRE_EQ(accepted, 0);
-    REQUIRE_EQ(filch_submit_batch(pool, do_nothing, NULL, 1, NULL), -EINVAL);
-    REQUIRE_OK(filch_submit_batch(pool, do_nothing, NULL, 0, NULL));
+    REQUIRE_EQ(filch_submit_batch(pool, do_nothing, nullptr, 1, nullptr), -EINVAL);
+    REQUIRE_OK(filch_submit_batch(pool, do_nothing, nullptr, 0, nullptr));
     settle(pool);
     REQUIRE_EQ(stats_of(pool).tasks_run, 0);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -98,21 +98,21 @@ TEST(bad_submissions_are_refused)
 static void submit_null_function(void *unused)
 {
     (void)unused;
-    REQUIRE_EQ(filch_submit(pool, NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_submit(pool, nullptr, nullptr), -EINVAL);
 }
 
 TEST(null_function_is_refused_on_the_fast_paths_too)
 {
     pool = POOL(0);
-    run_on_worker(pool, submit_null_function, NULL);
-    submit_null_function(NULL);
+    run_on_worker(pool, submit_null_function, nullptr);
+    submit_null_function(nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 static void *submit_ten(void *runs)
 {
     submit_many(pool, increment, runs, 10);
-    return NULL;
+    return nullptr;
 }
 
 TEST(tasks_outlive_the_thread_that_submitted_them)
@@ -134,7 +134,7 @@ static void *submit_and_linger(void *runs)
 {
     submit_ten(runs);
     gate_pass(&pool_is_gone);
-    return NULL;
+    return nullptr;
 }
 
 TEST(submitting_thread_may_outlive_the_pool)
@@ -161,7 +161,7 @@ static void *submit_now_and_at_exit(void *runs)
     submit_ten(runs);
     REQUIRE_OK(pthread_key_create(&late_key, submit_while_exiting));
     REQUIRE_OK(pthread_setspecific(late_key, runs));
-    return NULL;
+    return nullptr;
 }
 
 TEST(thread_may_submit_from_its_destructors)

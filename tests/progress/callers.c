@@ -15,9 +15,9 @@ static void take_lock(void *unused)
 TEST_EACH(caller_may_hold_a_lock_that_every_worker_waits_for, variant, 2 * ALGORITHMS)
 {
     job work = {.by = (algorithm)(variant / 2), .count = 200, .step = do_nothing};
-    work.pool = variant % 2 ? fixed_pool(2) : NULL;
+    work.pool = variant % 2 ? fixed_pool(2) : nullptr;
     pthread_mutex_lock(&lock);
-    submit_many(work.pool, take_lock, NULL, 200);
+    submit_many(work.pool, take_lock, nullptr, 200);
     WAIT_UNTIL(arrived >= (work.pool ? 2 : 32));
     job_complete(&work);
     pthread_mutex_unlock(&lock);
@@ -38,7 +38,7 @@ TEST_EACH(caller_needs_no_slot_while_long_tasks_hold_them_all, variant, 2 * ALGO
 {
     job work = {.by = (algorithm)(variant / 2), .pool = fixed_pool(2), .step = do_nothing};
     filch_pool *other = POOL(0);
-    submit_many(work.pool, compute_until_released, NULL, 4);
+    submit_many(work.pool, compute_until_released, nullptr, 4);
     WAIT_UNTIL(arrived == 2);
     for (work.count = 1; work.count <= 100; work.count *= 10)
         if (variant % 2)
@@ -58,12 +58,12 @@ static void require_thread(void *thread)
 TEST(join_from_outside_starts_on_its_caller_while_the_default_pool_is_busy)
 {
     pthread_t self = pthread_self();
-    int slots = (int)filch_pool_parallelism(NULL);
-    submit_many(NULL, compute_until_released, NULL, slots + 2);
+    int slots = (int)filch_pool_parallelism(nullptr);
+    submit_many(nullptr, compute_until_released, nullptr, slots + 2);
     WAIT_UNTIL(arrived >= slots);
-    filch_join(require_thread, &self, do_nothing, NULL);
+    filch_join(require_thread, &self, do_nothing, nullptr);
     released = 1;
-    settle(NULL);
+    settle(nullptr);
 }
 
 static void compute_a_moment(void *unused)
@@ -77,19 +77,19 @@ static void *call_until_released(void *pool)
     job work = {.by = BY_LOOP, .pool = pool, .count = 100, .step = compute_a_moment};
     for (arrived++; !released;)
         job_complete(&work);
-    return NULL;
+    return nullptr;
 }
 
 static void *stay_in_one_call_until_released(void *pool)
 {
-    filch_run(pool, compute_until_released, NULL);
-    return NULL;
+    filch_run(pool, compute_until_released, nullptr);
+    return nullptr;
 }
 
 TEST_EACH(crowd_of_callers_starves_no_queued_task, variant, 4)
 {
     pthread_t callers[6];
-    tally counts = {0};
+    tally counts = {};
     filch_pool *pool = variant & 1 ? fixed_pool(2) : POOL(.parallelism = 2);
     for (size_t i = 0; i < COUNT_OF(callers); i++)
         callers[i] =
@@ -108,7 +108,7 @@ static void resubmit_until_released(void *unused)
 {
     compute_a_moment(unused);
     if (!released)
-        REQUIRE_OK(filch_submit(NULL, resubmit_until_released, unused));
+        REQUIRE_OK(filch_submit(nullptr, resubmit_until_released, unused));
 }
 
 static void compute_until_a_worker_parks(void *pool)
@@ -119,7 +119,7 @@ static void compute_until_a_worker_parks(void *pool)
 TEST(worker_that_a_caller_made_surplus_parks_and_comes_back)
 {
     filch_pool *pool = fixed_pool(2);
-    submit_many(pool, resubmit_until_released, NULL, 16);
+    submit_many(pool, resubmit_until_released, nullptr, 16);
     WAIT_UNTIL(stats_of(pool).workers_busy == 2);
     filch_run(pool, compute_until_a_worker_parks, pool);
     WAIT_UNTIL(stats_of(pool).workers_busy == 2);

@@ -23,27 +23,27 @@ static void await_promise(void *unused)
 
 static void await_promise_with_a_timeout(void *unused)
 {
-    REQUIRE_OK(filch_future_get(awaited.future, NULL, LONG_ENOUGH));
+    REQUIRE_OK(filch_future_get(awaited.future, nullptr, LONG_ENOUGH));
     await_promise(unused);
 }
 
 static void await_continuation_of_promise(void *unused)
 {
-    REQUIRE_EQ(take(then(filch_future_retain(awaited.future), add_one, NULL)), 2);
+    REQUIRE_EQ(take(then(filch_future_retain(awaited.future), add_one, nullptr)), 2);
     await_promise(unused);
 }
 
 static void await_any_of_promise(void *unused)
 {
     filch_future *any;
-    REQUIRE_OK(filch_future_any(NULL, &any, &awaited.future, 1));
+    REQUIRE_OK(filch_future_any(nullptr, &any, &awaited.future, 1));
     REQUIRE_EQ(take(any), 0);
     await_promise(unused);
 }
 
 static void await_group_that_awaits_promise(void *unused)
 {
-    start_and_await(FOR_GROUP, NULL, await_promise, unused, FILCH_FOREVER);
+    start_and_await(FOR_GROUP, nullptr, await_promise, unused, FILCH_FOREVER);
 }
 
 static void await_promise_in_a_loop(void *unused)
@@ -69,7 +69,7 @@ static const filch_fn waiters[] = {await_promise,
 static void queue_waiters(filch_pool *pool, filch_fn waiter)
 {
     awaited = make_pledge(pool);
-    submit_many(pool, waiter, NULL, WAITERS);
+    submit_many(pool, waiter, nullptr, WAITERS);
 }
 
 static void require_all_to_finish(filch_pool *pool)
@@ -82,10 +82,10 @@ static void require_all_to_finish(filch_pool *pool)
 
 TEST_EACH(tasks_may_wait_for_one_that_is_queued_behind_them, variant, 2 * COUNT_OF(waiters))
 {
-    filch_pool *pool = variant % 2 ? POOL(.fifo = true) : NULL;
+    filch_pool *pool = variant % 2 ? POOL(.fifo = true) : nullptr;
     other = POOL(0);
     queue_waiters(pool, waiters[variant / 2]);
-    REQUIRE_OK(filch_submit(pool, keep_promise, NULL));
+    REQUIRE_OK(filch_submit(pool, keep_promise, nullptr));
     require_all_to_finish(pool);
     REQUIRE_OK(filch_pool_destroy(other));
 }
@@ -97,7 +97,7 @@ TEST_EACH(tasks_may_wait_for_a_timer_or_a_task_of_low_priority, is_timer, 2)
     filch_task_options low = {.priority = FILCH_PRIORITY_LOW};
     queue_waiters(pool, await_promise);
     WAIT_UNTIL(arrived >= 32);
-    REQUIRE_OK(filch_submit_with(pool, keep_promise, NULL, is_timer ? &timer : &low));
+    REQUIRE_OK(filch_submit_with(pool, keep_promise, nullptr, is_timer ? &timer : &low));
     require_all_to_finish(pool);
 }
 
@@ -106,7 +106,7 @@ TEST(cap_gives_way_during_a_drain_too)
     filch_pool *pool = POOL(0);
     REQUIRE_OK(filch_pool_pause(pool));
     queue_waiters(pool, await_promise);
-    REQUIRE_OK(filch_submit(pool, keep_promise, NULL));
+    REQUIRE_OK(filch_submit(pool, keep_promise, nullptr));
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DRAIN, LONG_ENOUGH));
     require_all_to_finish(pool);
 }
@@ -115,7 +115,7 @@ TEST(workers_past_the_cap_retire_like_any_others)
 {
     filch_pool *pool = POOL(.idle_timeout_ms = 2);
     queue_waiters(pool, await_promise);
-    REQUIRE_OK(filch_submit(pool, keep_promise, NULL));
+    REQUIRE_OK(filch_submit(pool, keep_promise, nullptr));
     WAIT_UNTIL(finished == WAITERS && stats_of(pool).workers_alive == 0);
     require_all_to_finish(pool);
 }
@@ -126,9 +126,9 @@ TEST_EACH(chosen_cap_stays_hard_until_it_is_lifted, by_resizing, 2)
     if (by_resizing)
         REQUIRE_OK(filch_pool_resize(pool, 0, 32));
     queue_waiters(pool, await_promise);
-    REQUIRE_OK(filch_submit(pool, keep_promise, NULL));
+    REQUIRE_OK(filch_submit(pool, keep_promise, nullptr));
     WAIT_UNTIL(arrived >= 32);
-    REQUIRE_EQ(filch_future_get(awaited.future, NULL, 200 * MILLISECOND), -ETIMEDOUT);
+    REQUIRE_EQ(filch_future_get(awaited.future, nullptr, 200 * MILLISECOND), -ETIMEDOUT);
     REQUIRE_EQ(stats_of(pool).threads_started, 32);
     REQUIRE_OK(filch_pool_resize(pool, 0, 0));
     require_all_to_finish(pool);
@@ -166,14 +166,14 @@ TEST_EACH(caller_of_a_fifo_pool_may_wait_for_its_job_behind_blocked_tasks, is_gr
 
 static void await_child_with_a_timeout(void *unused)
 {
-    start_and_await(FOR_FUTURE, NULL, do_nothing, unused, LONG_ENOUGH);
+    start_and_await(FOR_FUTURE, nullptr, do_nothing, unused, LONG_ENOUGH);
 }
 
 TEST(parents_in_a_fifo_pool_may_wait_for_children_that_queue_behind_them_all)
 {
     filch_pool *pool = POOL(.fifo = true);
     REQUIRE_OK(filch_pool_pause(pool));
-    submit_many(pool, await_child_with_a_timeout, NULL, WAITERS);
+    submit_many(pool, await_child_with_a_timeout, nullptr, WAITERS);
     REQUIRE_OK(filch_pool_resume(pool));
     settle(pool);
     REQUIRE_EQ(stats_of(pool).tasks_run, 2 * WAITERS);

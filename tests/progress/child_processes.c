@@ -12,8 +12,8 @@ static crowd children;
 static pid_t start_shell(char *script)
 {
     pid_t child;
-    REQUIRE_OK(
-        posix_spawnp(&child, "sh", NULL, NULL, (char *[]){"sh", "-c", script, NULL}, environ));
+    REQUIRE_OK(posix_spawnp(&child, "sh", nullptr, nullptr, (char *[]){"sh", "-c", script, nullptr},
+                            environ));
     return child;
 }
 
@@ -61,6 +61,6 @@ TEST(tasks_that_sleep_overlap_beside_busy_processes)
     REQUIRE_OK(filch_pool_destroy(pool));
     for (size_t i = 0; i < COUNT_OF(rivals); i++) {
         REQUIRE_OK(kill(rivals[i], SIGKILL));
-        REQUIRE_EQ(waitpid(rivals[i], NULL, 0), rivals[i]);
+        REQUIRE_EQ(waitpid(rivals[i], nullptr, 0), rivals[i]);
     }
 }

@@ -7,7 +7,7 @@ static atomic_int children;
 
 static void await_child_with_a_timeout(void *kind)
 {
-    start_and_await((wait_kind)AS_INT(kind), NULL, increment, &children, LONG_ENOUGH);
+    start_and_await((wait_kind)AS_INT(kind), nullptr, increment, &children, LONG_ENOUGH);
 }
 
 /* A hard cap cannot make up for a wrong order by adding threads. */
@@ -36,7 +36,7 @@ static void open_gate(void *closed)
 static void block_until_child_has_run(void *declared)
 {
     gate closed = GATE_CLOSED;
-    REQUIRE_OK(filch_submit(NULL, open_gate, &closed));
+    REQUIRE_OK(filch_submit(nullptr, open_gate, &closed));
     (declared ? gate_pass_declared : gate_pass)(&closed);
 }
 
@@ -50,7 +50,7 @@ static void await_generations(void *left)
     if (AS_INT(left) == 0)
         increment(&children);
     else
-        start_and_await(AS_INT(left) % 2 ? FOR_FUTURE : FOR_GROUP, NULL, await_generations,
+        start_and_await(AS_INT(left) % 2 ? FOR_FUTURE : FOR_GROUP, nullptr, await_generations,
                         AS_POINTER(AS_INT(left) - 1), LONG_ENOUGH);
 }
 

@@ -16,9 +16,9 @@ static void *follow(void *previous)
 
 static void build_chain_and_get_its_end(void *unused)
 {
-    filch_future *last = async(NULL, identity, unused);
+    filch_future *last = async(nullptr, identity, unused);
     for (int i = 0; i < links; i++)
-        last = async(NULL, link_task, last);
+        last = async(nullptr, link_task, last);
     REQUIRE_EQ(take(last), links);
 }
 
@@ -28,7 +28,7 @@ TEST_EACH(million_futures_may_each_get_the_one_before, extra_slots, 2)
     filch_pool *pool = POOL(.parallelism = 1 + (unsigned)extra_slots);
     links = DEPTH(1000000);
     link_task = follow;
-    run_on_worker(pool, build_chain_and_get_its_end, NULL);
+    run_on_worker(pool, build_chain_and_get_its_end, nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -52,14 +52,14 @@ TEST(task_that_its_waiter_runs_has_room_for_its_own_frames)
     filch_pool *pool = POOL(.parallelism = 1);
     links = DEPTH(10000);
     link_task = follow_with_a_large_buffer;
-    run_on_worker(pool, build_chain_and_get_its_end, NULL);
+    run_on_worker(pool, build_chain_and_get_its_end, nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 static void *run_chain_as_a_caller(void *pool)
 {
-    filch_run(pool, build_chain_and_get_its_end, NULL);
-    return NULL;
+    filch_run(pool, build_chain_and_get_its_end, nullptr);
+    return nullptr;
 }
 
 TEST(caller_with_a_small_stack_may_get_a_long_chain)
@@ -82,7 +82,7 @@ static wait_kind kind;
 static void await_a_deeper_child(void *unused)
 {
     if (--links > 0)
-        start_and_await(kind, NULL, await_a_deeper_child, unused, FILCH_FOREVER);
+        start_and_await(kind, nullptr, await_a_deeper_child, unused, FILCH_FOREVER);
 }
 
 TEST_EACH(waits_for_children_may_nest_deeper_than_a_stack, variant, FOR_ALL_OF + 1)
@@ -90,7 +90,7 @@ TEST_EACH(waits_for_children_may_nest_deeper_than_a_stack, variant, FOR_ALL_OF +
     filch_pool *pool = POOL(.parallelism = 1, .stack_size = SMALL_STACK);
     kind = (wait_kind)variant;
     links = DEPTH(5000);
-    run_on_worker(pool, await_a_deeper_child, NULL);
+    run_on_worker(pool, await_a_deeper_child, nullptr);
     REQUIRE_EQ(links, 0);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

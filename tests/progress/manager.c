@@ -9,7 +9,7 @@ static pthread_key_t key;
 static void require_pool_to_serve(void)
 {
     gate closed = GATE_CLOSED;
-    start_and_await(FOR_TIMER, pool, do_nothing, NULL, LONG_ENOUGH);
+    start_and_await(FOR_TIMER, pool, do_nothing, nullptr, LONG_ENOUGH);
     occupy(pool, &closed, 4);
     gate_open(&closed);
     WAIT_UNTIL(stats_of(pool).workers_busy <= 1);
@@ -34,7 +34,7 @@ TEST(slow_thread_local_destructor_holds_up_nothing)
 static void use_pool(void *finished)
 {
     for (wait_kind kind = 0; kind < WAITS; kind++)
-        start_and_await(kind, pool, do_nothing, NULL, FILCH_FOREVER);
+        start_and_await(kind, pool, do_nothing, nullptr, FILCH_FOREVER);
     job_complete(&(job){.by = BY_LOOP, .pool = pool, .count = 100, .step = do_nothing});
     atomic_store((atomic_int *)finished, 1);
 }
@@ -61,7 +61,7 @@ TEST_EACH(slow_hook_holds_up_nothing, at_exit, 2)
 {
     pool = at_exit ? POOL(.parallelism = 2, .idle_timeout_ms = 1, .on_worker_exit = stall_the_first)
                    : POOL(.parallelism = 2, .on_worker_start = stall_the_first);
-    REQUIRE_OK(filch_submit(pool, do_nothing, NULL));
+    REQUIRE_OK(filch_submit(pool, do_nothing, nullptr));
     WAIT_UNTIL(stall.arrived == 1);
     require_pool_to_serve();
 }
@@ -80,7 +80,7 @@ TEST(slow_done_of_a_task_whose_group_expired_holds_up_nothing)
     REQUIRE_OK(filch_group_create_with(pool, &group,
                                        &(filch_group_options){.timeout_ns = 20 * MILLISECOND}));
     filch_task_options options = {.group = group, .delay_ns = HOUR, .done = stall_when_done};
-    REQUIRE_OK(filch_submit_with(pool, do_nothing, NULL, &options));
+    REQUIRE_OK(filch_submit_with(pool, do_nothing, nullptr, &options));
     WAIT_UNTIL(stall.arrived == 1);
     require_pool_to_serve();
     filch_group_destroy(group);

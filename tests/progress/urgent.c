@@ -27,7 +27,7 @@ static job long_job(algorithm by)
 static void *complete_as_a_caller(void *work)
 {
     job_complete(work);
-    return NULL;
+    return nullptr;
 }
 
 typedef enum { DELAYED, HIGH_PRIORITY, PERIODIC, PLAIN, URGENCIES } urgency;
@@ -37,7 +37,7 @@ static void submit_urgent(urgency kind, filch_fn fn, void *arg)
     static const filch_task_options options[URGENCIES] = {
         [DELAYED] = {.delay_ns = MILLISECOND}, [HIGH_PRIORITY] = {.priority = FILCH_PRIORITY_HIGH}};
     if (kind == PERIODIC)
-        REQUIRE_OK(filch_timer_start(pool, NULL, fn, arg, MILLISECOND, MILLISECOND));
+        REQUIRE_OK(filch_timer_start(pool, nullptr, fn, arg, MILLISECOND, MILLISECOND));
     else
         REQUIRE_OK(filch_submit_with(pool, fn, arg, &options[kind]));
 }
@@ -70,7 +70,7 @@ TEST(requests_keep_being_served_while_one_loop_runs)
     REQUIRE_OK(filch_submit(pool, job_complete, &work));
     WAIT_UNTIL(slow_steps >= SLOTS);
     for (wait_kind kind = 0; kind < WAITS; kind++)
-        start_and_await(kind, pool, do_nothing, NULL, FILCH_FOREVER);
+        start_and_await(kind, pool, do_nothing, nullptr, FILCH_FOREVER);
     served = 1;
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_LE(slow_steps, STEPS / 2);
@@ -88,7 +88,7 @@ TEST_EACH(timer_or_timeout_stops_a_long_algorithm, variant, 2 * STOPPABLE_ALGORI
     filch_group_options options = {.timeout_ns = by_timeout ? 10 * MILLISECOND : 0};
     REQUIRE_OK(filch_group_create_with(pool, &work.group, &options));
     if (!by_timeout)
-        REQUIRE_OK(filch_timer_start(pool, NULL, cancel_group, work.group, 10 * MILLISECOND, 0));
+        REQUIRE_OK(filch_timer_start(pool, nullptr, cancel_group, work.group, 10 * MILLISECOND, 0));
     REQUIRE_EQ(job_run(&work), by_timeout ? -FILCH_EEXPIRED : -ECANCELED);
     REQUIRE_LE(slow_steps, STEPS / 2);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -105,7 +105,7 @@ static void compute_until_served(void *unused)
 /* The pause lets the pool give whatever thread it can spare to one more of them. */
 static void fill_with_long_tasks(void)
 {
-    submit_many(pool, compute_until_served, NULL, 4 * SLOTS);
+    submit_many(pool, compute_until_served, nullptr, 4 * SLOTS);
     WAIT_UNTIL(slow_steps >= SLOTS);
     sleep_ns(40 * MILLISECOND);
 }
@@ -137,7 +137,7 @@ TEST(thread_for_urgent_work_lets_in_no_more_long_tasks)
     pool = POOL(.parallelism = SLOTS);
     fill_with_long_tasks();
     for (int i = 0; i < 10; i++)
-        start_and_await(FOR_TIMER, pool, do_nothing, NULL, LONG_ENOUGH);
+        start_and_await(FOR_TIMER, pool, do_nothing, nullptr, LONG_ENOUGH);
     REQUIRE_LE(slow_steps, SLOTS + 1);
     served = 1;
     REQUIRE_OK(filch_pool_destroy(pool));

@@ -19,8 +19,8 @@ __attribute__((format(printf, 2, 3))) static void require_shown(const char *dump
 
 static void *get_future(void *future)
 {
-    filch_future_get(future, NULL, FILCH_FOREVER);
-    return NULL;
+    filch_future_get(future, nullptr, FILCH_FOREVER);
+    return nullptr;
 }
 
 static void wait_for_group(void *group)
@@ -35,7 +35,7 @@ static void await_blocked(filch_pool *pool, unsigned workers)
 
 TEST(deadlocked_pool_shows_who_waits_for_what_and_what_is_queued)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = POOL(.name = "stuck", .min_workers = 2, .max_workers = 2,
                             .allocator = heap_allocator(&heap));
     filch_promise *promise;
@@ -48,10 +48,10 @@ TEST(deadlocked_pool_shows_who_waits_for_what_and_what_is_queued)
     await_blocked(pool, 1);
     SUBMIT_NAMED(pool, wait_for_group, group, "gatherer");
     await_blocked(pool, 2);
-    submit_many(pool, do_nothing, NULL, 5);
+    submit_many(pool, do_nothing, nullptr, 5);
     for (int i = 0; i < 3; i++)
-        SUBMIT_NAMED(pool, do_nothing, NULL, "writer", .priority = FILCH_PRIORITY_LOW);
-    SUBMIT_NAMED(pool, do_nothing, NULL, "later", .delay_ns = HOUR);
+        SUBMIT_NAMED(pool, do_nothing, nullptr, "writer", .priority = FILCH_PRIORITY_LOW);
+    SUBMIT_NAMED(pool, do_nothing, nullptr, "later", .delay_ns = HOUR);
 
     heap_fail_after(&heap, 0);
     const char *dump = dump_of(pool);
@@ -69,7 +69,7 @@ TEST(deadlocked_pool_shows_who_waits_for_what_and_what_is_queued)
     require_shown(dump, "*\n    3 x \"writer\" at *, low priority\n*");
     require_shown(dump, "*\n    1 delayed*");
 
-    REQUIRE_OK(filch_promise_fulfil(promise, NULL));
+    REQUIRE_OK(filch_promise_fulfil(promise, nullptr));
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DISCARD, FILCH_FOREVER));
     require_shown(dump_of(pool), "*discarding*queued: nothing\n*");
     filch_promise_release(promise);
@@ -82,8 +82,8 @@ TEST(deadlocked_pool_shows_who_waits_for_what_and_what_is_queued)
 static void run_inner(void *closed)
 {
     filch_group *group;
-    REQUIRE_OK(filch_group_create(NULL, &group));
-    SUBMIT_NAMED(NULL, gate_pass_declared, closed, "in\"ner\n\xff", .group = group);
+    REQUIRE_OK(filch_group_create(nullptr, &group));
+    SUBMIT_NAMED(nullptr, gate_pass_declared, closed, "in\"ner\n\xff", .group = group);
     filch_group_destroy(group);
 }
 
@@ -162,9 +162,9 @@ TEST(long_and_varied_queue_gives_a_short_dump_that_adds_up)
     WAIT_UNTIL(stats_of(pool).workers_parked == 1);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         snprintf(names[i], sizeof names[i], "n%zu", i);
-        SUBMIT_NAMED(pool, do_nothing, NULL, names[i]);
+        SUBMIT_NAMED(pool, do_nothing, nullptr, names[i]);
     }
-    submit_many(pool, do_nothing, NULL, 20000);
+    submit_many(pool, do_nothing, nullptr, 20000);
     require_shown(dump_of(pool), "*PAUSED*parked for *1 x \"n19\"*\n    9980 of other kinds\n"
                                  "    10030 more, not examined\n*");
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -173,19 +173,19 @@ TEST(long_and_varied_queue_gives_a_short_dump_that_adds_up)
 TEST(null_means_every_pool_and_makes_none)
 {
     int threads = thread_count();
-    ck_assert_str_eq(dump_of(NULL), "end of filch's dump\n");
+    ck_assert_str_eq(dump_of(nullptr), "end of filch's dump\n");
     REQUIRE_EQ(thread_count(), threads);
     filch_pool *first = POOL(.name = "first"), *second = POOL(.name = "second");
-    require_shown(dump_of(NULL), "pool \"first\"*pool \"second\"*");
+    require_shown(dump_of(nullptr), "pool \"first\"*pool \"second\"*");
     REQUIRE_OK(filch_pool_destroy(first));
-    require_shown(dump_of(NULL), "pool \"second\"*");
+    require_shown(dump_of(nullptr), "pool \"second\"*");
     REQUIRE_OK(filch_pool_destroy(second));
 }
 
 static void dump_orphan(void *pool)
 {
     REQUIRE_EQ(filch_pool_dump(pool, STDOUT_FILENO), -ESHUTDOWN);
-    REQUIRE(!strstr(dump_of(NULL), "pool"));
+    REQUIRE(!strstr(dump_of(nullptr), "pool"));
 }
 
 TEST(bad_descriptor_closed_pipe_and_parents_pool_are_errors)

@@ -33,7 +33,7 @@ static void *churn_names(void *pool)
                      .done = i % 2 ? spoil_name : spoil_name_and_linger);
     }
     is_over = true;
-    return NULL;
+    return nullptr;
 }
 
 TEST(name_is_never_shown_after_its_task_has_ended)
@@ -43,7 +43,7 @@ TEST(name_is_never_shown_after_its_task_has_ended)
     for (int sightings = 0; sightings < SCALED(3000) && !is_over;) {
         const char *dump = dump_of(pool);
         REQUIRE(!strstr(dump, "spoilt"));
-        sightings += strstr(dump, "intact") != NULL;
+        sightings += strstr(dump, "intact") != nullptr;
     }
     is_over = true;
     join_thread(churner);
@@ -61,9 +61,10 @@ static void *churn_pools(void *unused)
     for (int round = 0; round < SCALED(30); round++) {
         filch_pool *pool = POOL(.parallelism = 2);
         for (int i = 0; i < 20000; i++)
-            SUBMIT_NAMED(pool, do_nothing, NULL, "many");
+            SUBMIT_NAMED(pool, do_nothing, nullptr, "many");
         for (int i = 0; i < 100; i++) {
-            char *name = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            char *name =
+                mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
             REQUIRE(name != MAP_FAILED);
             SUBMIT_NAMED(pool, do_nothing, name, name, .done = unmap_name);
         }
@@ -76,9 +77,9 @@ static void *churn_pools(void *unused)
 
 TEST(dump_survives_pools_records_and_names_being_freed)
 {
-    pthread_t churner = spawn_thread(churn_pools, NULL);
+    pthread_t churner = spawn_thread(churn_pools, nullptr);
     while (!is_over)
-        REQUIRE(strstr(dump_of(NULL), "end of filch's dump\n"));
+        REQUIRE(strstr(dump_of(nullptr), "end of filch's dump\n"));
     join_thread(churner);
 }
 
@@ -102,13 +103,13 @@ static void release(void *unused, void *block, size_t size)
 static void *submit_until_stuck(void *pool)
 {
     while (!is_over)
-        SUBMIT_NAMED(pool, do_nothing, NULL, "pending");
-    return NULL;
+        SUBMIT_NAMED(pool, do_nothing, nullptr, "pending");
+    return nullptr;
 }
 
 TEST(dump_works_while_a_thread_is_stuck_inside_filch_in_the_allocator)
 {
-    filch_pool *pool = POOL(.allocator = {allocate, release, NULL});
+    filch_pool *pool = POOL(.allocator = {allocate, release, nullptr});
     REQUIRE_OK(filch_pool_pause(pool));
     pthread_t submitter = spawn_thread(submit_until_stuck, pool);
     /* A task is counted before it is in a queue. */

@@ -48,7 +48,7 @@ static void everything(void)
     WAIT_UNTIL(declared.arrived == 1);
     submit_named(pool, gate_pass, &undeclared, "undeclared");
     WAIT_UNTIL(undeclared.arrived == 1);
-    submit_named(pool, do_nothing, NULL, "needs a stand-in");
+    submit_named(pool, do_nothing, nullptr, "needs a stand-in");
     WAIT_UNTIL(stats_of(pool).tasks_run == 1);
     sleep_ns(10 * MILLISECOND);
     gate_open(&declared);
@@ -68,10 +68,10 @@ static void queueing(void)
     filch_future *future;
     REQUIRE_OK(filch_pool_pause(pool));
     WAIT_UNTIL(stats_of(pool).workers_parked == 2);
-    submit_many(pool, do_nothing, NULL, 7);
-    REQUIRE_OK(filch_trace_start(files[0], NULL));
-    submit_named(pool, do_nothing, NULL, "waited");
-    REQUIRE_OK(filch_async(pool, &future, identity, NULL));
+    submit_many(pool, do_nothing, nullptr, 7);
+    REQUIRE_OK(filch_trace_start(files[0], nullptr));
+    submit_named(pool, do_nothing, nullptr, "waited");
+    REQUIRE_OK(filch_async(pool, &future, identity, nullptr));
     sleep_ns(10 * MILLISECOND);
     REQUIRE_OK(filch_future_cancel(future));
     filch_future_release(future);
@@ -86,7 +86,7 @@ static void edges(void)
     gate before = GATE_CLOSED, after = GATE_CLOSED;
     filch_pool *pool = fixed_pool(1);
     occupy(pool, &before, 1);
-    REQUIRE_OK(filch_trace_start(files[0], NULL));
+    REQUIRE_OK(filch_trace_start(files[0], nullptr));
     submit_named(pool, gate_pass, &after, "outlasts");
     gate_open(&before);
     WAIT_UNTIL(after.arrived == 1);
@@ -116,7 +116,7 @@ static void names(void)
 static void flood(void)
 {
     filch_pool *pool = fixed_pool(2);
-    submit_many(pool, do_nothing, NULL, (int)strtol(files[0], NULL, 10));
+    submit_many(pool, do_nothing, nullptr, (int)strtol(files[0], nullptr, 10));
     REQUIRE_OK(filch_pool_destroy(pool));
     printf("secure %lu\n", getauxval(AT_SECURE));
 }
@@ -124,9 +124,9 @@ static void flood(void)
 static void pools(void)
 {
     filch_pool *destroyed = POOL(.name = "destroyed");
-    submit_named(destroyed, do_nothing, NULL, "one");
-    submit_named(NULL, do_nothing, NULL, "two");
-    settle(NULL);
+    submit_named(destroyed, do_nothing, nullptr, "one");
+    submit_named(nullptr, do_nothing, nullptr, "two");
+    settle(nullptr);
     REQUIRE_OK(filch_pool_destroy(destroyed));
     if (files[0])
         raise(SIGKILL);
@@ -135,7 +135,7 @@ static void pools(void)
         exit(0);
     if (!child)
         _exit(0);
-    REQUIRE_EQ(waitpid(child, NULL, 0), child);
+    REQUIRE_EQ(waitpid(child, nullptr, 0), child);
 }
 
 static atomic_bool is_over;
@@ -147,14 +147,14 @@ static void *keep_busy(void *pool)
         WAIT_UNTIL(is_over || rounds_allowed > 0);
         rounds_allowed--;
         filch_pool *brief = POOL(.name = "brief");
-        submit_many(brief, do_nothing, NULL, 100);
-        submit_many(pool, do_nothing, NULL, 3000);
-        REQUIRE_OK(filch_timer_start(pool, NULL, do_nothing, NULL, 1, 0));
+        submit_many(brief, do_nothing, nullptr, 100);
+        submit_many(pool, do_nothing, nullptr, 3000);
+        REQUIRE_OK(filch_timer_start(pool, nullptr, do_nothing, nullptr, 1, 0));
         REQUIRE_EQ(fib_by_joins(pool, 18), 2584);
         REQUIRE_OK(filch_pool_destroy(brief));
         settle(pool);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void restarts(void)
@@ -176,7 +176,8 @@ static void restarts(void)
 static void dump_and_exit(int signal)
 {
     (void)signal;
-    _exit(-filch_pool_dump(NULL, STDOUT_FILENO)); /* NOLINT(bugprone-signal-handler): it is safe */
+    _exit(
+        -filch_pool_dump(nullptr, STDOUT_FILENO)); /* NOLINT(bugprone-signal-handler): it is safe */
 }
 
 static void hang(void)
@@ -184,7 +185,7 @@ static void hang(void)
     static gate never = GATE_CLOSED;
     filch_pool *pool = fixed_pool(1);
     submit_named(pool, gate_pass, &never, "stuck");
-    submit_named(pool, do_nothing, NULL, "starved");
+    submit_named(pool, do_nothing, nullptr, "starved");
     WAIT_UNTIL(never.arrived == 1);
     signal(SIGALRM, dump_and_exit);
     raise(files[0] ? SIGALRM : SIGTRAP);

@@ -26,10 +26,10 @@ static void require_healthy(filch_pool *pool)
 TEST(unwritable_file_is_an_error_and_the_pool_goes_on)
 {
     filch_pool *pool = fixed_pool(2);
-    REQUIRE_EQ(filch_trace_start(NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_trace_start("/proc/self/no/such.json", NULL), -ENOENT);
-    REQUIRE_EQ(filch_trace_start(".", NULL), -EISDIR);
-    REQUIRE_EQ(filch_trace_start("/dev/full", NULL), -ENOSPC);
+    REQUIRE_EQ(filch_trace_start(nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_trace_start("/proc/self/no/such.json", nullptr), -ENOENT);
+    REQUIRE_EQ(filch_trace_start(".", nullptr), -EISDIR);
+    REQUIRE_EQ(filch_trace_start("/dev/full", nullptr), -ENOSPC);
     REQUIRE_EQ(filch_trace_stop(), -EALREADY);
     require_healthy(pool);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -40,7 +40,7 @@ TEST(failure_to_write_later_is_the_error_of_stop_and_raises_no_signal)
     int ends[2];
     REQUIRE_OK(pipe(ends));
     signal(SIGPIPE, SIG_DFL);
-    REQUIRE_OK(filch_trace_start(path_of(ends[1]), NULL));
+    REQUIRE_OK(filch_trace_start(path_of(ends[1]), nullptr));
     close(ends[0]);
     filch_pool *pool = fixed_pool(2);
     require_healthy(pool);
@@ -48,7 +48,7 @@ TEST(failure_to_write_later_is_the_error_of_stop_and_raises_no_signal)
     REQUIRE_EQ(filch_trace_stop(), -EPIPE);
 
     pool = fixed_pool(2);
-    REQUIRE_OK(filch_trace_start(path_of(memfd_create("trace", 0)), NULL));
+    REQUIRE_OK(filch_trace_start(path_of(memfd_create("trace", 0)), nullptr));
     REQUIRE_OK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, 100000}));
     require_healthy(pool);
     REQUIRE_EQ(filch_trace_stop(), -EFBIG);
@@ -59,16 +59,16 @@ TEST(failure_to_write_later_is_the_error_of_stop_and_raises_no_signal)
 static void start_on_parents_file(void *file)
 {
     REQUIRE_EQ(filch_trace_stop(), -EALREADY);
-    REQUIRE_EQ(filch_trace_start(path_of(AS_INT(file)), NULL), -EBUSY);
+    REQUIRE_EQ(filch_trace_start(path_of(AS_INT(file)), nullptr), -EBUSY);
 }
 
 TEST(second_trace_is_refused_and_empties_no_file)
 {
     int file = memfd_create("trace", 0), other = memfd_create("other", 0);
     REQUIRE_EQ(write(other, "kept", 4), 4);
-    REQUIRE_OK((filch_trace_start)(path_of(file), NULL));
+    REQUIRE_OK((filch_trace_start)(path_of(file), nullptr));
     off_t size = lseek(file, 0, SEEK_END);
-    REQUIRE_EQ(filch_trace_start(path_of(other), NULL), -EBUSY);
+    REQUIRE_EQ(filch_trace_start(path_of(other), nullptr), -EBUSY);
     require_child_succeeds(start_on_parents_file, AS_POINTER(file));
     REQUIRE_EQ(lseek(other, 0, SEEK_END), 4);
     REQUIRE_EQ(lseek(file, 0, SEEK_END), size);
@@ -81,7 +81,7 @@ TEST(memory_stays_within_the_buffer)
     require_healthy(pool);
     REQUIRE_OK(filch_trace_start("/dev/null", &(filch_trace_options){.buffer_size = 1 << 20}));
     long before = resident_bytes();
-    submit_many(pool, do_nothing, NULL, SCALED(400000));
+    submit_many(pool, do_nothing, nullptr, SCALED(400000));
     settle(pool);
     if (!UNDER_SANITIZER)
         REQUIRE_LE(resident_bytes() - before, 8 << 20);

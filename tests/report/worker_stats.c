@@ -24,7 +24,7 @@ static void compute_a_while(void *unused)
 TEST(workers_add_up_to_the_pool)
 {
     filch_pool *pool = fixed_pool(3);
-    submit_many(pool, do_nothing, NULL, 1000);
+    submit_many(pool, do_nothing, nullptr, 1000);
     settle(pool);
     REQUIRE_EQ(fib_by_joins(pool, 20), 6765);
     settle(pool);
@@ -32,7 +32,7 @@ TEST(workers_add_up_to_the_pool)
     /* A worker that has been woken shows as parked until it gets a CPU. */
     await_silence("filch");
 
-    filch_stats total = stats_of(pool), sum = {0};
+    filch_stats total = stats_of(pool), sum = {};
     workers all = workers_of(pool);
     for (size_t i = 0; i < all.count; i++) {
         REQUIRE_EQ(all.of[i].is_caller, i >= 3);
@@ -51,7 +51,7 @@ TEST(workers_add_up_to_the_pool)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
-static _Thread_local unsigned hook_index;
+static thread_local unsigned hook_index;
 
 static void note_index(void *unused, unsigned index)
 {
@@ -62,9 +62,9 @@ static void note_index(void *unused, unsigned index)
 static void block_as_own_index(void *unused)
 {
     (void)unused;
-    REQUIRE_EQ(workers_of(NULL).of[hook_index].state, FILCH_WORKER_RUNNING);
+    REQUIRE_EQ(workers_of(nullptr).of[hook_index].state, FILCH_WORKER_RUNNING);
     filch_blocking_begin();
-    REQUIRE_EQ(workers_of(NULL).of[hook_index].state, FILCH_WORKER_BLOCKED);
+    REQUIRE_EQ(workers_of(nullptr).of[hook_index].state, FILCH_WORKER_BLOCKED);
     filch_blocking_end();
 }
 
@@ -72,9 +72,9 @@ TEST(index_is_the_hooks_even_when_a_caller_came_first)
 {
     gate closed = GATE_CLOSED;
     filch_pool *pool = POOL(.parallelism = 2, .max_workers = 2, .on_worker_start = note_index);
-    filch_run(pool, do_nothing, NULL);
+    filch_run(pool, do_nothing, nullptr);
     occupy(pool, &closed, 1);
-    REQUIRE_OK(filch_submit(pool, block_as_own_index, NULL));
+    REQUIRE_OK(filch_submit(pool, block_as_own_index, nullptr));
     WAIT_UNTIL(stats_of(pool).tasks_run == 2);
     workers all = workers_of(pool);
     REQUIRE(all.of[all.count - 1].is_caller);
@@ -95,7 +95,7 @@ TEST(time_is_busy_in_a_task_idle_when_parked_and_neither_once_retired)
     REQUIRE_EQ(stats_of(pool).idle_ns, before.idle_ns);
 
     gate_open(&closed);
-    run_on_worker(pool, compute_a_while, NULL);
+    run_on_worker(pool, compute_a_while, nullptr);
     WAIT_UNTIL(stats_of(pool).workers_parked == 1);
     before = stats_of(pool);
     REQUIRE_GE(before.busy_ns, 7 * MILLISECOND);
@@ -116,12 +116,12 @@ TEST(short_array_gets_the_count_and_is_not_overrun)
     filch_pool *pool = fixed_pool(3);
     filch_worker_stats two[2] = {{.index = 77}, {.index = 77}};
     size_t count = 0;
-    REQUIRE_OK(filch_pool_worker_stats(pool, NULL, 0, &count));
+    REQUIRE_OK(filch_pool_worker_stats(pool, nullptr, 0, &count));
     REQUIRE_EQ(count, 3);
     REQUIRE_OK((filch_pool_worker_stats)(pool, two, 1, &count));
     REQUIRE_EQ(two[0].index, 0);
     REQUIRE_EQ(two[1].index, 77);
-    REQUIRE_EQ(filch_pool_worker_stats(pool, NULL, 1, &count), -EINVAL);
-    REQUIRE_EQ(filch_pool_worker_stats(pool, two, 2, NULL), -EINVAL);
+    REQUIRE_EQ(filch_pool_worker_stats(pool, nullptr, 1, &count), -EINVAL);
+    REQUIRE_EQ(filch_pool_worker_stats(pool, two, 2, nullptr), -EINVAL);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

@@ -14,20 +14,20 @@ static void do_nothing(void *unused)
 static void start_distant_timer(void *unused)
 {
     (void)unused;
-    if (filch_timer_start(NULL, NULL, free, malloc(1), FILCH_FOREVER, 0))
+    if (filch_timer_start(nullptr, nullptr, free, malloc(1), FILCH_FOREVER, 0))
         abort();
 }
 
 int main(void)
 {
-    if (filch_submit(NULL, start_distant_timer, NULL))
+    if (filch_submit(nullptr, start_distant_timer, nullptr))
         return 1;
     for (int i = 0; i < TASKS; i++)
-        if (filch_submit(NULL, do_nothing, NULL))
+        if (filch_submit(nullptr, do_nothing, nullptr))
             return 1;
     filch_stats stats;
     do
-        filch_pool_stats(NULL, &stats);
+        filch_pool_stats(nullptr, &stats);
     while (stats.tasks_run <= TASKS);
     return 0;
 }

@@ -35,7 +35,7 @@ static void write_in_turn(void *unused)
 static void *write_and_return(void *unused)
 {
     write_in_turn(unused);
-    return NULL;
+    return nullptr;
 }
 
 static void write_for_range(void *unused, size_t lo, size_t hi)
@@ -53,7 +53,7 @@ static void require_ok(int error)
 static void race_tasks(void)
 {
     for (int i = 0; i < 2; i++)
-        require_ok(filch_submit(pool, write_in_turn, NULL));
+        require_ok(filch_submit(pool, write_in_turn, nullptr));
 }
 
 static void race_group(void)
@@ -61,7 +61,7 @@ static void race_group(void)
     filch_group *group;
     require_ok(filch_group_create(pool, &group));
     for (int i = 0; i < 2; i++)
-        require_ok(filch_group_submit(group, write_in_turn, NULL));
+        require_ok(filch_group_submit(group, write_in_turn, nullptr));
     filch_group_destroy(group);
 }
 
@@ -69,7 +69,7 @@ static void race_futures(void)
 {
     for (int i = 0; i < 2; i++) {
         filch_future *future;
-        require_ok(filch_async(pool, &future, write_and_return, NULL));
+        require_ok(filch_async(pool, &future, write_and_return, nullptr));
         filch_future_release(future);
     }
 }
@@ -81,18 +81,19 @@ static void join_writers(void *unused)
 
 static void race_fork(void)
 {
-    filch_run(pool, join_writers, NULL);
+    filch_run(pool, join_writers, nullptr);
 }
 
 static void race_loop(void)
 {
-    require_ok(filch_for_with(pool, 0, 2, write_for_range, NULL, &(filch_for_options){.grain = 1}));
+    require_ok(
+        filch_for_with(pool, 0, 2, write_for_range, nullptr, &(filch_for_options){.grain = 1}));
 }
 
 static void race_submitter(void)
 {
-    require_ok(filch_submit(pool, write_in_turn, NULL));
-    write_in_turn(NULL);
+    require_ok(filch_submit(pool, write_in_turn, nullptr));
+    write_in_turn(nullptr);
 }
 
 int main(int argc, char **argv)

@@ -24,7 +24,7 @@ static const machine machines[] = {
     {{"0,2,4,6", "1,3,5,7", "0,2,4,6", "1,3,5,7", "0,2,4,6", "1,3,5,7", "0,2,4,6", "1,3,5,7"},
      {0, 1, 0, 1, 0, 1, 0, 1}},
     /* Files that are missing or make no sense. */
-    {{NULL, "", "\n", "unknown\n", "-1\n"}, {0}},
+    {{nullptr, "", "\n", "unknown\n", "-1\n"}, {}},
 };
 
 static struct scheduler scheduler;
@@ -62,7 +62,7 @@ static void place_workers(const machine *self)
 
 static void give_task(unsigned cpu)
 {
-    REQUIRE(deque_push(&workers[cpu]->deque, &scheduler.reclaim, entry_of_function(free, NULL)));
+    REQUIRE(deque_push(&workers[cpu]->deque, &scheduler.reclaim, entry_of_function(free, nullptr)));
 }
 
 TEST_EACH(near_victims_are_robbed_before_distant_ones, i, COUNT_OF(machines) * CPUS)

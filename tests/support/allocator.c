@@ -34,7 +34,7 @@ static void *allocate(void *context, size_t size, size_t alignment)
     long refuse_from = atomic_load_explicit(&heap->refuse_from, memory_order_relaxed);
     if (refuse_from > 0 && request >= refuse_from) {
         add(&heap->refusals, 1);
-        return NULL;
+        return nullptr;
     }
 
     size_t offset = alignment > sizeof(block_header) ? alignment : sizeof(block_header);

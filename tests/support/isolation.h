@@ -12,6 +12,6 @@ void isolation_add(TCase *test_case, const TTest *test, int rounds);
 /* Runs the tests that the environment selects. */
 void isolation_run(SRunner *runner, char **arguments);
 /* Fails the present test, from any thread. */
-_Noreturn void isolation_fail(const char *file, int line, const char *message);
+[[noreturn]] void isolation_fail(const char *file, int line, const char *message);
 
 #endif

@@ -15,7 +15,7 @@ static Suite *suite_of_file(const char *path)
     static const char *suite_path = "";
 
     if (!runner)
-        runner = srunner_create(NULL);
+        runner = srunner_create(nullptr);
     if (strcmp(path, suite_path) != 0) {
         const char *slash = strrchr(path, '/');
         suite = suite_create(slash ? slash + 1 : path);

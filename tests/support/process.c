@@ -5,7 +5,7 @@
 
 int thread_count(void)
 {
-    return list_threads("", NULL);
+    return list_threads("", nullptr);
 }
 
 void await_silence(const char *prefix)

@@ -2,7 +2,6 @@
 #ifndef TESTS_PROCESS_H
 #define TESTS_PROCESS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 enum { MAX_LISTED_THREADS = 512 };

@@ -13,9 +13,9 @@ extern "C" {
 #endif
 
 void test_register(const TTest *test, int rounds);
-__attribute__((noreturn)) void test_fail(const char *file, int line, const char *claim);
-__attribute__((noreturn)) void test_fail_comparing(const char *file, int line, const char *claim,
-                                                   long long left, long long right);
+[[noreturn]] void test_fail(const char *file, int line, const char *claim);
+[[noreturn]] void test_fail_comparing(const char *file, int line, const char *claim, long long left,
+                                      long long right);
 
 #ifdef __cplusplus
 }
@@ -32,7 +32,7 @@ __attribute__((noreturn)) void test_fail_comparing(const char *file, int line, c
     {                                                                                              \
         test_register(name, (int)(rounds));                                                        \
     }                                                                                              \
-    static void name##_body(__attribute__((unused)) int(index))
+    static void name##_body([[maybe_unused]] int(index))
 
 /* Followed by a body. */
 #define TEST(name) TEST_EACH(name, unused_index, 1)

@@ -27,7 +27,7 @@ void compute_ns(int64_t duration)
 
 void yield_now_and_then(void)
 {
-    static _Thread_local unsigned steps;
+    static thread_local unsigned steps;
     if (++steps % 2048 == 0)
         sched_yield();
 }
@@ -82,7 +82,7 @@ void checked_mutex_init(pthread_mutex_t *mutex)
 pthread_t spawn_thread(void *(*body)(void *), void *arg)
 {
     pthread_t thread;
-    REQUIRE_OK(pthread_create(&thread, NULL, body, arg));
+    REQUIRE_OK(pthread_create(&thread, nullptr, body, arg));
     return thread;
 }
 

@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define MICROSECOND INT64_C(1000)
@@ -52,10 +51,7 @@ typedef struct {
     atomic_int arrived; /* threads that have reached it so far */
 } gate;
 
-#define GATE_CLOSED                                                                                \
-    {                                                                                              \
-        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false, 0                              \
-    }
+#define GATE_CLOSED {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false, 0}
 
 /* Takes a gate, and so serves as a task. */
 void gate_pass(void *closed);

@@ -26,7 +26,7 @@ TEST(full_queue_refuses_or_times_out_as_asked)
     REQUIRE_EQ(filch_async_with(pool, &future, tally_run_async, &counts,
                                 &(filch_task_options){.no_wait = true}),
                -EAGAIN);
-    REQUIRE(future == NULL);
+    REQUIRE(future == nullptr);
     int64_t start = now_ns();
     REQUIRE_EQ(SUBMIT_TALLIED(pool, &counts, .wait_ns = 5 * MILLISECOND), -ETIMEDOUT);
     REQUIRE_GE(now_ns() - start, 5 * MILLISECOND);
@@ -70,7 +70,7 @@ TEST_EACH(waiting_submitters_are_released, way, WAYS)
     int accepted = LIMIT;
     make_full_pool();
     for (size_t i = 0; i < COUNT_OF(submitters); i++)
-        submitters[i] = spawn_thread(submit_and_report, NULL);
+        submitters[i] = spawn_thread(submit_and_report, nullptr);
     sleep_ns(20 * MILLISECOND);
     REQUIRE_EQ(submitters_through, 0);
 
@@ -92,8 +92,8 @@ TEST(shutdown_releases_submitters_before_there_is_room)
     gate closed = GATE_CLOSED;
     pool = POOL(.queue_limit = 1, .max_workers = 1);
     occupy(pool, &closed, 1);
-    REQUIRE_OK(filch_submit(pool, do_nothing, NULL));
-    pthread_t submitter = spawn_thread(submit_and_report, NULL);
+    REQUIRE_OK(filch_submit(pool, do_nothing, nullptr));
+    pthread_t submitter = spawn_thread(submit_and_report, nullptr);
     sleep_ns(5 * MILLISECOND);
     REQUIRE_EQ(filch_pool_shutdown(pool, FILCH_DRAIN, 0), -ETIMEDOUT);
     REQUIRE_EQ(AS_INT(join_thread(submitter)), -ESHUTDOWN);
@@ -105,14 +105,14 @@ static void submit_far_past_the_limit(void *unused)
 {
     (void)unused;
     for (int i = 0; i < 100; i++)
-        REQUIRE_OK(SUBMIT_TALLIED(NULL, &counts, .no_wait = i % 2,
+        REQUIRE_OK(SUBMIT_TALLIED(nullptr, &counts, .no_wait = i % 2,
                                   .priority = (filch_priority)(i % 3 - 1)));
 }
 
 TEST_EACH(tasks_that_submit_never_wait_for_room, extra_workers, 2)
 {
     pool = POOL(.queue_limit = 1, .max_workers = 1 + (unsigned)extra_workers);
-    submit_many(pool, submit_far_past_the_limit, NULL, 50);
+    submit_many(pool, submit_far_past_the_limit, nullptr, 50);
     settle(pool);
     REQUIRE_TALLY(counts, 5000, 0);
 
@@ -128,7 +128,7 @@ TEST(cancelled_tasks_give_their_room_back)
     for (int i = 0; i < 1000; i++) {
         filch_future *future;
         filch_group *group;
-        REQUIRE_OK(filch_async(pool, &future, identity, NULL));
+        REQUIRE_OK(filch_async(pool, &future, identity, nullptr));
         filch_future_cancel(future);
         filch_future_release(future);
         REQUIRE_OK(filch_group_create(pool, &group));
@@ -151,7 +151,7 @@ static void slow_task_with_a_child(void *runs)
 {
     flood_started++;
     compute_ns(300);
-    REQUIRE_OK(filch_submit(NULL, increment, runs));
+    REQUIRE_OK(filch_submit(nullptr, increment, runs));
 }
 
 static void *flood(void *runs)
@@ -163,7 +163,7 @@ static void *flood(void *runs)
         /* Reclaiming lags when its thread is short of a CPU. */
         WAIT_UNTIL(heap.live_bytes < 3L * 1024 * 1024);
     }
-    return NULL;
+    return nullptr;
 }
 
 TEST(queue_and_memory_stay_flat_under_a_flood)

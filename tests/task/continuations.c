@@ -7,7 +7,7 @@ static void *report_status(void *unused, void *result, int status)
 {
     (void)unused;
     REQUIRE(!pthread_equal(pthread_self(), main_thread));
-    REQUIRE(result == NULL);
+    REQUIRE(result == nullptr);
     return AS_POINTER(status);
 }
 
@@ -18,7 +18,7 @@ TEST_EACH(continuation_runs_on_a_worker_and_sees_how_its_source_ended, beforehan
     pledge source = make_pledge(pool);
     if (beforehand)
         REQUIRE_OK(filch_promise_fail(source.promise, -EIO));
-    filch_future *next = then(source.future, report_status, NULL);
+    filch_future *next = then(source.future, report_status, nullptr);
     filch_promise_release(source.promise);
     REQUIRE_EQ(take(next), beforehand ? -EIO : -ECANCELED);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -34,14 +34,14 @@ static const filch_task_options tallied = {.done = tally_done};
 
 TEST(continuations_ignore_the_queue_limit_and_need_no_future)
 {
-    tally counts = {0};
+    tally counts = {};
     filch_pool *pool = POOL(.queue_limit = 1);
     pledge source = make_pledge(pool);
     REQUIRE_OK(filch_pool_pause(pool));
-    REQUIRE_OK(filch_submit(pool, do_nothing, NULL));
+    REQUIRE_OK(filch_submit(pool, do_nothing, nullptr));
     for (int i = 0; i < 100; i++) {
         REQUIRE_OK(
-            filch_future_then_with(source.future, NULL, count_continuation, &counts, &tallied));
+            filch_future_then_with(source.future, nullptr, count_continuation, &counts, &tallied));
         if (i == 50)
             keep(source.promise, 0);
     }
@@ -57,14 +57,14 @@ TEST(continuation_added_as_its_source_ends_runs_once)
     REPEAT_FOR (SECOND / 4, round) {
         filch_future *source = async(pool, identity, AS_POINTER(round));
         compute_ns(round % 100 * 20L);
-        REQUIRE_EQ(take(then(source, add_one, NULL)), round + 1);
+        REQUIRE_EQ(take(then(source, add_one, nullptr)), round + 1);
     }
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
 TEST(cancelled_continuation_leaves_its_source_alone)
 {
-    tally counts = {0};
+    tally counts = {};
     filch_future *next;
     filch_pool *pool = POOL(0);
     pledge source = make_pledge(pool);
@@ -97,7 +97,7 @@ TEST(source_stays_alive_for_its_continuation)
     REQUIRE_OK(
         filch_async_with(pool, &source, identity, &arg,
                          &(filch_task_options){.arg_size = sizeof arg, .arg_drop = scribble}));
-    filch_future *next = then(source, add_one_to_pointee, NULL);
+    filch_future *next = then(source, add_one_to_pointee, nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(take(next), 42);
 }
@@ -107,13 +107,13 @@ enum { LINKS = SCALED(1000000), SMALL_STACK = UNDER_TSAN ? 2 * 1024 * 1024 : 256
 static filch_future *long_chain_from(filch_future *future)
 {
     for (int i = 0; i < LINKS; i++)
-        future = then(future, add_one, NULL);
+        future = then(future, add_one, nullptr);
     return future;
 }
 
 static void *build_and_await_chain(void *unused)
 {
-    return AS_POINTER(take(long_chain_from(async(NULL, identity, unused))));
+    return AS_POINTER(take(long_chain_from(async(nullptr, identity, unused))));
 }
 
 TEST(million_continuations_need_no_deep_stack)
@@ -129,7 +129,7 @@ TEST(million_continuations_need_no_deep_stack)
 TEST(million_continuations_awaited_by_the_only_worker_need_no_deep_stack)
 {
     filch_pool *pool = POOL(.max_workers = 1, .stack_size = SMALL_STACK);
-    REQUIRE_EQ(take(async(pool, build_and_await_chain, NULL)), LINKS);
+    REQUIRE_EQ(take(async(pool, build_and_await_chain, nullptr)), LINKS);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -139,7 +139,7 @@ TEST_EACH(chain_whose_source_ends_after_the_shutdown_is_cancelled, destroyed, 2)
     pledge source = make_pledge(pool);
     filch_future *last = long_chain_from(source.future);
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER));
-    REQUIRE_EQ(filch_future_then(last, NULL, add_one, NULL), -ESHUTDOWN);
+    REQUIRE_EQ(filch_future_then(last, nullptr, add_one, nullptr), -ESHUTDOWN);
     if (destroyed)
         REQUIRE_OK(filch_pool_destroy(pool));
     keep(source.promise, 0);

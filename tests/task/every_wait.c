@@ -10,7 +10,7 @@ static void *run_errand(void *arg)
 {
     const errand *task = arg;
     task->fn(task->arg);
-    return NULL;
+    return nullptr;
 }
 
 static void *continue_with_errand(void *task, void *result, int status)
@@ -34,7 +34,7 @@ static filch_future *start_future(wait_kind kind, filch_pool *pool, errand *task
         return result.future;
     }
     if (kind == FOR_CONTINUATION)
-        return then(async(pool, identity, NULL), continue_with_errand, task);
+        return then(async(pool, identity, nullptr), continue_with_errand, task);
     filch_future *input = async(pool, run_errand, task), *combined;
     if (kind == FOR_FUTURE)
         return input;
@@ -59,9 +59,9 @@ void start_and_await(wait_kind kind, filch_pool *pool, filch_fn fn, void *arg, i
         REQUIRE_OK(filch_timer_wait(timer, timeout));
         filch_timer_release(timer);
     } else {
-        errand task = {fn, arg, NULL};
+        errand task = {fn, arg, nullptr};
         filch_future *future = start_future(kind, pool, &task);
-        REQUIRE_OK(filch_future_get(future, NULL, timeout));
+        REQUIRE_OK(filch_future_get(future, nullptr, timeout));
         filch_future_release(future);
     }
 }

@@ -11,7 +11,7 @@ static void *return_after_the_gate(void *result)
 
 TEST(future_can_be_polled_timed_and_read_repeatedly)
 {
-    void *result = NULL;
+    void *result = nullptr;
     filch_pool *pool = POOL(0);
     filch_future *future = async(pool, return_after_the_gate, AS_POINTER(42));
     REQUIRE(!filch_future_ready(future));
@@ -19,7 +19,7 @@ TEST(future_can_be_polled_timed_and_read_repeatedly)
     REQUIRE_EQ(filch_future_get(future, &result, -1), -ETIMEDOUT);
     REQUIRE_EQ(filch_future_get(future, &result, MILLISECOND), -ETIMEDOUT);
     gate_open(&closed);
-    REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER - 1));
+    REQUIRE_OK(filch_future_get(future, nullptr, FILCH_FOREVER - 1));
     REQUIRE(filch_future_ready(future));
     REQUIRE_OK(filch_future_get(future, &result, 0));
     REQUIRE_EQ(AS_INT(result), 42);
@@ -30,7 +30,7 @@ TEST(future_can_be_polled_timed_and_read_repeatedly)
 
 static void *take_after_timeouts(void *future)
 {
-    while (filch_future_get(future, NULL, 20 * MICROSECOND) == -ETIMEDOUT)
+    while (filch_future_get(future, nullptr, 20 * MICROSECOND) == -ETIMEDOUT)
         continue;
     return AS_POINTER(take(future));
 }
@@ -63,7 +63,7 @@ TEST(every_kind_of_waiter_gets_the_result)
 
 TEST(releasing_a_pending_future_leaves_its_task_to_run)
 {
-    tally counts = {0};
+    tally counts = {};
     filch_pool *pool = POOL(0);
     REQUIRE_OK(filch_pool_pause(pool));
     filch_future_release(async(pool, tally_run_async, &counts));
@@ -73,7 +73,7 @@ TEST(releasing_a_pending_future_leaves_its_task_to_run)
 
 TEST_EACH(cancelling_a_queued_future_ends_it_in_the_call, delayed, 2)
 {
-    tally counts = {0};
+    tally counts = {};
     filch_future *future;
     filch_pool *pool = POOL(0);
     REQUIRE_OK(filch_pool_pause(pool));
@@ -104,7 +104,7 @@ static void *report_cancellation(void *unused)
 TEST(cancelling_a_running_future_tells_its_task)
 {
     filch_pool *pool = POOL(0);
-    filch_future *future = async(pool, report_cancellation, NULL);
+    filch_future *future = async(pool, report_cancellation, nullptr);
     WAIT_UNTIL(closed.arrived == 1);
     REQUIRE_EQ(filch_future_cancel(future), -EBUSY);
     gate_open(&closed);
@@ -116,13 +116,13 @@ TEST(cancel_that_races_with_the_start_reports_the_truth)
 {
     filch_pool *pool = POOL(.parallelism = 2);
     REPEAT_FOR (SECOND / 4, round) {
-        tally counts = {0};
+        tally counts = {};
         filch_future *future;
         REQUIRE_OK(filch_async_with(pool, &future, tally_run_async, &counts,
                                     &(filch_task_options){.done = tally_done}));
         compute_ns(round % 100 * 20L);
         int cancelled = filch_future_cancel(future) == 0;
-        REQUIRE_EQ(filch_future_get(future, NULL, FILCH_FOREVER), cancelled ? -ECANCELED : 0);
+        REQUIRE_EQ(filch_future_get(future, nullptr, FILCH_FOREVER), cancelled ? -ECANCELED : 0);
         filch_future_release(future);
         REQUIRE_TALLY(counts, !cancelled, cancelled);
     }
@@ -133,7 +133,7 @@ TEST(many_futures_are_collected_and_their_memory_returns)
 {
     enum { COUNT = SCALED(300000) };
     static filch_future *futures[COUNT];
-    test_heap heap = {0};
+    test_heap heap = {};
     filch_pool *pool = POOL(.parallelism = 2, .allocator = heap_allocator(&heap));
     for (int i = 0; i < COUNT; i++)
         futures[i] = async(pool, identity, AS_POINTER(i));
@@ -147,23 +147,23 @@ TEST(many_futures_are_collected_and_their_memory_returns)
 TEST(bad_future_calls_are_refused)
 {
     filch_pool *pool = POOL(0);
-    filch_future *good = async(pool, identity, NULL);
+    filch_future *good = async(pool, identity, nullptr);
     filch_future *future = good;
-    REQUIRE_EQ(filch_async(pool, &future, NULL, NULL), -EINVAL);
-    REQUIRE(future == NULL);
-    REQUIRE_EQ(filch_async(pool, NULL, identity, NULL), -EINVAL);
-    REQUIRE_EQ(filch_future_get(NULL, NULL, 0), -EINVAL);
-    REQUIRE_EQ(filch_future_cancel(NULL), -EINVAL);
-    REQUIRE_EQ(filch_future_then(NULL, &future, add_one, NULL), -EINVAL);
-    REQUIRE_EQ(filch_future_then(good, &future, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(
-        filch_future_then_with(good, &future, add_one, NULL, &(filch_task_options){.delay_ns = 1}),
-        -EINVAL);
-    REQUIRE_EQ(filch_future_all(pool, &future, NULL, 1), -EINVAL);
-    REQUIRE_EQ(filch_future_all(pool, &future, (filch_future *[]){good, NULL}, 2), -EINVAL);
+    REQUIRE_EQ(filch_async(pool, &future, nullptr, nullptr), -EINVAL);
+    REQUIRE(future == nullptr);
+    REQUIRE_EQ(filch_async(pool, nullptr, identity, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_future_get(nullptr, nullptr, 0), -EINVAL);
+    REQUIRE_EQ(filch_future_cancel(nullptr), -EINVAL);
+    REQUIRE_EQ(filch_future_then(nullptr, &future, add_one, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_future_then(good, &future, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_future_then_with(good, &future, add_one, nullptr,
+                                      &(filch_task_options){.delay_ns = 1}),
+               -EINVAL);
+    REQUIRE_EQ(filch_future_all(pool, &future, nullptr, 1), -EINVAL);
+    REQUIRE_EQ(filch_future_all(pool, &future, (filch_future *[]){good, nullptr}, 2), -EINVAL);
     REQUIRE_EQ(filch_future_any(pool, &future, &good, 0), -EINVAL);
-    REQUIRE_EQ(filch_promise_create(pool, NULL, &future), -EINVAL);
-    REQUIRE_EQ(filch_promise_fulfil(NULL, NULL), -EINVAL);
+    REQUIRE_EQ(filch_promise_create(pool, nullptr, &future), -EINVAL);
+    REQUIRE_EQ(filch_promise_fulfil(nullptr, nullptr), -EINVAL);
     REQUIRE_EQ(take(good), 0);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

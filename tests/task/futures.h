@@ -25,7 +25,7 @@ static inline int take_error(filch_future *future)
 {
     void *result = &result;
     int error = filch_future_get(future, &result, FILCH_FOREVER);
-    REQUIRE(result == NULL);
+    REQUIRE(result == nullptr);
     filch_future_release(future);
     return error;
 }

@@ -52,7 +52,7 @@ static void submit_past_the_limit(void *unused)
 TEST(pools_own_tasks_neither_wait_for_room_in_a_group_nor_take_any)
 {
     set_up(0);
-    start_and_await(FOR_FUTURE, pool, submit_past_the_limit, NULL, FILCH_FOREVER);
+    start_and_await(FOR_FUTURE, pool, submit_past_the_limit, nullptr, FILCH_FOREVER);
     fill(ROOM);
     tear_down();
     REQUIRE_TALLY(counts, 3 * ROOM, 0);
@@ -88,7 +88,7 @@ TEST_EACH(submitters_that_wait_for_a_group_are_released, way, RELEASES)
     set_up(0);
     fill(ROOM);
     for (size_t i = 0; i < COUNT_OF(submitters); i++)
-        submitters[i] = spawn_thread(submit_and_wait_for_room, NULL);
+        submitters[i] = spawn_thread(submit_and_wait_for_room, nullptr);
     sleep_ns(5 * MILLISECOND);
     REQUIRE_EQ(stats_of(pool).tasks_queued, ROOM);
     if (way == BY_ROOM)
@@ -121,8 +121,8 @@ TEST(groups_limit_holds_against_a_flood_from_two_threads)
 {
     pool = fixed_pool(WORKERS);
     REQUIRE_OK(filch_group_create_with(pool, &group, &(filch_group_options){.queue_limit = ROOM}));
-    pthread_t other = spawn_thread(flood, NULL);
-    flood(NULL);
+    pthread_t other = spawn_thread(flood, nullptr);
+    flood(nullptr);
     join_thread(other);
     tear_down();
     REQUIRE_EQ(started, 2 * FLOOD);

@@ -22,7 +22,7 @@ static void try_waits_then_destroy_group(void *unused, int status)
 {
     (void)unused, (void)status;
     REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -EDEADLK);
-    REQUIRE_EQ(filch_future_get(future, NULL, FILCH_FOREVER), -EDEADLK);
+    REQUIRE_EQ(filch_future_get(future, nullptr, FILCH_FOREVER), -EDEADLK);
     filch_group_destroy(group);
 }
 
@@ -37,11 +37,11 @@ TEST_EACH(done_in_a_cancelling_call_cannot_wait_for_itself, from_a_task, 2)
     set_up();
     filch_task_options options = {
         .group = group, .delay_ns = HOUR, .done = try_waits_then_destroy_group};
-    REQUIRE_OK(filch_async_with(pool, &future, identity, NULL, &options));
+    REQUIRE_OK(filch_async_with(pool, &future, identity, nullptr, &options));
     if (from_a_task)
-        run_on_worker(pool, cancel_future, NULL);
+        run_on_worker(pool, cancel_future, nullptr);
     else
-        cancel_future(NULL);
+        cancel_future(nullptr);
     REQUIRE_EQ(take_error(future), -ECANCELED);
     tear_down();
 }
@@ -60,7 +60,7 @@ static void cancel_one_whose_done_awaits_another(void *unused)
     REQUIRE_OK(filch_group_submit(group, do_nothing, unused));
     REQUIRE_OK(filch_async_with(pool, &future, identity, &next, &delayed));
     REQUIRE_OK(filch_async_with(pool, &next, identity, AS_POINTER(7), &plain));
-    cancel_future(NULL);
+    cancel_future(nullptr);
     filch_future_release(future);
 }
 
@@ -68,7 +68,7 @@ TEST(cancelled_task_keeps_no_later_one_of_a_serial_queue_waiting)
 {
     pool = fixed_pool(1);
     REQUIRE_OK(filch_group_create_with(pool, &group, &(filch_group_options){.limit = 1}));
-    run_on_worker(pool, cancel_one_whose_done_awaits_another, NULL);
+    run_on_worker(pool, cancel_one_whose_done_awaits_another, nullptr);
     filch_group_destroy(group);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

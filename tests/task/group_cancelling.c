@@ -33,7 +33,7 @@ TEST(cancelled_tasks_never_start_and_a_reset_makes_the_group_fresh)
     REQUIRE_OK(filch_pool_pause(pool));
     REQUIRE_OK(filch_group_submit(group, increment, &plain_runs));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group));
-    REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = NULL));
+    REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = nullptr));
     REQUIRE_OK(filch_group_status(group));
     filch_group_cancel(group);
     REQUIRE_EQ(filch_group_status(group), -ECANCELED);
@@ -63,7 +63,7 @@ TEST(cancelling_reaches_delayed_tasks_and_futures_in_the_group)
     REQUIRE_OK(filch_submit_with(pool, tally_run, &counts, &later));
     REQUIRE_EQ(filch_group_wait(group, 20 * SECOND), -ECANCELED);
     REQUIRE_TALLY(counts, 0, 3);
-    REQUIRE_EQ(filch_future_get(future, NULL, FILCH_FOREVER), -ECANCELED);
+    REQUIRE_EQ(filch_future_get(future, nullptr, FILCH_FOREVER), -ECANCELED);
     filch_future_release(future);
     tear_down();
 }
@@ -82,11 +82,11 @@ static void require_not_cancelled(void *unused)
 TEST(running_task_and_its_stolen_fork_see_the_cancellation)
 {
     set_up();
-    REQUIRE_OK(filch_group_submit(group, poll_in_both_forks, NULL));
+    REQUIRE_OK(filch_group_submit(group, poll_in_both_forks, nullptr));
     WAIT_UNTIL(polling == 2);
     filch_group_cancel(group);
-    require_not_cancelled(NULL);
-    submit_many(pool, require_not_cancelled, NULL, 100);
+    require_not_cancelled(nullptr);
+    submit_many(pool, require_not_cancelled, nullptr, 100);
     settle(pool);
     REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
     tear_down();
@@ -128,8 +128,8 @@ TEST(every_waiter_hears_of_a_failure)
     filch_group_fail(group, -EIO);
     REQUIRE_EQ(filch_group_wait(group, 0), -ETIMEDOUT);
     for (int i = 0; i < 4; i++)
-        waiters[i] = spawn_thread(require_failure, NULL);
-    WAIT_UNTIL(list_threads("waiter", NULL) == 4);
+        waiters[i] = spawn_thread(require_failure, nullptr);
+    WAIT_UNTIL(list_threads("waiter", nullptr) == 4);
     await_silence("waiter");
     gate_open(&closed);
     for (int i = 0; i < 4; i++)
@@ -142,16 +142,17 @@ static void nest_deeper(void *levels)
 {
     filch_group *inner;
     filch_group *detached;
-    REQUIRE_OK(filch_group_create(NULL, &inner));
-    REQUIRE_OK(filch_group_create_with(NULL, &detached, &(filch_group_options){.detached = true}));
+    REQUIRE_OK(filch_group_create(nullptr, &inner));
+    REQUIRE_OK(
+        filch_group_create_with(nullptr, &detached, &(filch_group_options){.detached = true}));
     int left = AS_INT(levels) - 1;
     REQUIRE_OK(
         filch_group_submit(inner, left ? nest_deeper : poll_until_cancelled, AS_POINTER(left)));
     REQUIRE_EQ(filch_group_wait(inner, FILCH_FOREVER), -ECANCELED);
-    REQUIRE_OK(SUBMIT_TALLIED(NULL, &counts, .group = inner));
+    REQUIRE_OK(SUBMIT_TALLIED(nullptr, &counts, .group = inner));
     filch_group_destroy(inner);
 
-    REQUIRE_OK(filch_group_submit(detached, require_not_cancelled, NULL));
+    REQUIRE_OK(filch_group_submit(detached, require_not_cancelled, nullptr));
     REQUIRE_OK(filch_group_wait(detached, FILCH_FOREVER));
     filch_group_destroy(detached);
     REQUIRE(filch_cancelled());
@@ -178,7 +179,7 @@ TEST(cancellation_goes_down_to_a_named_child_and_never_up)
     REQUIRE_EQ(filch_group_wait(child, 0), -EIO);
     REQUIRE_OK(filch_group_reset(child));
 
-    REQUIRE_OK(filch_group_submit(child, poll_until_cancelled, NULL));
+    REQUIRE_OK(filch_group_submit(child, poll_until_cancelled, nullptr));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = child, .delay_ns = HOUR));
     WAIT_UNTIL(polling == 1);
     REQUIRE_OK(filch_group_wait(group, 0));
@@ -195,7 +196,7 @@ static void *cancel_soon(void *nanoseconds)
 {
     compute_ns(AS_INT(nanoseconds));
     filch_group_cancel(group);
-    return NULL;
+    return nullptr;
 }
 
 TEST(each_task_runs_or_is_cancelled_when_the_two_race)

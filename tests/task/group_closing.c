@@ -35,7 +35,7 @@ TEST_EACH(closing_returns_at_once_and_its_future_ends_after_the_last_task, limit
         REQUIRE_OK(filch_group_submit(group, ledger_mark, &ledger[i]));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group, .delay_ns = 5 * MILLISECOND));
     REQUIRE_OK(filch_group_close(group, &emptied));
-    REQUIRE_EQ(filch_future_get(emptied, NULL, MILLISECOND), -ETIMEDOUT);
+    REQUIRE_EQ(filch_future_get(emptied, nullptr, MILLISECOND), -ETIMEDOUT);
     gate_open(&closed);
     REQUIRE_EQ(take(emptied), 0);
     ledger_close(ledger, 100);
@@ -65,7 +65,7 @@ TEST(tasks_of_a_closed_group_may_still_use_it)
 {
     set_up(1);
     block_one_task();
-    REQUIRE_OK(filch_group_submit(group, submit_and_fail, NULL));
+    REQUIRE_OK(filch_group_submit(group, submit_and_fail, nullptr));
     REQUIRE_OK(filch_group_close(group, &emptied));
     gate_open(&closed);
     REQUIRE_EQ(take_error(emptied), -EIO);
@@ -78,7 +78,7 @@ TEST_EACH(tasks_go_on_and_the_last_frees_the_group_when_no_future_is_kept, varia
     set_up(1);
     block_one_task();
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group));
-    REQUIRE_OK(filch_group_close(group, variant ? &emptied : NULL));
+    REQUIRE_OK(filch_group_close(group, variant ? &emptied : nullptr));
     if (variant == 2)
         filch_future_cancel(emptied);
     filch_future_release(emptied);
@@ -98,7 +98,7 @@ TEST(task_may_close_its_own_group)
 {
     filch_future *closer;
     set_up(0);
-    REQUIRE_OK(filch_async_with(pool, &closer, close_own_group, NULL,
+    REQUIRE_OK(filch_async_with(pool, &closer, close_own_group, nullptr,
                                 &(filch_task_options){.group = group}));
     take(closer);
     take(emptied);
@@ -108,17 +108,17 @@ TEST(task_may_close_its_own_group)
 static void close_and_await(void *unused)
 {
     (void)unused;
-    REQUIRE_OK(filch_group_create(NULL, &group));
-    REQUIRE_OK(SUBMIT_TALLIED(NULL, &counts, .group = group));
+    REQUIRE_OK(filch_group_create(nullptr, &group));
+    REQUIRE_OK(SUBMIT_TALLIED(nullptr, &counts, .group = group));
     REQUIRE_OK(filch_group_close(group, &emptied));
-    REQUIRE_EQ(take(then(emptied, add_one, NULL)), 1);
+    REQUIRE_EQ(take(then(emptied, add_one, nullptr)), 1);
     REQUIRE_TALLY(counts, 1, 0);
 }
 
 TEST(only_worker_runs_the_tasks_of_a_closed_group_that_it_waits_for)
 {
     pool = fixed_pool(1);
-    run_on_worker(pool, close_and_await, NULL);
+    run_on_worker(pool, close_and_await, nullptr);
     tear_down();
 }
 
@@ -150,6 +150,6 @@ TEST(discard_ends_the_future_of_a_closed_group_with_a_cancellation)
 TEST(closing_no_group_is_refused)
 {
     emptied = AS_POINTER(1);
-    REQUIRE_EQ(filch_group_close(NULL, &emptied), -EINVAL);
-    REQUIRE(emptied == NULL);
+    REQUIRE_EQ(filch_group_close(nullptr, &emptied), -EINVAL);
+    REQUIRE(emptied == nullptr);
 }

@@ -39,9 +39,9 @@ TEST_EACH(limit_of_one_makes_a_serial_queue, variant, 4)
     pool = fixed_pool(variant & 1 ? 4 : 1);
     make_group(1);
     if (variant & 2)
-        run_on_worker(pool, queue_in_line_and_wait, NULL);
+        run_on_worker(pool, queue_in_line_and_wait, nullptr);
     else
-        queue_in_line_and_wait(NULL);
+        queue_in_line_and_wait(nullptr);
     tear_down();
 }
 
@@ -68,7 +68,7 @@ TEST_EACH(limit_holds_against_many_submitters_and_waiters, extra, 3)
 {
     pool = POOL(.parallelism = 8);
     make_group(1 + (unsigned)extra);
-    submit_many(pool, submit_lingerers, NULL, 8);
+    submit_many(pool, submit_lingerers, nullptr, 8);
     settle(pool);
     REQUIRE_EQ(runs, 4000);
     REQUIRE_LE(running.peak, 1 + extra);
@@ -94,7 +94,7 @@ TEST(flood_of_sleepers_under_a_limit_leaves_room_for_quick_tasks)
 TEST(cancelling_a_long_serial_queue_reports_each_task)
 {
     gate closed = GATE_CLOSED;
-    tally counts = {0};
+    tally counts = {};
     pool = POOL(.stack_size = UNDER_TSAN ? 0 : 256 * 1024);
     make_group(1);
     REQUIRE_OK(filch_group_submit(group, gate_pass, &closed));
@@ -110,7 +110,7 @@ TEST(cancelling_a_long_serial_queue_reports_each_task)
 static void *take_turn_async(void *number)
 {
     take_turn(number);
-    return NULL;
+    return nullptr;
 }
 
 static void queue_futures_and_await_the_last(void *unused)
@@ -120,7 +120,7 @@ static void queue_futures_and_await_the_last(void *unused)
     for (int i = 0; i < 10; i++)
         REQUIRE_OK(filch_async_with(pool, &futures[i], take_turn_async, AS_POINTER(i),
                                     &(filch_task_options){.group = group}));
-    REQUIRE_OK(filch_future_get(futures[9], NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_future_get(futures[9], nullptr, FILCH_FOREVER));
     for (int i = 0; i < 10; i++)
         filch_future_release(futures[i]);
 }
@@ -129,7 +129,7 @@ TEST_EACH(awaited_future_keeps_its_place_in_a_serial_queue, extra_workers, 2)
 {
     pool = fixed_pool(1 + (unsigned)extra_workers);
     make_group(1);
-    run_on_worker(pool, queue_futures_and_await_the_last, NULL);
+    run_on_worker(pool, queue_futures_and_await_the_last, nullptr);
     REQUIRE_EQ(next_in_line, 10);
     tear_down();
 }
@@ -137,7 +137,7 @@ TEST_EACH(awaited_future_keeps_its_place_in_a_serial_queue, extra_workers, 2)
 TEST(tasks_held_by_a_group_count_for_the_queue_limit)
 {
     gate closed = GATE_CLOSED;
-    tally counts = {0};
+    tally counts = {};
     pool = POOL(.queue_limit = 2);
     make_group(1);
     REQUIRE_OK(filch_group_submit(group, gate_pass, &closed));
@@ -155,7 +155,7 @@ static void wait_for_the_next_in_line(void *unused)
     filch_future *next;
     filch_task_options options = {.group = group};
     REQUIRE_OK(filch_async_with(pool, &next, identity, unused, &options));
-    REQUIRE_EQ(filch_future_get(next, NULL, FILCH_FOREVER), -EDEADLK);
+    REQUIRE_EQ(filch_future_get(next, nullptr, FILCH_FOREVER), -EDEADLK);
     filch_future_release(next);
 }
 
@@ -163,13 +163,13 @@ TEST(task_of_a_serial_queue_cannot_wait_for_a_later_one)
 {
     pool = POOL(0);
     make_group(1);
-    REQUIRE_OK(filch_group_submit(group, wait_for_the_next_in_line, NULL));
+    REQUIRE_OK(filch_group_submit(group, wait_for_the_next_in_line, nullptr));
     REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
     REQUIRE_EQ(stats_of(pool).tasks_run, 2);
     tear_down();
 }
 
-static _Thread_local bool is_waiting;
+static thread_local bool is_waiting;
 
 static void require_no_wait_below(void *unused)
 {
@@ -182,9 +182,9 @@ static void wait_for_a_delayed_future(void *unused)
     filch_future *delayed;
     filch_task_options options = {.group = group, .delay_ns = 20 * MILLISECOND};
     REQUIRE_OK(filch_async_with(pool, &delayed, identity, unused, &options));
-    REQUIRE_OK(filch_group_submit(group, require_no_wait_below, NULL));
+    REQUIRE_OK(filch_group_submit(group, require_no_wait_below, nullptr));
     is_waiting = true;
-    REQUIRE_OK(filch_future_get(delayed, NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_future_get(delayed, nullptr, FILCH_FOREVER));
     is_waiting = false;
     filch_future_release(delayed);
 }
@@ -193,6 +193,6 @@ TEST(wait_for_a_delayed_future_runs_no_other_task_while_the_group_has_room)
 {
     pool = fixed_pool(1);
     make_group(8);
-    run_on_worker(pool, wait_for_a_delayed_future, NULL);
+    run_on_worker(pool, wait_for_a_delayed_future, nullptr);
     tear_down();
 }

@@ -23,7 +23,7 @@ TEST(timeout_tells_running_tasks_and_cancels_the_rest)
     pool = fixed_pool(1);
     int64_t start = now_ns();
     filch_group *group = group_with((filch_group_options){.timeout_ns = 20 * MILLISECOND});
-    REQUIRE_OK(filch_group_submit(group, poll_until_cancelled, NULL));
+    REQUIRE_OK(filch_group_submit(group, poll_until_cancelled, nullptr));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group));
     REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = group, .delay_ns = HOUR));
     REQUIRE_EQ(filch_group_wait(group, HOUR), -FILCH_EEXPIRED);
@@ -51,7 +51,7 @@ TEST_EACH(empty_group_expires_once_and_can_then_be_reset, is_paused, 2)
 
 TEST(timeout_cancels_nested_groups_and_not_the_parent)
 {
-    filch_group *parent = group_with((filch_group_options){0});
+    filch_group *parent = group_with((filch_group_options){});
     filch_group *group =
         group_with((filch_group_options){.parent = parent, .timeout_ns = MILLISECOND});
     filch_group *child = group_with((filch_group_options){.parent = group, .timeout_ns = HOUR});
@@ -77,7 +77,7 @@ TEST(timeout_still_holds_while_the_pool_drains)
 {
     pool = POOL(0);
     filch_group *group = group_with((filch_group_options){.timeout_ns = 10 * MILLISECOND});
-    REQUIRE_OK(filch_group_submit(group, poll_until_cancelled, NULL));
+    REQUIRE_OK(filch_group_submit(group, poll_until_cancelled, nullptr));
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(filch_group_status(group), -FILCH_EEXPIRED);
     filch_group_destroy(group);
@@ -85,7 +85,7 @@ TEST(timeout_still_holds_while_the_pool_drains)
 
 TEST_EACH(distant_timeout_is_no_task_and_keeps_nobody_waiting, never_comes, 2)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     pool = POOL(.allocator = heap_allocator(&heap));
     filch_group *group =
         group_with((filch_group_options){.timeout_ns = never_comes ? FILCH_FOREVER : HOUR});
@@ -101,7 +101,7 @@ TEST_EACH(distant_timeout_is_no_task_and_keeps_nobody_waiting, never_comes, 2)
 
 TEST(group_may_be_freed_just_as_it_expires)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     pool = POOL(.allocator = heap_allocator(&heap));
     REPEAT_FOR (SECOND / 5, round) {
         filch_group *group = group_with((filch_group_options){.timeout_ns = 20 * MICROSECOND});
@@ -115,7 +115,7 @@ TEST(group_may_be_freed_just_as_it_expires)
 TEST(negative_timeout_is_refused)
 {
     filch_group *group = AS_POINTER(1);
-    REQUIRE_EQ(filch_group_create_with(NULL, &group, &(filch_group_options){.timeout_ns = -1}),
+    REQUIRE_EQ(filch_group_create_with(nullptr, &group, &(filch_group_options){.timeout_ns = -1}),
                -EINVAL);
-    REQUIRE(group == NULL);
+    REQUIRE(group == nullptr);
 }

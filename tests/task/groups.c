@@ -15,7 +15,7 @@ static void add_tasks(void *entries)
 static void *add_tasks_from_a_thread(void *entries)
 {
     add_tasks(entries);
-    return NULL;
+    return nullptr;
 }
 
 TEST(reused_group_waits_for_tasks_submitted_from_anywhere)
@@ -60,7 +60,7 @@ static void replace_by_fib(void *number)
         return;
     long halves[2] = {*n - 1, *n - 2};
     filch_group *children;
-    REQUIRE_OK(filch_group_create(NULL, &children));
+    REQUIRE_OK(filch_group_create(nullptr, &children));
     REQUIRE_OK(filch_group_submit(children, replace_by_fib, &halves[0]));
     REQUIRE_OK(filch_group_submit(children, replace_by_fib, &halves[1]));
     REQUIRE_OK(filch_group_wait(children, FILCH_FOREVER));
@@ -88,7 +88,7 @@ static void free_groups_at_once(void *unused)
 {
     (void)unused;
     REPEAT_FOR (SECOND / 5, round) {
-        int ledger[3] = {0};
+        int ledger[3] = {};
         filch_group *brief;
         REQUIRE_OK(filch_group_create_with(pool, &brief,
                                            &(filch_group_options){.limit = (unsigned)round % 3}));
@@ -107,9 +107,9 @@ TEST_EACH(group_may_be_freed_the_instant_its_wait_returns, from_a_task, 2)
 {
     pool = POOL(.parallelism = 3);
     if (from_a_task)
-        run_on_worker(pool, free_groups_at_once, NULL);
+        run_on_worker(pool, free_groups_at_once, nullptr);
     else
-        free_groups_at_once(NULL);
+        free_groups_at_once(nullptr);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
@@ -124,7 +124,7 @@ static void wait_for_own_group_indirectly(void *unused)
     filch_group *inner;
     wait_for_own_group(unused);
     filch_join(wait_for_own_group, unused, wait_for_own_group, unused);
-    REQUIRE_OK(filch_group_create(NULL, &inner));
+    REQUIRE_OK(filch_group_create(nullptr, &inner));
     REQUIRE_OK(filch_group_submit(inner, wait_for_own_group, unused));
     filch_group_destroy(inner);
 }
@@ -133,7 +133,7 @@ TEST(task_cannot_wait_for_its_own_group)
 {
     pool = fixed_pool(1);
     REQUIRE_OK(filch_group_create(pool, &group));
-    REQUIRE_OK(filch_group_submit(group, wait_for_own_group_indirectly, NULL));
+    REQUIRE_OK(filch_group_submit(group, wait_for_own_group_indirectly, nullptr));
     REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
     filch_group_destroy(group);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -148,7 +148,7 @@ static void destroy_own_group(void *runs)
 
 TEST(group_destroyed_by_its_own_task_is_freed_by_the_last)
 {
-    test_heap heap = {0};
+    test_heap heap = {};
     atomic_int runs = 0;
     gate closed = GATE_CLOSED;
     pool = POOL(.allocator = heap_allocator(&heap));
@@ -169,13 +169,13 @@ TEST(bad_group_calls_are_refused)
     filch_pool *other = POOL(0);
     pool = POOL(0);
     REQUIRE_OK(filch_group_create(pool, &group));
-    REQUIRE_EQ(filch_group_create(pool, NULL), -EINVAL);
+    REQUIRE_EQ(filch_group_create(pool, nullptr), -EINVAL);
     REQUIRE_EQ(filch_group_create_with(other, &child, &(filch_group_options){.parent = group}),
                -EINVAL);
-    REQUIRE(child == NULL);
-    REQUIRE_EQ(filch_group_submit(group, NULL, NULL), -EINVAL);
-    REQUIRE_EQ(filch_group_submit(NULL, do_nothing, NULL), -EINVAL);
-    REQUIRE_EQ(filch_group_wait(NULL, 0), -EINVAL);
+    REQUIRE(child == nullptr);
+    REQUIRE_EQ(filch_group_submit(group, nullptr, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_group_submit(nullptr, do_nothing, nullptr), -EINVAL);
+    REQUIRE_EQ(filch_group_wait(nullptr, 0), -EINVAL);
     REQUIRE_OK(filch_group_wait(group, 0));
     filch_group_destroy(group);
     REQUIRE_OK(filch_pool_destroy(pool));

@@ -1,7 +1,6 @@
 /* Task options: `done`, copied arguments, and what is refused. */
 #include "support/support.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,12 +28,12 @@ static void finish_slowly(void *arg, int status)
 static void *note_runner_async(void *arg)
 {
     note_runner(arg);
-    return NULL;
+    return nullptr;
 }
 
 TEST(done_follows_the_task_on_its_thread_and_every_wait_covers_it)
 {
-    trace traces[3] = {0};
+    trace traces[3] = {};
     filch_group *group;
     filch_future *future;
     filch_pool *pool = POOL(0);
@@ -45,13 +44,13 @@ TEST(done_follows_the_task_on_its_thread_and_every_wait_covers_it)
     REQUIRE_EQ(traces[0].steps, 2);
 
     REQUIRE_OK(filch_async_with(pool, &future, note_runner_async, &traces[1], &options));
-    REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_future_get(future, nullptr, FILCH_FOREVER));
     REQUIRE_EQ(traces[1].steps, 2);
     filch_future_release(future);
 
     REQUIRE_OK(filch_group_create(pool, &group));
     options.group = group;
-    REQUIRE_OK(filch_submit_with(NULL, note_runner, &traces[2], &options));
+    REQUIRE_OK(filch_submit_with(nullptr, note_runner, &traces[2], &options));
     REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
     REQUIRE_EQ(traces[2].steps, 2);
     filch_group_destroy(group);
@@ -107,8 +106,8 @@ TEST_EACH(task_and_done_share_a_private_aligned_copy, i, COUNT_OF(sizes))
 
 TEST(small_copies_need_no_allocation_of_their_own)
 {
-    test_heap heap = {0};
-    char arg[FILCH_INLINE_ARG_SIZE] = {0};
+    test_heap heap = {};
+    char arg[FILCH_INLINE_ARG_SIZE] = {};
     filch_pool *pool = POOL(.allocator = heap_allocator(&heap));
     REQUIRE_OK(filch_pool_pause(pool));
     for (int i = 0; i < 10000; i++)
@@ -169,7 +168,7 @@ TEST(futures_copy_lasts_until_its_release)
 
 TEST(bad_options_are_refused_and_call_nothing)
 {
-    tally counts = {0};
+    tally counts = {};
     filch_group *foreign;
     filch_pool *pool = POOL(0);
     filch_pool *other = POOL(0);
@@ -180,7 +179,7 @@ TEST(bad_options_are_refused_and_call_nothing)
     REQUIRE_EQ(SUBMIT_TALLIED(pool, &counts, .delay_ns = -1), -EINVAL);
     REQUIRE_EQ(SUBMIT_TALLIED(pool, &counts, .wait_ns = -1), -EINVAL);
     REQUIRE_EQ(SUBMIT_TALLIED(pool, &counts, .group = foreign), -EINVAL);
-    REQUIRE_EQ(SUBMIT_TALLIED(pool, NULL, .arg_size = 4), -EINVAL);
+    REQUIRE_EQ(SUBMIT_TALLIED(pool, nullptr, .arg_size = 4), -EINVAL);
     for (size_t less = 0; less < 512; less += 8) {
         int status = SUBMIT_TALLIED(pool, &counts, .arg_size = SIZE_MAX - less);
         REQUIRE(status == -ENOMEM || status == -EINVAL);

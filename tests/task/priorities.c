@@ -52,7 +52,7 @@ static void flood(void *priority)
 {
     flood_runs++;
     if (!stop)
-        submit_at(NULL, flood, AS_INT(priority));
+        submit_at(nullptr, flood, AS_INT(priority));
 }
 
 static void end_flood(void *unused)
@@ -81,7 +81,7 @@ TEST(urgent_task_overtakes_a_backlog_that_is_under_way)
 {
     filch_pool *pool = fixed_pool(1);
     REQUIRE_OK(filch_pool_pause(pool));
-    submit_many(pool, do_nothing, NULL, 1003);
+    submit_many(pool, do_nothing, nullptr, 1003);
     REQUIRE_OK(filch_submit(pool, submit_urgent_task, pool));
     submit_many(pool, journal_note, AS_POINTER(FILCH_PRIORITY_NORMAL), 1000);
     REQUIRE_OK(filch_pool_destroy(pool));

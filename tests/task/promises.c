@@ -35,7 +35,7 @@ TEST_EACH(abandoned_or_cancelled_promise_fails_its_waiters, cancelled, 2)
     WAIT_UNTIL(stats_of(pool).workers_blocked == 1);
     if (cancelled) {
         REQUIRE_OK(filch_future_cancel(lost.future));
-        REQUIRE_EQ(filch_promise_fulfil(lost.promise, NULL), -EALREADY);
+        REQUIRE_EQ(filch_promise_fulfil(lost.promise, nullptr), -EALREADY);
     }
     filch_promise_release(lost.promise);
     filch_future_release(lost.future);
@@ -123,7 +123,7 @@ TEST(all_ends_after_the_last_input_with_the_first_error_in_the_array)
     filch_promise_release(first.promise);
     filch_promise_release(second.promise);
 
-    REQUIRE_OK(filch_future_all(pool, &all, NULL, 0));
+    REQUIRE_OK(filch_future_all(pool, &all, nullptr, 0));
     REQUIRE(filch_future_ready(all));
     REQUIRE_EQ(take(all), 0);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -155,7 +155,7 @@ TEST_EACH(any_ends_with_the_index_of_the_first_to_end, beforehand, 2)
 static void *mark_async(void *entry)
 {
     ledger_mark(entry);
-    return NULL;
+    return nullptr;
 }
 
 static void combine_running_tasks(void *pool)

@@ -2,7 +2,7 @@
 #include "futures.h"
 
 static filch_pool *pool;
-static _Thread_local bool is_waiting;
+static thread_local bool is_waiting;
 static atomic_int unrelated_runs;
 
 static void unrelated_task(void *unused)
@@ -17,8 +17,8 @@ static void *fib(void *number)
     int n = AS_INT(number);
     if (n < 2)
         return number;
-    filch_future *older = async(NULL, fib, AS_POINTER(n - 1));
-    filch_future *newer = async(NULL, fib, AS_POINTER(n - 2));
+    filch_future *older = async(nullptr, fib, AS_POINTER(n - 1));
+    filch_future *newer = async(nullptr, fib, AS_POINTER(n - 2));
     int a = take(older);
     return AS_POINTER(a + take(newer));
 }
@@ -44,7 +44,7 @@ static void queue_members_among_unrelated_tasks(void)
     for (int i = 0; i < 30; i++) {
         filch_task_options options = {.group = group, .priority = (filch_priority)(i % 3 - 1)};
         REQUIRE_OK(filch_submit_with(pool, increment, &member_runs, &options));
-        REQUIRE_OK(filch_submit(pool, unrelated_task, NULL));
+        REQUIRE_OK(filch_submit(pool, unrelated_task, nullptr));
     }
 }
 
@@ -65,10 +65,10 @@ TEST_EACH(lone_waiter_runs_its_work_wherever_queued_and_nothing_else, spare_work
     pool = fixed_pool(1 + (unsigned)spare_worker);
     occupy(pool, &closed, spare_worker);
     REQUIRE_OK(filch_group_create(pool, &group));
-    filch_future *waiter = async(pool, wait_for_work_from_everywhere, NULL);
+    filch_future *waiter = async(pool, wait_for_work_from_everywhere, nullptr);
     WAIT_UNTIL(work_is_queued.arrived == 1);
     queue_members_among_unrelated_tasks();
-    outside_future = then(async(pool, identity, AS_POINTER(1)), add_one, NULL);
+    outside_future = then(async(pool, identity, AS_POINTER(1)), add_one, nullptr);
     gate_open(&work_is_queued);
 
     take(waiter);
@@ -82,10 +82,10 @@ TEST_EACH(lone_waiter_runs_its_work_wherever_queued_and_nothing_else, spare_work
 static void *wait_for_work_that_is_not_yet_due(void *unused)
 {
     filch_future *delayed;
-    REQUIRE_OK(filch_async_with(NULL, &delayed, identity, AS_POINTER(3),
+    REQUIRE_OK(filch_async_with(nullptr, &delayed, identity, AS_POINTER(3),
                                 &(filch_task_options){.delay_ns = 2 * MILLISECOND}));
     REQUIRE_EQ(take(delayed), 3);
-    REQUIRE_OK(filch_submit_with(NULL, increment, &member_runs,
+    REQUIRE_OK(filch_submit_with(nullptr, increment, &member_runs,
                                  &(filch_task_options){.group = group, .delay_ns = MILLISECOND}));
     REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
     return unused;
@@ -93,14 +93,14 @@ static void *wait_for_work_that_is_not_yet_due(void *unused)
 
 static void *wait_for_continuation_of(void *source)
 {
-    return AS_POINTER(take(then(source, add_one, NULL)));
+    return AS_POINTER(take(then(source, add_one, nullptr)));
 }
 
 TEST(only_worker_runs_awaited_work_that_becomes_ready_while_it_sleeps)
 {
     pool = fixed_pool(1);
     REQUIRE_OK(filch_group_create(pool, &group));
-    take(async(pool, wait_for_work_that_is_not_yet_due, NULL));
+    take(async(pool, wait_for_work_that_is_not_yet_due, nullptr));
     REQUIRE_EQ(member_runs, 1);
     filch_group_destroy(group);
 
@@ -114,18 +114,18 @@ TEST(only_worker_runs_awaited_work_that_becomes_ready_while_it_sleeps)
 
 static void *time_out_on_own_children(void *counts)
 {
-    filch_future *child = async(NULL, tally_run_async, counts);
+    filch_future *child = async(nullptr, tally_run_async, counts);
     REQUIRE_OK(filch_group_submit(group, tally_run, counts));
-    REQUIRE_EQ(filch_future_get(child, NULL, MILLISECOND), -ETIMEDOUT);
+    REQUIRE_EQ(filch_future_get(child, nullptr, MILLISECOND), -ETIMEDOUT);
     REQUIRE_EQ(filch_group_wait(group, MILLISECOND), -ETIMEDOUT);
     REQUIRE_EQ(((tally *)counts)->runs, 0);
     filch_future_release(child);
-    return NULL;
+    return nullptr;
 }
 
 TEST(timed_waits_run_no_task)
 {
-    tally counts = {0};
+    tally counts = {};
     pool = fixed_pool(1);
     REQUIRE_OK(filch_group_create(pool, &group));
     take(async(pool, time_out_on_own_children, &counts));
@@ -137,7 +137,7 @@ TEST(timed_waits_run_no_task)
 static void *unrelated_async(void *unused)
 {
     unrelated_task(unused);
-    return NULL;
+    return nullptr;
 }
 
 TEST(outside_waits_run_no_task)
@@ -146,10 +146,10 @@ TEST(outside_waits_run_no_task)
     is_waiting = true;
     REQUIRE_OK(filch_group_create(pool, &group));
     for (int i = 0; i < 200; i++) {
-        take(async(pool, unrelated_async, NULL));
-        REQUIRE_OK(filch_group_submit(group, unrelated_task, NULL));
+        take(async(pool, unrelated_async, nullptr));
+        REQUIRE_OK(filch_group_submit(group, unrelated_task, nullptr));
         REQUIRE_OK(filch_group_wait(group, FILCH_FOREVER));
-        run_on_worker(pool, unrelated_task, NULL);
+        run_on_worker(pool, unrelated_task, nullptr);
     }
     filch_group_destroy(group);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -160,7 +160,7 @@ static void wait_for_other_pool(void *other)
 {
     REQUIRE(!is_waiting);
     is_waiting = true;
-    take(async(other, unrelated_async, NULL));
+    take(async(other, unrelated_async, nullptr));
     is_waiting = false;
 }
 
@@ -178,12 +178,12 @@ TEST(tasks_that_wait_for_another_pool_never_nest)
 static void *wait_for_what_needs_this_task(void *own_future)
 {
     filch_future *self = *(filch_future **)own_future;
-    filch_future *next = then(filch_future_retain(self), add_one, NULL);
+    filch_future *next = then(filch_future_retain(self), add_one, nullptr);
     filch_future *all;
-    REQUIRE_OK(filch_future_all(NULL, &all, &next, 1));
-    REQUIRE_EQ(filch_future_get(self, NULL, FILCH_FOREVER), -EDEADLK);
-    REQUIRE_EQ(filch_future_get(next, NULL, FILCH_FOREVER), -EDEADLK);
-    REQUIRE_EQ(filch_future_get(all, NULL, FILCH_FOREVER), -EDEADLK);
+    REQUIRE_OK(filch_future_all(nullptr, &all, &next, 1));
+    REQUIRE_EQ(filch_future_get(self, nullptr, FILCH_FOREVER), -EDEADLK);
+    REQUIRE_EQ(filch_future_get(next, nullptr, FILCH_FOREVER), -EDEADLK);
+    REQUIRE_EQ(filch_future_get(all, nullptr, FILCH_FOREVER), -EDEADLK);
     filch_future_release(next);
     filch_future_release(all);
     return AS_POINTER(1);
@@ -203,7 +203,7 @@ static filch_pool *home, *away;
 static void *report_parallelism(void *unused)
 {
     (void)unused;
-    return AS_POINTER(filch_pool_parallelism(NULL));
+    return AS_POINTER(filch_pool_parallelism(nullptr));
 }
 
 static void require_being_at_home(void *unused)
@@ -215,7 +215,7 @@ static void wait_for_work_at_home(void *unused)
 {
     filch_future *future;
     void *parallelism;
-    REQUIRE_EQ(filch_pool_parallelism(NULL), 3);
+    REQUIRE_EQ(filch_pool_parallelism(nullptr), 3);
     REQUIRE_OK(filch_async(home, &future, report_parallelism, unused));
     REQUIRE_OK(filch_future_get(future, &parallelism, FILCH_FOREVER));
     REQUIRE_EQ(AS_INT(parallelism), 1);
@@ -223,7 +223,7 @@ static void wait_for_work_at_home(void *unused)
     REQUIRE_OK(filch_group_create(home, &group));
     REQUIRE_OK(filch_group_submit(group, require_being_at_home, unused));
     filch_group_destroy(group);
-    REQUIRE_EQ(filch_pool_parallelism(NULL), 3);
+    REQUIRE_EQ(filch_pool_parallelism(nullptr), 3);
 }
 
 static void go_away_and_wait(void *unused)
@@ -236,7 +236,7 @@ TEST(awaited_task_runs_in_its_own_pool_though_the_waiter_is_a_guest_elsewhere)
     home = POOL(.max_workers = 2);
     away = POOL(.parallelism = 3);
     REQUIRE_OK(filch_pool_resize(home, 0, 1));
-    run_on_worker(home, go_away_and_wait, NULL);
+    run_on_worker(home, go_away_and_wait, nullptr);
     REQUIRE_OK(filch_pool_destroy(home));
     REQUIRE_OK(filch_pool_destroy(away));
 }

@@ -13,7 +13,7 @@ static filch_timer *start_tallied(tally *counts, int64_t delay, int64_t period)
 
 TEST_EACH(cancelling_a_pending_timer_ends_it_in_the_call, periodic, 2)
 {
-    tally counts = {0};
+    tally counts = {};
     pool = POOL(0);
     filch_timer *timer = start_tallied(&counts, HOUR, periodic * HOUR);
     REQUIRE_EQ(filch_timer_wait(timer, MILLISECOND), -ETIMEDOUT);
@@ -32,12 +32,12 @@ static void *cancel_shortly(void *timer)
 {
     sleep_ns(5 * MILLISECOND);
     REQUIRE_OK(filch_timer_cancel(timer));
-    return NULL;
+    return nullptr;
 }
 
 TEST(cancelling_the_last_timer_releases_a_waiter_for_the_pool)
 {
-    tally counts = {0};
+    tally counts = {};
     pool = POOL(0);
     filch_timer *timer = start_tallied(&counts, HOUR, 0);
     pthread_t canceller = spawn_thread(cancel_shortly, timer);
@@ -50,7 +50,7 @@ TEST(cancelling_the_last_timer_releases_a_waiter_for_the_pool)
 
 TEST(one_shot_timer_ends_with_its_run)
 {
-    tally counts = {0};
+    tally counts = {};
     pool = POOL(0);
     filch_timer *timer = start_tallied(&counts, MILLISECOND, 0);
     REQUIRE_OK(filch_timer_wait(timer, FILCH_FOREVER));
@@ -64,7 +64,7 @@ TEST_EACH(cancel_that_races_with_a_run_reports_the_truth, periodic, 2)
 {
     pool = POOL(.parallelism = 2);
     REPEAT_FOR (SECOND / 4, round) {
-        tally counts = {0};
+        tally counts = {};
         filch_timer *timer = start_tallied(&counts, round % 2 * MICROSECOND, periodic);
         compute_ns(round % 200 * 500L);
         int status = filch_timer_cancel(timer);
@@ -82,8 +82,8 @@ TEST_EACH(cancel_that_races_with_a_run_reports_the_truth, periodic, 2)
 
 TEST(due_timers_wait_for_the_resume_and_then_run_once)
 {
-    tally once = {0};
-    tally periodic = {0};
+    tally once = {};
+    tally periodic = {};
     pool = POOL(0);
     REQUIRE_OK(filch_pool_pause(pool));
     filch_timer_release(start_tallied(&once, MILLISECOND, 0));
@@ -101,9 +101,9 @@ TEST(due_timers_wait_for_the_resume_and_then_run_once)
 
 TEST(drain_runs_one_shot_timers_and_cancels_periodic_ones)
 {
-    tally once = {0};
-    tally rapid = {0};
-    tally distant = {0};
+    tally once = {};
+    tally rapid = {};
+    tally distant = {};
     pool = POOL(0);
     filch_timer_release(start_tallied(&rapid, 0, 1));
     filch_timer_release(start_tallied(&distant, HOUR, HOUR));
@@ -121,7 +121,7 @@ static gate closed = GATE_CLOSED;
 static void start_periodic_timer_late(void *counts)
 {
     gate_pass(&closed);
-    int status = filch_timer_start_with(NULL, NULL, tally_run, counts, HOUR, HOUR,
+    int status = filch_timer_start_with(nullptr, nullptr, tally_run, counts, HOUR, HOUR,
                                         &(filch_task_options){.done = tally_done});
     if (status == -ESHUTDOWN)
         tally_done(counts, -ECANCELED);
@@ -129,7 +129,7 @@ static void start_periodic_timer_late(void *counts)
 
 TEST(periodic_timer_started_during_a_drain_does_not_outlive_it)
 {
-    tally counts = {0};
+    tally counts = {};
     pool = POOL(0);
     REQUIRE_OK(filch_submit(pool, start_periodic_timer_late, &counts));
     REQUIRE_EQ(filch_pool_shutdown(pool, FILCH_DRAIN, MILLISECOND), -ETIMEDOUT);
@@ -140,7 +140,7 @@ TEST(periodic_timer_started_during_a_drain_does_not_outlive_it)
 
 TEST(discard_cancels_every_timer)
 {
-    tally counts = {0};
+    tally counts = {};
     pool = POOL(0);
     filch_timer *once = start_tallied(&counts, HOUR, 0);
     filch_timer *periodic = start_tallied(&counts, HOUR, HOUR);
@@ -158,8 +158,8 @@ TEST(memory_of_cancelled_timers_returns_long_before_they_were_due)
 {
     enum { COUNT = SCALED(300000) };
     static filch_timer *timers[COUNT];
-    test_heap heap = {0};
-    tally counts = {0};
+    test_heap heap = {};
+    tally counts = {};
     pool = POOL(.allocator = heap_allocator(&heap));
     for (int i = 0; i < COUNT; i++)
         timers[i] = start_tallied(&counts, HOUR + i % 1009 * SECOND, 0);

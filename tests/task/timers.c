@@ -18,7 +18,7 @@ TEST(timers_and_delayed_tasks_are_never_early)
         int64_t delay = (int64_t)(i * 7919 % 30011) * MICROSECOND;
         due[i] = now_ns() + delay;
         if (i % 2)
-            REQUIRE_OK(filch_timer_start(pool, NULL, require_due, &due[i], delay, 0));
+            REQUIRE_OK(filch_timer_start(pool, nullptr, require_due, &due[i], delay, 0));
         else
             REQUIRE_OK(filch_submit_with(pool, require_due, &due[i],
                                          &(filch_task_options){.delay_ns = delay}));
@@ -36,7 +36,7 @@ TEST(nearer_timer_overtakes_distant_ones)
     for (int i = 0; i < 3; i++)
         REQUIRE_OK(filch_timer_start(pool, &distant[i], increment, &runs, delays[i], 0));
     for (int round = 1; round <= 300; round++) {
-        REQUIRE_OK(filch_timer_start(pool, NULL, increment, &runs, round % 60 * MICROSECOND, 0));
+        REQUIRE_OK(filch_timer_start(pool, nullptr, increment, &runs, round % 60 * MICROSECOND, 0));
         SPIN_UNTIL(runs == round);
     }
     for (int i = 0; i < 3; i++) {
@@ -70,7 +70,7 @@ TEST(periodic_runs_never_overlap_and_the_task_may_stop_them)
 {
     pool = POOL(.parallelism = 4);
     first_due = now_ns();
-    REQUIRE_OK(filch_timer_start(pool, &timer, tick_slowly_at_times, NULL, 0, PERIOD));
+    REQUIRE_OK(filch_timer_start(pool, &timer, tick_slowly_at_times, nullptr, 0, PERIOD));
     REQUIRE_EQ(filch_timer_wait(timer, FILCH_FOREVER), -ECANCELED);
     filch_timer_release(timer);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -102,7 +102,7 @@ TEST(periodic_runs_skip_what_they_missed_and_stay_on_their_grid)
         filch_timer_release(timer);
         first_due = now_ns();
         REQUIRE_OK(
-            filch_timer_start(pool, &timer, tick_until_seen_on_the_grid, NULL, 0, 10L * PERIOD));
+            filch_timer_start(pool, &timer, tick_until_seen_on_the_grid, nullptr, 0, 10L * PERIOD));
     } while (now_ns() - first_due > 2L * PERIOD);
     REQUIRE_OK(filch_pool_resume(pool));
     REQUIRE_EQ(filch_timer_wait(timer, 20 * SECOND), -ECANCELED);
@@ -113,7 +113,7 @@ TEST(periodic_runs_skip_what_they_missed_and_stay_on_their_grid)
 TEST(timer_with_an_endless_period_runs_once)
 {
     pool = POOL(0);
-    REQUIRE_OK(filch_timer_start(pool, NULL, increment, &runs, 1, FILCH_FOREVER));
+    REQUIRE_OK(filch_timer_start(pool, nullptr, increment, &runs, 1, FILCH_FOREVER));
     WAIT_UNTIL(runs > 0);
     settle(pool);
     REQUIRE_OK(filch_pool_destroy(pool));
@@ -124,7 +124,7 @@ TEST(timer_gets_a_stand_in_when_the_workers_are_blocked)
 {
     gate closed = GATE_CLOSED;
     pool = POOL(.parallelism = 1);
-    REQUIRE_OK(filch_timer_start(pool, NULL, increment, &runs, 10 * MILLISECOND, 0));
+    REQUIRE_OK(filch_timer_start(pool, nullptr, increment, &runs, 10 * MILLISECOND, 0));
     occupy(pool, &closed, 1);
     WAIT_UNTIL(runs == 1);
     gate_open(&closed);
@@ -134,8 +134,8 @@ TEST(timer_gets_a_stand_in_when_the_workers_are_blocked)
 TEST(timer_fires_after_every_worker_has_retired)
 {
     pool = POOL(.idle_timeout_ms = 1);
-    run_on_worker(pool, do_nothing, NULL);
-    REQUIRE_OK(filch_timer_start(pool, NULL, increment, &runs, 30 * MILLISECOND, 0));
+    run_on_worker(pool, do_nothing, nullptr);
+    REQUIRE_OK(filch_timer_start(pool, nullptr, increment, &runs, 30 * MILLISECOND, 0));
     WAIT_UNTIL(runs == 1);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
@@ -145,7 +145,7 @@ TEST(bad_timers_are_refused)
     filch_group *group;
     pool = POOL(0);
     REQUIRE_OK(filch_group_create(pool, &group));
-    REQUIRE_EQ(filch_timer_start(pool, &timer, NULL, NULL, 1, 0), -EINVAL);
+    REQUIRE_EQ(filch_timer_start(pool, &timer, nullptr, nullptr, 1, 0), -EINVAL);
     REQUIRE_EQ(filch_timer_start(pool, &timer, increment, &runs, -1, 0), -EINVAL);
     REQUIRE_EQ(filch_timer_start(pool, &timer, increment, &runs, 0, -1), -EINVAL);
     REQUIRE_EQ(filch_timer_start_with(pool, &timer, increment, &runs, 0, 0,
@@ -154,8 +154,8 @@ TEST(bad_timers_are_refused)
     REQUIRE_EQ(filch_timer_start_with(pool, &timer, increment, &runs, 0, 1,
                                       &(filch_task_options){.group = group}),
                -EINVAL);
-    REQUIRE_EQ(filch_timer_cancel(NULL), -EINVAL);
-    REQUIRE_EQ(filch_timer_wait(NULL, 0), -EINVAL);
+    REQUIRE_EQ(filch_timer_cancel(nullptr), -EINVAL);
+    REQUIRE_EQ(filch_timer_wait(nullptr, 0), -EINVAL);
     filch_group_destroy(group);
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(runs, 0);

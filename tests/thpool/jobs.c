@@ -60,7 +60,7 @@ static void take_turn(void *number)
 static void *add_turn(void *number)
 {
     add(take_turn, number, 1);
-    return NULL;
+    return nullptr;
 }
 
 TEST_EACH(jobs_start_in_order_whoever_adds_them, extra_threads, 3)
@@ -113,7 +113,7 @@ TEST(the_queue_has_no_limit)
     thpool_destroy(pool);
 }
 
-static _Thread_local bool is_waiter;
+static thread_local bool is_waiter;
 
 static void add_one(void *plain_int)
 {
@@ -123,7 +123,7 @@ static void add_one(void *plain_int)
 
 static void *run_rounds(void *unused)
 {
-    int cells[12] = {0};
+    int cells[12] = {};
     is_waiter = true;
     for (int round = 1; round <= SCALED(2000); round++) {
         for (size_t i = 0; i < COUNT_OF(cells); i++)
@@ -140,8 +140,8 @@ TEST_EACH(waits_run_no_job_publish_writes_and_repeat, other_waiters, 3)
     pthread_t others[2];
     start_pool(3);
     for (int i = 0; i < other_waiters; i++)
-        others[i] = spawn_thread(run_rounds, NULL);
-    run_rounds(NULL);
+        others[i] = spawn_thread(run_rounds, nullptr);
+    run_rounds(nullptr);
     for (int i = 0; i < other_waiters; i++)
         join_thread(others[i]);
     thpool_destroy(pool);

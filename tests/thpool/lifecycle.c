@@ -17,19 +17,19 @@ TEST(bad_arguments_are_refused)
         REQUIRE(!thpool_init(counts[i]) && errno == EINVAL);
     }
     pool = thpool_init(1);
-    REQUIRE_EQ(thpool_add_work(pool, NULL, NULL), -1);
+    REQUIRE_EQ(thpool_add_work(pool, nullptr, nullptr), -1);
     thpool_destroy(pool);
 }
 
 TEST(a_null_pool_is_not_the_default_pool)
 {
     int threads = thread_count();
-    REQUIRE_EQ(thpool_add_work(NULL, do_nothing, NULL), -1);
-    REQUIRE_EQ(thpool_num_threads_working(NULL), 0);
-    thpool_pause(NULL);
-    thpool_resume(NULL);
-    thpool_wait(NULL);
-    thpool_destroy(NULL);
+    REQUIRE_EQ(thpool_add_work(nullptr, do_nothing, nullptr), -1);
+    REQUIRE_EQ(thpool_num_threads_working(nullptr), 0);
+    thpool_pause(nullptr);
+    thpool_resume(nullptr);
+    thpool_wait(nullptr);
+    thpool_destroy(nullptr);
     REQUIRE_EQ(thread_count(), threads);
 }
 
@@ -60,14 +60,14 @@ static void outlast_the_pool(void *unused)
 TEST(destroy_finishes_running_jobs_and_drops_queued_ones)
 {
     pool = thpool_init(1);
-    REQUIRE_OK(thpool_add_work(pool, outlast_the_pool, NULL));
+    REQUIRE_OK(thpool_add_work(pool, outlast_the_pool, nullptr));
     for (int i = 0; i < 100; i++)
         REQUIRE_OK(thpool_add_work(pool, increment, &dropped_runs));
     WAIT_UNTIL(started);
     thpool_destroy(pool);
     REQUIRE(finished);
     REQUIRE_EQ(dropped_runs, 0);
-    WAIT_UNTIL(list_threads("thpool", NULL) == 0);
+    WAIT_UNTIL(list_threads("thpool", nullptr) == 0);
 }
 
 static void wait_and_destroy(void *runs)
@@ -95,14 +95,14 @@ static void exit_with_pools_alive(void *unused)
     REQUIRE(!thpool_init(-1));
     paused = thpool_init(2);
     thpool_pause(paused);
-    REQUIRE_OK(thpool_add_work(paused, do_nothing, NULL));
+    REQUIRE_OK(thpool_add_work(paused, do_nothing, nullptr));
     pool = thpool_init(2);
     REQUIRE_OK(thpool_add_work(pool, gate_pass, &closed));
     WAIT_UNTIL(closed.arrived == 1);
 
 #if ON_UNIX
     struct sigaction action;
-    REQUIRE_OK(sigaction(SIGUSR1, NULL, &action));
+    REQUIRE_OK(sigaction(SIGUSR1, nullptr, &action));
     REQUIRE(action.sa_handler == SIG_DFL);
 #endif
     exit(0);
@@ -110,5 +110,5 @@ static void exit_with_pools_alive(void *unused)
 
 TEST(exit_works_with_pools_alive_and_nothing_is_printed)
 {
-    require_child_succeeds(exit_with_pools_alive, NULL);
+    require_child_succeeds(exit_with_pools_alive, nullptr);
 }

@@ -16,7 +16,7 @@ static void start_and_await_timer(void *unused)
 {
     (void)unused;
     REQUIRE_OK(
-        filch_timer_start(NULL, &timer, cancel_own_timer_on_third_run, NULL, 0, MICROSECOND));
+        filch_timer_start(nullptr, &timer, cancel_own_timer_on_third_run, nullptr, 0, MICROSECOND));
     REQUIRE_EQ(filch_timer_wait(timer, FILCH_FOREVER), -ECANCELED);
     filch_timer_release(timer);
 }
@@ -24,7 +24,7 @@ static void start_and_await_timer(void *unused)
 TEST(only_worker_runs_the_periodic_timer_that_it_waits_for)
 {
     pool = fixed_pool(1);
-    run_on_worker(pool, start_and_await_timer, NULL);
+    run_on_worker(pool, start_and_await_timer, nullptr);
     REQUIRE_EQ(runs, 3);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
@@ -42,9 +42,9 @@ static void *continue_with_nothing(void *arg, void *result, int status)
 static void *await_any_of(void *unused)
 {
     filch_future *input, *any;
-    REQUIRE_OK(filch_future_then(source, &input, continue_with_nothing, NULL));
-    REQUIRE_OK(filch_future_any(NULL, &any, &input, 1));
-    REQUIRE_OK(filch_future_get(any, NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_future_then(source, &input, continue_with_nothing, nullptr));
+    REQUIRE_OK(filch_future_any(nullptr, &any, &input, 1));
+    REQUIRE_OK(filch_future_get(any, nullptr, FILCH_FOREVER));
     filch_future_release(any);
     filch_future_release(input);
     return unused;
@@ -52,8 +52,8 @@ static void *await_any_of(void *unused)
 
 static void keep_promise_and_await(void *future)
 {
-    REQUIRE_OK(filch_promise_fulfil(promise, NULL));
-    REQUIRE_OK(filch_future_get(future, NULL, FILCH_FOREVER));
+    REQUIRE_OK(filch_promise_fulfil(promise, nullptr));
+    REQUIRE_OK(filch_future_get(future, nullptr, FILCH_FOREVER));
 }
 
 TEST_EACH(waiter_for_any_of_notices_that_the_spare_thread_has_gone, by_resizing, 2)
@@ -61,7 +61,7 @@ TEST_EACH(waiter_for_any_of_notices_that_the_spare_thread_has_gone, by_resizing,
     filch_future *waiter;
     pool = fixed_pool(2);
     REQUIRE_OK(filch_promise_create(pool, &promise, &source));
-    REQUIRE_OK(filch_async(pool, &waiter, await_any_of, NULL));
+    REQUIRE_OK(filch_async(pool, &waiter, await_any_of, nullptr));
     WAIT_UNTIL(stats_of(pool).workers_blocked == 1 && stats_of(pool).workers_parked == 1);
     if (by_resizing) {
         REQUIRE_OK(filch_pool_resize(pool, 1, 1));

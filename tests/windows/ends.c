@@ -12,12 +12,12 @@ static void exit_with_seven(void *unused)
 
 static void exit_from_a_task(void *unused)
 {
-    run_on_worker(NULL, exit_with_seven, unused);
+    run_on_worker(nullptr, exit_with_seven, unused);
 }
 
 TEST(task_may_end_the_process)
 {
-    REQUIRE_EQ(run_in_child(exit_from_a_task, NULL).status, 7);
+    REQUIRE_EQ(run_in_child(exit_from_a_task, nullptr).status, 7);
 }
 
 static atomic_int rounds;
@@ -41,13 +41,13 @@ static void exit_beside_churn(void *unused)
 
 TEST_EACH(process_may_end_while_another_thread_makes_pools, attempt, 5)
 {
-    require_child_succeeds(exit_beside_churn, NULL);
+    require_child_succeeds(exit_beside_churn, nullptr);
 }
 
 static DWORD WINAPI submit_and_end(void *runs)
 {
-    submit_many(NULL, increment, runs, 100);
-    REQUIRE_EQ(fib_by_joins(NULL, 10), 55);
+    submit_many(nullptr, increment, runs, 100);
+    REQUIRE_EQ(fib_by_joins(nullptr, 10), 55);
     return 0;
 }
 
@@ -55,10 +55,10 @@ TEST(threads_that_windows_itself_made_may_come_and_go)
 {
     atomic_int runs = 0;
     for (int i = 0; i < 50; i++) {
-        HANDLE thread = CreateThread(NULL, 0, submit_and_end, &runs, 0, NULL);
+        HANDLE thread = CreateThread(nullptr, 0, submit_and_end, &runs, 0, nullptr);
         REQUIRE_EQ(WaitForSingleObject(thread, INFINITE), WAIT_OBJECT_0);
         CloseHandle(thread);
     }
-    settle(NULL);
+    settle(nullptr);
     REQUIRE_EQ(runs, 5000);
 }

@@ -18,14 +18,14 @@ static void count(void *unused)
 static void *submit_and_linger(void *unused)
 {
     gate_pass(&loaded);
-    REQUIRE_OK(submit(NULL, count, NULL));
+    REQUIRE_OK(submit(nullptr, count, nullptr));
     gate_pass(&freed);
     return unused;
 }
 
 TEST(older_thread_may_use_the_library_and_end_after_it_is_freed)
 {
-    pthread_t thread = spawn_thread(submit_and_linger, NULL);
+    pthread_t thread = spawn_thread(submit_and_linger, nullptr);
     WAIT_UNTIL(loaded.arrived);
     REQUIRE(!GetModuleHandleA("libfilch.dll"));
     HMODULE library = LoadLibraryA("libfilch.dll");

@@ -25,8 +25,9 @@ static void require_whole_trace(void)
 
 static void run_marked_task(void)
 {
-    REQUIRE_OK(filch_submit_with(NULL, do_nothing, NULL, &(filch_task_options){.name = "marked"}));
-    settle(NULL);
+    REQUIRE_OK(
+        filch_submit_with(nullptr, do_nothing, nullptr, &(filch_task_options){.name = "marked"}));
+    settle(nullptr);
 }
 
 static void exit_while_tracing(void *unused)
@@ -35,25 +36,25 @@ static void exit_while_tracing(void *unused)
     (void)unused;
     setenv("FILCH_TRACE", path, 1);
     run_marked_task();
-    occupy(NULL, &closed, 1);
+    occupy(nullptr, &closed, 1);
     exit(0);
 }
 
 /* By then Windows has ended every other thread. */
 TEST(trace_is_finished_at_exit)
 {
-    require_child_succeeds(exit_while_tracing, NULL);
+    require_child_succeeds(exit_while_tracing, nullptr);
     require_whole_trace();
 }
 
 TEST(file_that_is_being_written_is_left_alone)
 {
     FILE *other = fopen(path, "wb");
-    REQUIRE_EQ(filch_trace_start(path, NULL), -EBUSY);
+    REQUIRE_EQ(filch_trace_start(path, nullptr), -EBUSY);
     fclose(other);
-    REQUIRE_EQ(filch_trace_start("no/such/folder.json", NULL), -ENOENT);
+    REQUIRE_EQ(filch_trace_start("no/such/folder.json", nullptr), -ENOENT);
 
-    REQUIRE_OK(filch_trace_start(path, NULL));
+    REQUIRE_OK(filch_trace_start(path, nullptr));
     REQUIRE(!fopen(path, "wb"));
     run_marked_task();
     REQUIRE_OK(filch_trace_stop());

@@ -2,7 +2,8 @@
 #ifndef FILCH_SIMULATE_COMPLAIN_H
 #define FILCH_SIMULATE_COMPLAIN_H
 
-__attribute__((noreturn, format(printf, 2, 3))) void give_up(int status, const char *format, ...);
+[[noreturn]] __attribute__((format(printf, 2, 3))) void give_up(int status, const char *format,
+                                                                ...);
 
 /* For a wrong answer, a deadlock or a failed call. */
 #define fail(...) give_up(1, __VA_ARGS__)

@@ -80,14 +80,15 @@ void act_submit(struct scope *scope)
 {
     unsigned pool = scope_pick_pool(scope);
     struct ticket *ticket = ticket_issue(scope, pool);
-    ticket_submitted(ticket, filch_submit(scope_name_pool(scope, pool), ticket_run, ticket), NULL);
+    ticket_submitted(ticket, filch_submit(scope_name_pool(scope, pool), ticket_run, ticket),
+                     nullptr);
 }
 
 void act_submit_with(struct scope *scope)
 {
     unsigned pool = scope_pick_pool(scope);
     struct ticket *ticket = ticket_issue(scope, pool);
-    filch_task_options options = {0};
+    filch_task_options options = {};
     struct parcel parcel;
     void *arg = ticket_add_options(ticket, &options, &parcel);
     if (one_in(&scope->dice, 6))

@@ -18,7 +18,7 @@ static void visit_range(void *ctx, size_t lo, size_t hi)
 {
     struct sweep *sweep = ctx;
     CHECK(lo < hi);
-    void *state = NULL;
+    void *state = nullptr;
     if (sweep->scratch && GRANTED(filch_scratch_acquire(sweep->scratch, &state)))
         CHECK(++*(int *)state == 1);
     for (size_t i = lo; i < hi; i++)
@@ -85,8 +85,8 @@ void act_loop(struct scope *scope)
     if (one_in(d, 6))
         GRANTED(filch_group_create(pool, &sweep.group));
     if (one_in(d, 3))
-        GRANTED(filch_scratch_create(pool, &sweep.scratch, sizeof(int), NULL, NULL, NULL));
-    sweep.scope.may_be_cancelled |= sweep.group != NULL;
+        GRANTED(filch_scratch_create(pool, &sweep.scratch, sizeof(int), nullptr, nullptr, nullptr));
+    sweep.scope.may_be_cancelled |= sweep.group != nullptr;
 
     bool cancellable = one_in(d, 2);
     int error = run_sweep(d, pool, &sweep, cancellable);
@@ -131,7 +131,7 @@ static void scan(void *scanned, void *value, size_t lo, size_t hi)
     const struct stretch *earlier = value;
     CHECK(earlier->lo == 0 && earlier->hi == lo);
     tally_add(scanned, (long)(hi - lo));
-    fold(NULL, value, lo, hi);
+    fold(nullptr, value, lo, hi);
 }
 
 void act_reduce(struct scope *scope)
@@ -147,8 +147,8 @@ void act_reduce(struct scope *scope)
     bool scans = one_in(d, 2);
     int error = scans ? filch_scan_with(pool, 0, count, &whole, sizeof whole, fold, append, scan,
                                         &scanned, &options)
-                      : filch_reduce_with(pool, 0, count, &whole, sizeof whole, fold, append, NULL,
-                                          &options);
+                      : filch_reduce_with(pool, 0, count, &whole, sizeof whole, fold, append,
+                                          nullptr, &options);
     CHECK(error != -ECANCELED || options.cancellable);
     CHECK(whole.lo == 0 && whole.hi == (completed(scope, error) ? count : 0));
     CHECK(error || !scans || tally_get(&scanned) == (long)count);
@@ -174,14 +174,14 @@ void act_sort(struct scope *scope)
     filch_sort_options options = {.stable = one_in(d, 2)};
     options.cancellable = one_in(d, 2);
     int error =
-        filch_sort_with(pool, elements, count, sizeof *elements, compare_keys, NULL, &options);
+        filch_sort_with(pool, elements, count, sizeof *elements, compare_keys, nullptr, &options);
     CHECK(error != -ECANCELED || options.cancellable);
     bool sorted = completed(scope, error);
     for (unsigned i = 0; i < count; i++) {
         fingerprint -= scramble(elements[i]);
         if (sorted && i > 0)
             CHECK(options.stable ? elements[i - 1] < elements[i]
-                                 : compare_keys(&elements[i - 1], &elements[i], NULL) <= 0);
+                                 : compare_keys(&elements[i - 1], &elements[i], nullptr) <= 0);
     }
     CHECK(fingerprint == 0);
 }

@@ -21,7 +21,7 @@ void sleep_ns(int64_t span)
 {
     nanosleep(
         &(struct timespec){.tv_sec = (time_t)(span / SECONDS), .tv_nsec = (long)(span % SECONDS)},
-        NULL);
+        nullptr);
 }
 
 void delays_plan(dice *d)
@@ -53,7 +53,7 @@ void delay(dice *d)
 void delay_perhaps(unsigned site)
 {
     enum { SITES_PER_PICK = 32 };
-    static _Thread_local dice own;
+    static thread_local dice own;
     if (tally_get(&delays_left) <= 0)
         return;
     if (!own.state)

@@ -2,7 +2,6 @@
 #ifndef TORTURE_DICE_H
 #define TORTURE_DICE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

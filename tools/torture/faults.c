@@ -49,7 +49,7 @@ static void *allocate(void *context, size_t size, size_t alignment)
     (void)context;
     void *block = aligned_allocate(size, alignment);
     if (!block)
-        return NULL;
+        return nullptr;
     tally_add(&allocated, (long)size);
     return memset(block, 0xA5, size);
 }
@@ -61,4 +61,4 @@ static void release(void *context, void *block, size_t size)
     aligned_release(block);
 }
 
-const filch_allocator counting_allocator = {allocate, release, NULL};
+const filch_allocator counting_allocator = {allocate, release, nullptr};

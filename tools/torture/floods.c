@@ -67,7 +67,7 @@ void act_flood(struct scope *scope)
         return;
 
     unsigned char *first = memset(cells + start, OWED, count);
-    size_t accepted = manner == 0   ? submit_singly(pool, NULL, first, count)
+    size_t accepted = manner == 0   ? submit_singly(pool, nullptr, first, count)
                       : manner == 1 ? submit_batches(pool, first, count)
                                     : submit_in_group(pool, first, count);
     CHECK(!memchr(first + accepted, PAID, count - accepted));

@@ -33,7 +33,7 @@ static bool add_node(struct scope *scope, filch_graph *graph, struct node *nodes
 {
     dice *d = &scope->dice;
     nodes[index].fails = one_in(d, 24);
-    if (!GRANTED(filch_graph_add_node(graph, run_node, &nodes[index], "node", NULL)))
+    if (!GRANTED(filch_graph_add_node(graph, run_node, &nodes[index], "node", nullptr)))
         return false;
     for (size_t i = 0; index > 0 && i < COUNT_OF(nodes->before); i++) {
         unsigned before = below(d, index);

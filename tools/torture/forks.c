@@ -107,7 +107,7 @@ static void meet_fork(void *semaphore)
 
 static void meet_task(void *semaphore)
 {
-    CHECK(filch_submit(NULL, post, semaphore) == 0);
+    CHECK(filch_submit(nullptr, post, semaphore) == 0);
     await_post(semaphore);
 }
 

@@ -31,10 +31,10 @@ static void add_task(struct scope *scope, struct node *node, const struct node *
     struct ticket *ticket = node->ticket = ticket_issue(scope, node->pool);
     ticket->scope.may_be_cancelled |=
         node->is_doomed || (source && this_round.plan.ending != ENDS_QUIETLY);
-    ticket->context = source ? source->ticket : NULL;
+    ticket->context = source ? source->ticket : nullptr;
 
     filch_pool *pool = scope_name_pool(scope, node->pool);
-    filch_task_options options = {0};
+    filch_task_options options = {};
     struct parcel parcel;
     int error;
     if (one_in(&scope->dice, 2)) {
@@ -48,7 +48,7 @@ static void add_task(struct scope *scope, struct node *node, const struct node *
                                                 &options)
                        : filch_async_with(pool, &node->future, ticket_run_async, arg, &options);
     }
-    CHECK(ticket_submitted(ticket, error, &options) == (node->future != NULL));
+    CHECK(ticket_submitted(ticket, error, &options) == (node->future != nullptr));
 }
 
 /* `node` follows the `earlier` ones in an array. False if the pool refused. */
@@ -60,7 +60,7 @@ static bool add_node(struct scope *scope, struct node *node, unsigned earlier)
     node->is_doomed = one_in(d, 6);
     filch_pool *pool = scope_name_pool(scope, node->pool);
     if (node->kind == ASYNC || node->kind == THEN) {
-        add_task(scope, node, node->kind == THEN ? node - 1 - below(d, earlier) : NULL);
+        add_task(scope, node, node->kind == THEN ? node - 1 - below(d, earlier) : nullptr);
     } else if (node->kind == PROMISE) {
         GRANTED(filch_promise_create(pool, &node->promise, &node->future));
     } else {
@@ -70,7 +70,7 @@ static bool add_node(struct scope *scope, struct node *node, unsigned earlier)
         GRANTED((node->kind == ALL ? filch_future_all : filch_future_any)(
             pool, &node->future, node->inputs, node->input_count));
     }
-    return node->future != NULL;
+    return node->future != nullptr;
 }
 
 static void keep_promise(dice *d, filch_promise *promise)
@@ -92,7 +92,7 @@ static void cancel(const struct node *node)
     int error = filch_future_cancel(node->future);
     CHECK(error == 0 || error == -EBUSY || error == -EALREADY);
     if (error == 0) {
-        CHECK(filch_future_get(node->future, NULL, 0) == -ECANCELED);
+        CHECK(filch_future_get(node->future, nullptr, 0) == -ECANCELED);
         CHECK(!node->ticket || !ticket_check_ended(node->ticket));
     }
 }
@@ -100,18 +100,19 @@ static void cancel(const struct node *node)
 /* Ends the node's promise, if it has one, and cancels it if it is doomed; these may race. */
 static void decide(struct scope *scope, const struct node *node)
 {
-    filch_future *keeper = NULL;
+    filch_future *keeper = nullptr;
     if (node->promise && one_in(&scope->dice, 2)) {
         unsigned pool = scope_pick_pool(scope);
         struct ticket *ticket = ticket_issue(scope, pool);
         ticket->also = keep_promise_in_task;
         ticket->context = node->promise;
-        ticket_submitted(
-            ticket, filch_async(this_round.pools[pool], &keeper, ticket_run_async, ticket), NULL);
+        ticket_submitted(ticket,
+                         filch_async(this_round.pools[pool], &keeper, ticket_run_async, ticket),
+                         nullptr);
     }
     if (node->is_doomed)
         cancel(node);
-    if (node->promise && (!keeper || filch_future_get(keeper, NULL, FILCH_FOREVER) != 0))
+    if (node->promise && (!keeper || filch_future_get(keeper, nullptr, FILCH_FOREVER) != 0))
         keep_promise(&scope->dice, node->promise);
     filch_future_release(keeper);
 }
@@ -122,7 +123,7 @@ static void check_all_of(const struct node *node, int status)
     for (unsigned i = 0; i < node->input_count; i++) {
         CHECK(filch_future_ready(node->inputs[i]));
         if (!first_failure)
-            first_failure = filch_future_get(node->inputs[i], NULL, 0);
+            first_failure = filch_future_get(node->inputs[i], nullptr, 0);
     }
     CHECK(status == first_failure);
 }

@@ -35,7 +35,7 @@ static void spoil(struct ticket *ticket)
 static void submit(struct scope *scope, struct party *party, struct ticket *ticket)
 {
     if (one_in(&scope->dice, 2)) {
-        ticket_submitted(ticket, filch_group_submit(party->group, ticket_run, ticket), NULL);
+        ticket_submitted(ticket, filch_group_submit(party->group, ticket_run, ticket), nullptr);
         return;
     }
     filch_task_options options = {.group = party->group};
@@ -44,8 +44,8 @@ static void submit(struct scope *scope, struct party *party, struct ticket *tick
     if (one_in(&scope->dice, 6))
         ticket_add_delay(ticket, &options.delay_ns);
     int error = one_in(&scope->dice, 3)
-                    ? filch_async_with(NULL, &ticket->keepsake, ticket_run_async, arg, &options)
-                    : filch_submit_with(NULL, ticket_run, arg, &options);
+                    ? filch_async_with(nullptr, &ticket->keepsake, ticket_run_async, arg, &options)
+                    : filch_submit_with(nullptr, ticket_run, arg, &options);
     ticket_submitted(ticket, error, &options);
 }
 
@@ -109,7 +109,7 @@ void act_group(struct scope *scope)
     struct party party = {.limit = options.limit};
     if (GRANTED(filch_group_create_with(handle, &party.group, &options))) {
         if (one_in(d, 4)) {
-            fill_and_await(scope, pool, &party, NULL);
+            fill_and_await(scope, pool, &party, nullptr);
             CHECK(filch_group_reset(party.group) == 0);
         }
         fill_and_await(scope, pool, &party, options.parent);
@@ -124,7 +124,7 @@ static void fill_and_destroy(struct ticket *first)
     filch_group *group = first->context;
     for (unsigned left = magnitude(&first->scope.dice, 2); left > 0; left--) {
         struct ticket *ticket = ticket_issue(&first->scope, first->scope.pool);
-        ticket_submitted(ticket, filch_group_submit(group, ticket_run, ticket), NULL);
+        ticket_submitted(ticket, filch_group_submit(group, ticket_run, ticket), nullptr);
     }
     filch_group_destroy(group);
 }
@@ -141,6 +141,6 @@ void act_group_that_ends_itself(struct scope *scope)
     struct ticket *first = ticket_issue(scope, pool);
     first->also = fill_and_destroy;
     first->context = group;
-    if (!ticket_submitted(first, filch_group_submit(group, ticket_run, first), NULL))
+    if (!ticket_submitted(first, filch_group_submit(group, ticket_run, first), nullptr))
         filch_group_destroy(group);
 }

@@ -32,7 +32,7 @@ unsigned scope_pick_pool(struct scope *scope)
 filch_pool *scope_name_pool(struct scope *scope, unsigned pool)
 {
     bool is_implied = scope->is_in_task && pool == scope->pool;
-    return one_in(&scope->dice, 2) && is_implied ? NULL : this_round.pools[pool];
+    return one_in(&scope->dice, 2) && is_implied ? nullptr : this_round.pools[pool];
 }
 
 struct ticket *ticket_issue(struct scope *scope, unsigned pool)
@@ -96,18 +96,18 @@ void *ticket_add_options(struct ticket *ticket, filch_task_options *options, str
     dice *d = &ticket->scope.dice;
     options->priority =
         one_in(d, 2) ? FILCH_PRIORITY_NORMAL : (filch_priority)((int)below(d, 3) - 1);
-    options->name = one_in(d, 4) ? "ticket" : NULL;
+    options->name = one_in(d, 4) ? "ticket" : nullptr;
     options->no_wait = one_in(d, 8);
     options->wait_ns = one_in(d, 8) ? brief_timeout(d) : 0;
     ticket->has_done = one_in(d, 2);
-    options->done = ticket->has_done ? note_done : NULL;
+    options->done = ticket->has_done ? note_done : nullptr;
     if (!one_in(d, 3))
         return ticket;
 
     options->arg_size = ticket->arg_size = sizeof ticket + below(d, sizeof parcel->filling);
-    options->arg_copy = one_in(d, 2) ? copy_parcel : NULL;
+    options->arg_copy = one_in(d, 2) ? copy_parcel : nullptr;
     ticket->has_drop = one_in(d, 2);
-    options->arg_drop = ticket->has_drop ? note_drop : NULL;
+    options->arg_drop = ticket->has_drop ? note_drop : nullptr;
     parcel->ticket = ticket;
     memset(parcel->filling, FILLING, sizeof parcel->filling);
     return parcel;

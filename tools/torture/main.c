@@ -44,18 +44,18 @@ static uint64_t number(const char *option, uint64_t least, uint64_t most)
 
 static struct options read_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"seconds", required_argument, NULL, 's'},
-                                          {"tasks", required_argument, NULL, 't'},
-                                          {"rounds", required_argument, NULL, 'n'},
-                                          {"seed", required_argument, NULL, 'S'},
-                                          {"workers", required_argument, NULL, 'w'},
-                                          {"flood", required_argument, NULL, 'f'},
-                                          {"patience", required_argument, NULL, 'p'},
-                                          {"repeat", no_argument, NULL, 'r'},
-                                          {"verbose", no_argument, NULL, 'v'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {NULL, 0, NULL, 0}};
-    struct options options = {.seed = (uint64_t)time(NULL) * 1000000,
+    static const struct option known[] = {{"seconds", required_argument, nullptr, 's'},
+                                          {"tasks", required_argument, nullptr, 't'},
+                                          {"rounds", required_argument, nullptr, 'n'},
+                                          {"seed", required_argument, nullptr, 'S'},
+                                          {"workers", required_argument, nullptr, 'w'},
+                                          {"flood", required_argument, nullptr, 'f'},
+                                          {"patience", required_argument, nullptr, 'p'},
+                                          {"repeat", no_argument, nullptr, 'r'},
+                                          {"verbose", no_argument, nullptr, 'v'},
+                                          {"help", no_argument, nullptr, 'h'},
+                                          {nullptr, 0, nullptr, 0}};
+    struct options options = {.seed = (uint64_t)time(nullptr) * 1000000,
                               .workers = MOST_WORKERS,
                               .flood = MOST_FLOOD_BITS,
                               .patience = 60};
@@ -116,11 +116,11 @@ int main(int argc, char **argv)
 {
     const int64_t progress_interval = INT64_C(60) * SECONDS;
     struct options options = read_options(argc, argv);
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     printf("first seed %" PRIu64 "\n", options.seed);
     watchdog_start((unsigned)options.patience);
 
-    struct totals totals = {0};
+    struct totals totals = {};
     int64_t began = now_ns(), elapsed = 0;
     while (elapsed < (int64_t)options.seconds * SECONDS || totals.tasks < options.tasks ||
            totals.rounds < options.rounds) {

@@ -20,24 +20,24 @@ static void *pass_on(void *unused, void *result, int status)
 
 static void get_and_release(filch_future *future)
 {
-    CHECK(!future || filch_future_get(future, NULL, FILCH_FOREVER) == 0);
+    CHECK(!future || filch_future_get(future, nullptr, FILCH_FOREVER) == 0);
     filch_future_release(future);
 }
 
 static void slide_window_beside(void *lasting)
 {
-    filch_future *window[WINDOW] = {0};
+    filch_future *window[WINDOW] = {};
     long before = faults_holdings().allocated;
     for (unsigned round = 0; round < ROUNDS; round++) {
         filch_future **oldest = &window[round % WINDOW];
-        filch_future *inputs[] = {lasting, *oldest}, *any = NULL, *unwanted;
+        filch_future *inputs[] = {lasting, *oldest}, *any = nullptr, *unwanted;
         get_and_release(filch_future_retain(*oldest));
-        CHECK(!*oldest || filch_future_any(NULL, &any, inputs, COUNT_OF(inputs)) == 0);
+        CHECK(!*oldest || filch_future_any(nullptr, &any, inputs, COUNT_OF(inputs)) == 0);
         get_and_release(any);
         filch_future_release(*oldest);
-        CHECK(filch_async(NULL, oldest, identity, NULL) == 0);
+        CHECK(filch_async(nullptr, oldest, identity, nullptr) == 0);
 
-        CHECK(filch_future_then(lasting, &unwanted, pass_on, NULL) == 0);
+        CHECK(filch_future_then(lasting, &unwanted, pass_on, nullptr) == 0);
         CHECK(filch_future_cancel(unwanted) == 0);
         filch_future_release(unwanted);
     }
@@ -80,7 +80,7 @@ static void compute_until_served(void *arg, size_t lo, size_t hi)
 
 static void loop_until_served(void *contest)
 {
-    CHECK(filch_for_with(NULL, 0, MOST_WORKERS, compute_until_served, contest,
+    CHECK(filch_for_with(nullptr, 0, MOST_WORKERS, compute_until_served, contest,
                          &(filch_for_options){.grain = 1}) == 0);
 }
 
@@ -92,8 +92,8 @@ static void serve(void *contest)
 void probe_lateness(filch_pool *pool, dice *d)
 {
     static const filch_task_options urgencies[] = {
-        {.delay_ns = MILLISECONDS}, {.priority = FILCH_PRIORITY_HIGH}, {0}};
-    struct contest contest = {0};
+        {.delay_ns = MILLISECONDS}, {.priority = FILCH_PRIORITY_HIGH}, {}};
+    struct contest contest = {};
     CHECK(filch_pool_resize(pool, 0, 0) == 0);
     CHECK(filch_submit(pool, loop_until_served, &contest) == 0);
     while (tally_get(&contest.computing) < (long)filch_pool_parallelism(pool))

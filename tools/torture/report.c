@@ -78,7 +78,7 @@ static void *watch(void *arg)
         if (waited >= patience)
             fail("hung for %u s", (unsigned)waited);
     }
-    return NULL;
+    return nullptr;
 }
 
 void watchdog_start(unsigned seconds)
@@ -90,6 +90,6 @@ void watchdog_start(unsigned seconds)
 void watchdog_stop(void)
 {
     sem_post(&dismissal);
-    pthread_join(watchdog, NULL);
+    pthread_join(watchdog, nullptr);
     sem_destroy(&dismissal);
 }

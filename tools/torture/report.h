@@ -7,7 +7,7 @@
 #define CHECK(claim) ((claim) ? (void)0 : fail("%s:%d: %s", __FILE__, __LINE__, #claim))
 
 /* Prints the message, the round's seed and plan and the state of the listed pools, and aborts. */
-__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
+[[noreturn]] __attribute__((format(printf, 1, 2))) void fail(const char *format, ...);
 
 enum { MOST_POOLS = 3 };
 

@@ -9,7 +9,7 @@ static void submit(struct ticket *ticket, filch_group *group, bool is_bounded)
     void *arg = ticket_add_options(ticket, &options, &parcel);
     if (one_in(&ticket->scope.dice, 6))
         ticket_add_delay(ticket, &options.delay_ns);
-    int error = filch_submit_with(NULL, ticket_run, arg, &options);
+    int error = filch_submit_with(nullptr, ticket_run, arg, &options);
     if (!is_bounded || !is_for_lack_of_room(error, &options))
         ticket_submitted(ticket, error, &options);
 }
@@ -38,12 +38,12 @@ void act_request(struct scope *scope)
     if (disconnects)
         filch_group_cancel(group);
 
-    filch_future *emptied = NULL;
+    filch_future *emptied = nullptr;
     if (one_in(d, 3) || !GRANTED(filch_group_close(group, &emptied))) {
-        CHECK(filch_group_close(group, NULL) == 0);
+        CHECK(filch_group_close(group, nullptr) == 0);
         return;
     }
-    int status = filch_future_get(emptied, NULL, FILCH_FOREVER);
+    int status = filch_future_get(emptied, nullptr, FILCH_FOREVER);
     filch_future_release(emptied);
     for (unsigned i = 0; i < count; i++)
         CHECK(ticket_check_ended(tickets[i]) || !tickets[i]->is_accepted || status);

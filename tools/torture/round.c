@@ -43,7 +43,7 @@ static void *run_client(void *arg)
         perform_every_act(scope);
     else
         perform_acts(scope);
-    return NULL;
+    return nullptr;
 }
 
 /* In order, because a pool's tasks give work only to later pools. */
@@ -78,7 +78,7 @@ static void run_clients(dice *d)
         shut_pools(d, plan->ending == ENDS_DRAINING ? FILCH_DRAIN : FILCH_DISCARD);
     }
     for (unsigned i = 0; i < count; i++)
-        pthread_join(clients[i], NULL);
+        pthread_join(clients[i], nullptr);
 }
 
 static void await_pools(struct totals *totals)
@@ -107,7 +107,7 @@ static void probe_first_pool(dice *d)
 static void destroy_pools(void)
 {
     for (unsigned i = 0; i < this_round.pool_count; i++) {
-        report_list_pool(i, NULL);
+        report_list_pool(i, nullptr);
         CHECK(filch_pool_destroy(this_round.pools[i]) == 0);
     }
     CHECK(tally_get(&this_round.workers_in_hooks) == 0);

@@ -9,7 +9,7 @@ void act_timer(struct scope *scope)
     struct ticket *ticket = ticket_issue(scope, pool);
     bool cancels = one_in(d, 2);
     ticket->scope.may_be_cancelled |= cancels;
-    filch_task_options options = {0};
+    filch_task_options options = {};
     struct parcel parcel;
     void *arg = ticket_add_options(ticket, &options, &parcel);
     int64_t delay_ns;
@@ -20,7 +20,7 @@ void act_timer(struct scope *scope)
     filch_timer *timer;
     int error = filch_timer_start_with(scope_name_pool(scope, pool), &timer, ticket_run, arg,
                                        delay_ns, 0, &options);
-    if (!ticket_submitted(ticket, error, NULL))
+    if (!ticket_submitted(ticket, error, nullptr))
         return;
     if (cancels) {
         delay(d);

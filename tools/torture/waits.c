@@ -49,7 +49,7 @@ static void start_in_task(struct scope *scope, void (*body)(struct ticket *ticke
     unsigned pool = scope_pick_pool(scope);
     struct ticket *ticket = ticket_issue(scope, pool);
     ticket->also = body;
-    ticket_submitted(ticket, filch_submit(this_round.pools[pool], ticket_run, ticket), NULL);
+    ticket_submitted(ticket, filch_submit(this_round.pools[pool], ticket_run, ticket), nullptr);
 }
 
 static void dawdle(void *seed)
@@ -155,9 +155,9 @@ void act_timed_parents(struct scope *scope)
 /* Gives the number of links up to and including its own, or 0 if one was discarded. */
 static void *follow(void *previous)
 {
-    void *length = NULL;
+    void *length = nullptr;
     if (previous && (!ended_well(filch_future_get(previous, &length, FILCH_FOREVER)) || !length))
-        return NULL;
+        return nullptr;
     return (void *)((uintptr_t)length + 1);
 }
 
@@ -168,7 +168,7 @@ static void get_chain_from_its_end(struct ticket *ticket)
     filch_future **links = calloc(wanted + 1, sizeof *links);
     unsigned count = 0;
     while (links && count < wanted &&
-           GRANTED(filch_async(NULL, &links[count + 1], follow, links[count])))
+           GRANTED(filch_async(nullptr, &links[count + 1], follow, links[count])))
         count++;
     for (; count > 0; count--) {
         uintptr_t length = (uintptr_t)follow(links[count]);
@@ -187,7 +187,7 @@ void act_window(struct scope *scope)
 {
     dice *d = &scope->dice;
     filch_pool *pool = scope_name_pool(scope, scope_pick_pool(scope));
-    filch_future *window[MOST_CHILDREN] = {0};
+    filch_future *window[MOST_CHILDREN] = {};
     unsigned width = magnitude(d, 3), count = magnitude(d, 7);
     for (uintptr_t i = 0; i < count + width; i++) {
         filch_future **oldest = &window[i % width];
@@ -195,7 +195,7 @@ void act_window(struct scope *scope)
         if (*oldest && ended_well(filch_future_get(*oldest, &result, FILCH_FOREVER)))
             CHECK((uintptr_t)result == i - width);
         filch_future_release(*oldest);
-        *oldest = NULL;
+        *oldest = nullptr;
         if (i < count)
             GRANTED(filch_async(pool, oldest, dawdle_async, (void *)i));
     }

@@ -50,7 +50,7 @@ WRAPPER(int, pthread_join, (pthread_t thread, void **result))
 pthread_t start_own_thread(void *(*run)(void *), void *arg)
 {
     pthread_t thread;
-    CHECK(__real_pthread_create(&thread, NULL, run, arg) == 0);
+    CHECK(__real_pthread_create(&thread, nullptr, run, arg) == 0);
     tally_add(&threads_unjoined, 1);
     return thread;
 }
@@ -64,7 +64,7 @@ WRAPPER(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *mu
 #ifdef __linux__
 WRAPPER(long, syscall, (long number, ...))
 {
-    long args[6] = {0};
+    long args[6] = {};
     int count = number == SYS_futex ? 6 : number == SYS_gettid ? 0 : 3;
     va_list list;
     va_start(list, number);

@@ -7,14 +7,14 @@ extern void *(*__real___imp__aligned_malloc)(size_t size, size_t alignment);
 
 static void *allocate_unless_struck(size_t size, size_t alignment)
 {
-    return strikes(FAULT_ALLOCATION) ? NULL : __real___imp__aligned_malloc(size, alignment);
+    return strikes(FAULT_ALLOCATION) ? nullptr : __real___imp__aligned_malloc(size, alignment);
 }
 
 void *(*__wrap___imp__aligned_malloc)(size_t, size_t) = allocate_unless_struck;
 
 static void *map(void *(*real)(size_t), size_t size)
 {
-    void *start = strikes(FAULT_MAPPING) ? NULL : real(size);
+    void *start = strikes(FAULT_MAPPING) ? nullptr : real(size);
     if (start)
         tally_add(&bytes_mapped, (long)size);
     return start;
@@ -63,7 +63,7 @@ WRAPPER(void, thread_detach, (pthread_t thread))
 pthread_t start_own_thread(void *(*run)(void *), void *arg)
 {
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, run, arg) == 0);
+    CHECK(pthread_create(&thread, nullptr, run, arg) == 0);
     return thread;
 }
 

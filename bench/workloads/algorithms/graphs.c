@@ -31,8 +31,8 @@ static graph_cell *make_cells(unsigned shape, size_t count)
             inputs[0] = &cells[bench_hash(2 * i) % i];
             inputs[1] = &cells[bench_hash(2 * i + 1) % i];
         } else {
-            inputs[0] = shape == CHAIN || i % SIDE > 0 ? &cells[i - 1] : NULL;
-            inputs[1] = shape == WAVEFRONT && i >= SIDE ? &cells[i - SIDE] : NULL;
+            inputs[0] = shape == CHAIN || i % SIDE > 0 ? &cells[i - 1] : nullptr;
+            inputs[1] = shape == WAVEFRONT && i >= SIDE ? &cells[i - SIDE] : nullptr;
         }
     }
     return cells;
@@ -43,7 +43,7 @@ static void build_filch(graph_job *job)
     filch_graph *graph;
     BENCH_CHECK(filch_graph_create(job->members.pool, &graph));
     for (size_t i = 0; i < job->count; i++) {
-        BENCH_CHECK(filch_graph_add_node(graph, cell_evaluate, &job->cells[i], NULL, NULL));
+        BENCH_CHECK(filch_graph_add_node(graph, cell_evaluate, &job->cells[i], nullptr, nullptr));
         for (size_t k = 0; k < 2; k++)
             if (job->cells[i].inputs[k])
                 BENCH_CHECK(
@@ -81,7 +81,7 @@ static uint64_t digest_of_one_run(bench_fn fn, graph_job *job)
 static void run(bench_sample *sample)
 {
     size_t count = bench_scaled(sample, USUAL_COUNT);
-    graph_job job = {team_open(sample), count, make_cells(sample->variant, count), NULL};
+    graph_job job = {team_open(sample), count, make_cells(sample->variant, count), nullptr};
     uint64_t expected = digest_of_one_run(graph_serial, &job);
     sample->values[0] = team_time(sample, sample->job, &job) / (double)count;
     bench_expect("the digest of the nodes", digest_of_one_run(sample->job, &job), expected);

@@ -46,7 +46,7 @@ static int filter(char *const *command, int in)
     BENCH_CHECK(posix_spawn_file_actions_init(&actions));
     BENCH_CHECK(posix_spawn_file_actions_adddup2(&actions, in, STDIN_FILENO));
     BENCH_CHECK(posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO));
-    bench_check(command[0], posix_spawnp(&child, command[0], &actions, NULL, command, environ));
+    bench_check(command[0], posix_spawnp(&child, command[0], &actions, nullptr, command, environ));
     bench_check("waitpid", waitpid(child, &status, 0) < 0 ? errno : 0);
     bench_expect("the program's status", (uint64_t)status, 0);
     posix_spawn_file_actions_destroy(&actions);
@@ -63,14 +63,14 @@ static void run(bench_sample *sample)
     snprintf(threads, sizeof threads, "%u", sample->threads);
     bench_check("setenv", setenv("FILCH_WORKERS", threads, 1) ? errno : 0);
 
-    char *example[] = {BENCH_GZIP_EXAMPLE, "-6", NULL},
-         *pigz[] = {"pigz", "-6", "-p", threads, NULL};
+    char *example[] = {BENCH_GZIP_EXAMPLE, "-6", nullptr},
+         *pigz[] = {"pigz", "-6", "-p", threads, nullptr};
     bench_start(sample);
     int packed = filter(strcmp(sample->contestant, "pigz") == 0 ? pigz : example, plain);
     sample->values[0] = bench_stop(sample) / BENCH_MS;
     sample->values[1] = 100.0 * (double)lseek(packed, 0, SEEK_END) / (double)size;
 
-    int unpacked = filter((char *[]){"gzip", "-d", NULL}, packed);
+    int unpacked = filter((char *[]){"gzip", "-d", nullptr}, packed);
     bench_expect("the bytes restored", (uint64_t)pread(unpacked, restored, size + 1, 0), size);
     bench_expect("the text being restored", memcmp(text, restored, size) == 0, true);
     free(restored);

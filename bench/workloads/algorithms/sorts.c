@@ -24,26 +24,26 @@ static void by_pointer(void *arg)
 {
     const sort_job *job = arg;
     BENCH_CHECK(
-        filch_sort(job->members.pool, job->keys, job->count, sizeof *job->keys, compare, NULL));
+        filch_sort(job->members.pool, job->keys, job->count, sizeof *job->keys, compare, nullptr));
 }
 
 static void typed(void *arg)
 {
     const sort_job *job = arg;
-    BENCH_CHECK(sort_keys(job->members.pool, job->keys, job->count, NULL, NULL));
+    BENCH_CHECK(sort_keys(job->members.pool, job->keys, job->count, nullptr, nullptr));
 }
 
 static void typed_stable(void *arg)
 {
     const sort_job *job = arg;
-    BENCH_CHECK(sort_keys(job->members.pool, job->keys, job->count, NULL,
+    BENCH_CHECK(sort_keys(job->members.pool, job->keys, job->count, nullptr,
                           &(filch_sort_options){.stable = true}));
 }
 
 static void by_qsort_r(void *arg)
 {
     const sort_job *job = arg;
-    qsort_r(job->keys, job->count, sizeof *job->keys, compare, NULL);
+    qsort_r(job->keys, job->count, sizeof *job->keys, compare, nullptr);
 }
 
 static double sort_once(bench_sample *sample, sort_job *job, size_t count)

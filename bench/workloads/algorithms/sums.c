@@ -13,7 +13,7 @@ enum { LANES = 8 };
 /* In lanes, as a compiler that may reorder additions would do it. */
 __attribute__((noinline)) double sum_range(const sum_job *job, size_t lo, size_t hi)
 {
-    double lanes[LANES] = {0}, sum = 0;
+    double lanes[LANES] = {}, sum = 0;
     const double *in = job->in + lo, *end = job->in + hi;
     for (; end - in >= LANES; in += LANES)
         for (size_t lane = 0; lane < LANES; lane++)
@@ -85,7 +85,8 @@ static void run(bench_sample *sample, bool scans)
     double *in = bench_alloc(count, sizeof *in);
     for (size_t i = 0; i < count; i++)
         in[i] = (double)(1 + bench_hash(i) % 100);
-    sum_job job = {team_open(sample), count, in, scans ? bench_alloc(count, sizeof *in) : NULL, 0};
+    sum_job job = {team_open(sample), count, in, scans ? bench_alloc(count, sizeof *in) : nullptr,
+                   0};
     sample->values[0] = team_time(sample, sample->job, &job);
     team_close(sample, job.members);
 

@@ -16,7 +16,7 @@ bool team_plays(const bench_sample *sample, const char *library)
 
 team team_open(const bench_sample *sample)
 {
-    const bench_fork_ops *forks = sample->library ? sample->library->forks : NULL;
+    const bench_fork_ops *forks = sample->library ? sample->library->forks : nullptr;
     team members = {.threads = sample->threads};
     if (forks)
         members.pool = forks->create(sample->threads);
@@ -64,5 +64,5 @@ void loop_serial(void *loop)
 size_t range_size(const bench_sample *sample)
 {
     static const char *const sizes[] = {RANGE_SIZES};
-    return bench_scaled(sample, strtoul(sizes[sample->variant], NULL, 10));
+    return bench_scaled(sample, strtoul(sizes[sample->variant], nullptr, 10));
 }

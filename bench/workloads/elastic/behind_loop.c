@@ -78,8 +78,8 @@ static void filch_loop(void)
 static void filch_probe_by_timer(void)
 {
     int64_t left = due - bench_now();
-    BENCH_CHECK(
-        filch_timer_start(loop.members.pool, NULL, probe, tally_number(1), left > 0 ? left : 0, 0));
+    BENCH_CHECK(filch_timer_start(loop.members.pool, nullptr, probe, tally_number(1),
+                                  left > 0 ? left : 0, 0));
 }
 
 static void submit_probe(filch_priority priority)
@@ -134,7 +134,7 @@ static void rival_task(void *arg)
     else if (number == WHOLE_LOOP)
         rival_loop(&loop);
     else
-        body(NULL, number - ONE_INDEX, number - ONE_INDEX + 1);
+        body(nullptr, number - ONE_INDEX, number - ONE_INDEX + 1);
 }
 
 static void rival_submit_loop(void)

@@ -30,7 +30,7 @@ FILCH_TASK(long, fib, (int, n))
 static void typed(void *arg)
 {
     sized_job *job = arg;
-    job->answer = (uint64_t)FILCH_RUN(NULL, fib, (int)job->size);
+    job->answer = (uint64_t)FILCH_RUN(nullptr, fib, (int)job->size);
 }
 
 static void by_filch_join(void *arg)

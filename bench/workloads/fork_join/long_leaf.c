@@ -38,7 +38,7 @@ FILCH_TASK(int, fork_then_compute, (int, forks))
 static void typed(void *forks)
 {
     int count = (int)(uintptr_t)forks;
-    bench_expect("the forks joined", (uint64_t)FILCH_RUN(NULL, fork_then_compute, count), FORKS);
+    bench_expect("the forks joined", (uint64_t)FILCH_RUN(nullptr, fork_then_compute, count), FORKS);
 }
 
 static void by_join(void *forks)

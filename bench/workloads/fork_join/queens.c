@@ -75,7 +75,7 @@ FILCH_TASK(uint64_t, count, (uint64_t, queens), (int, rows))
 static void typed(void *arg)
 {
     board *job = arg;
-    job->solutions = FILCH_RUN(NULL, count, job->queens, job->rows);
+    job->solutions = FILCH_RUN(nullptr, count, job->queens, job->rows);
 }
 
 static int forking_rows = MAX_SIZE;
@@ -115,7 +115,7 @@ static void run(bench_sample *sample)
     size_t wanted = bench_scaled(sample, known[USUAL_SIZE].placements);
     for (size = MIN_SIZE; size < MAX_SIZE && known[size].placements < wanted;)
         size++;
-    board empty = {0};
+    board empty = {};
     sample->values[0] =
         bench_time_forks(sample, (bench_fork_job){&empty, check, (double)known[size].placements});
 }

@@ -41,7 +41,7 @@ FILCH_TASK(uint64_t, skynet, (uint64_t, first), (uint64_t, leaves))
 static void typed(void *arg)
 {
     sized_job *job = arg;
-    job->answer = FILCH_RUN(NULL, skynet, 0, job->size);
+    job->answer = FILCH_RUN(nullptr, skynet, 0, job->size);
 }
 
 static uint64_t serial_up_to = 1;

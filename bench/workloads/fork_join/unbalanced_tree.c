@@ -76,7 +76,7 @@ FILCH_TASK(uint64_t, count_root, (size_t, children))
 
 static void typed(void *total)
 {
-    *(uint64_t *)total = FILCH_RUN(NULL, count_root, root_children);
+    *(uint64_t *)total = FILCH_RUN(nullptr, count_root, root_children);
 }
 
 static void count_subtree(void *arg);

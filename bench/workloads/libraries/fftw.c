@@ -47,7 +47,7 @@ static void run(bench_sample *sample)
     fftw_destroy_plan(serial);
 
     if (strcmp(sample->contestant, "filch") == 0)
-        bench_check("fftw_use_filch", fftw_use_filch(NULL) ? 0 : EAGAIN);
+        bench_check("fftw_use_filch", fftw_use_filch(nullptr) ? 0 : EAGAIN);
     else if (strcmp(sample->contestant, "fftw-threads") == 0)
         fftw_plan_with_nthreads((int)sample->threads);
     plan = fftw_plan_dft_1d((int)points, samples, expected, FFTW_FORWARD, FFTW_ESTIMATE);

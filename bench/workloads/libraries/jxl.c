@@ -28,17 +28,17 @@ static void decode(size_t index)
 static picture_runner make_runner(const bench_sample *sample)
 {
     if (strcmp(sample->contestant, "filch") == 0)
-        return (picture_runner){jxl_run_on_filch, NULL};
+        return (picture_runner){jxl_run_on_filch, nullptr};
     if (strcmp(sample->contestant, "jxl-threads") == 0)
         return (picture_runner){JxlThreadParallelRunner,
-                                JxlThreadParallelRunnerCreate(NULL, sample->threads)};
+                                JxlThreadParallelRunnerCreate(nullptr, sample->threads)};
     if (strcmp(sample->contestant, "jxl-resizable") == 0) {
-        void *runner = bench_need("a runner", JxlResizableParallelRunnerCreate(NULL));
+        void *runner = bench_need("a runner", JxlResizableParallelRunnerCreate(nullptr));
         uint32_t suggested = JxlResizableParallelRunnerSuggestThreads(side, side);
         JxlResizableParallelRunnerSetThreads(runner, MIN(suggested, sample->threads));
         return (picture_runner){JxlResizableParallelRunner, runner};
     }
-    return (picture_runner){0};
+    return (picture_runner){};
 }
 
 static void run(bench_sample *sample)
@@ -47,8 +47,8 @@ static void run(bench_sample *sample)
     size_t calls = library_calls(variant);
     side = (uint32_t)library_size(sample, variant);
     bench_size_default_pool(sample);
-    file = picture_encode(side, (picture_runner){0});
-    expected = picture_decode(file, side, (picture_runner){0});
+    file = picture_encode(side, (picture_runner){});
+    expected = picture_decode(file, side, (picture_runner){});
     for (size_t i = 0; i < calls; i++)
         runners[i] = make_runner(sample);
     sample->values[0] = library_time(sample, calls, decode);

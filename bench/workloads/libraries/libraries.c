@@ -9,7 +9,7 @@ static void (*library_call)(size_t index);
 
 size_t library_size(const bench_sample *sample, const char *variant)
 {
-    return bench_scaled(sample, strtoul(strpbrk(variant, "123456789"), NULL, 10));
+    return bench_scaled(sample, strtoul(strpbrk(variant, "123456789"), nullptr, 10));
 }
 
 size_t library_calls(const char *variant)

@@ -129,7 +129,7 @@ static void run(bench_sample *sample)
     self.x = expected + cells;
     self.members = team_open(sample);
     self.schedule = sample->job;
-    self.gap_ns = strtol(gap, NULL, 10) * BENCH_US;
+    self.gap_ns = strtol(gap, nullptr, 10) * BENCH_US;
     sample->values[0] = team_time(sample, solve, &self) / (double)self.iterations / BENCH_US;
     team_close(sample, self.members);
     for (size_t i = 0; i < cells; i++)

@@ -95,7 +95,7 @@ static void measure(bench_sample *sample, const char *variant)
 {
     char *gap;
     size_t rows = bench_scaled(sample, strtoul(variant, &gap, 10));
-    gap_ns = strtol(gap, NULL, 10) * BENCH_US;
+    gap_ns = strtol(gap, nullptr, 10) * BENCH_US;
     current = sample;
     grid raced, serial;
     grid_open(&raced, team_open(sample), rows);
@@ -105,7 +105,7 @@ static void measure(bench_sample *sample, const char *variant)
     sample->values[1] = (double)in_loops_ns / (double)sample->repeats / BENCH_US;
     sample->values[2] = bench_cpu_percent(sample);
 
-    grid_open(&serial, (team){0}, rows);
+    grid_open(&serial, (team){}, rows);
     while (serial.steps < raced.steps)
         step(&serial, loop_serial);
     bench_expect("the grid being the serial run's",

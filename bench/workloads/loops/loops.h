@@ -10,7 +10,7 @@
 
 /* An array whose cells show how often a loop has passed over them. */
 typedef struct {
-    _Alignas(128) loop_job loop;
+    alignas(128) loop_job loop;
     uint64_t *cells;
     uint64_t passes;
 } counted_array;

@@ -20,7 +20,7 @@ static team open_arrays(const bench_sample *sample)
 {
     team members = team_open(sample);
     schedule = sample->job;
-    size_t cells = strtoul((const char *[]){SIZES}[sample->variant], NULL, 10);
+    size_t cells = strtoul((const char *[]){SIZES}[sample->variant], nullptr, 10);
     for (int i = 0; i < ARRAYS; i++)
         counted_open(&arrays[i], members, cells);
     return members;

@@ -32,7 +32,7 @@ static void check(void *unused)
 static void measure(bench_sample *sample)
 {
     rounds = bench_scaled(sample, USUAL_ROUNDS);
-    sample->values[0] = bench_time_forks(sample, (bench_fork_job){NULL, check, (double)rounds});
+    sample->values[0] = bench_time_forks(sample, (bench_fork_job){nullptr, check, (double)rounds});
 }
 
 static void run_oversubscribed(bench_sample *sample)

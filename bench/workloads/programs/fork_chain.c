@@ -26,7 +26,7 @@ FILCH_TASK(uint64_t, chain, (uint64_t, forks))
 static void typed(void *arg)
 {
     sized_job *job = arg;
-    job->answer = FILCH_RUN(NULL, chain, job->size);
+    job->answer = FILCH_RUN(nullptr, chain, job->size);
 }
 
 static void nothing(void *unused)
@@ -45,7 +45,7 @@ static void by_join(void *arg)
     sized_job *job = arg;
     for (uint64_t i = 0; i < job->size; i++) {
         sized_job link = {i};
-        bench_forks->join(nothing, NULL, answer_with_size, &link);
+        bench_forks->join(nothing, nullptr, answer_with_size, &link);
         job->answer += link.answer;
     }
 }

@@ -71,7 +71,7 @@ FILCH_TASK(estimate, integrate, (double, a), (double, fa), (double, b), (double,
 static void typed(void *arg)
 {
     area_job *job = arg;
-    store(job, FILCH_RUN(NULL, integrate, job->left, job->left_height, job->right,
+    store(job, FILCH_RUN(nullptr, integrate, job->left, job->left_height, job->right,
                          job->right_height, job->tolerance));
 }
 

@@ -64,7 +64,7 @@ static void run(bench_sample *sample)
     simulate(in_order);
     expected = *to;
     buffers[0] = buffers[1] = first;
-    sample->values[0] = bench_time_forks(sample, (bench_fork_job){NULL, check, (double)steps});
+    sample->values[0] = bench_time_forks(sample, (bench_fork_job){nullptr, check, (double)steps});
 }
 
 /* clang-format off */

@@ -17,7 +17,7 @@ static uint64_t node_count;
 static tree_node *build(tree_node *nodes, uint64_t first, uint64_t count)
 {
     if (count == 0)
-        return NULL;
+        return nullptr;
     uint64_t left = count / 2;
     nodes[0] = (tree_node){build(nodes + 1, first + 1, left),
                            build(nodes + 1 + left, first + 1 + left, count - 1 - left), first};
@@ -48,7 +48,7 @@ FILCH_TASK(uint64_t, sum, (const tree_node *, node))
 static void typed(void *arg)
 {
     tree_job *job = arg;
-    job->sum = FILCH_RUN(NULL, sum, job->root);
+    job->sum = FILCH_RUN(nullptr, sum, job->root);
 }
 
 static void by_join(void *arg)

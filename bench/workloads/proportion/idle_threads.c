@@ -43,10 +43,10 @@ static void submit_once(size_t index)
 static void run_after_submitters(bench_sample *sample)
 {
     size_t submitters = proportion_size(sample, 2, 2000);
-    pool = proportion_pool(sample, (filch_config){0});
+    pool = proportion_pool(sample, (filch_config){});
     while (submitters_gone < submitters) {
         size_t wave = MIN(submitters - submitters_gone, SUBMITTERS_AT_ONCE);
-        BENCH_CHECK(pthread_barrier_init(&all_submitted, NULL, (unsigned)wave));
+        BENCH_CHECK(pthread_barrier_init(&all_submitted, nullptr, (unsigned)wave));
         bench_on_threads(wave, submit_once);
         pthread_barrier_destroy(&all_submitted);
         submitters_gone += wave;
@@ -60,7 +60,7 @@ static void run_beside_workers(bench_sample *sample)
 {
     unsigned workers = (unsigned)proportion_size(sample, 2, 512);
     pool = proportion_pool(sample, (filch_config){.min_workers = workers});
-    for (filch_stats stats = {0}; stats.workers_parked < workers; bench_sleep(BENCH_MS))
+    for (filch_stats stats = {}; stats.workers_parked < workers; bench_sleep(BENCH_MS))
         BENCH_CHECK(filch_pool_stats(pool, &stats));
     time_round_trips(sample);
 }

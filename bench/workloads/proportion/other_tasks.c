@@ -20,7 +20,7 @@ static filch_group *delayed_group(size_t tasks)
     filch_task_options options = {.delay_ns = HOUR_NS};
     BENCH_CHECK(filch_group_create(pool, &options.group));
     for (size_t i = 0; i < tasks; i++)
-        BENCH_CHECK(filch_submit_with(pool, never, NULL, &options));
+        BENCH_CHECK(filch_submit_with(pool, never, nullptr, &options));
     return options.group;
 }
 
@@ -34,7 +34,7 @@ static void cancel(filch_group *group)
 
 static void run_cancels(bench_sample *sample)
 {
-    pool = proportion_pool(sample, (filch_config){0});
+    pool = proportion_pool(sample, (filch_config){});
     filch_group *others = delayed_group(proportion_size(sample, 2000, 100000));
     while (bench_repeat(sample))
         cancel(delayed_group(1));

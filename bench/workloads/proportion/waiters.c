@@ -18,9 +18,9 @@ static int64_t waiter_cpu_ns;
 static void *await_all(void *all)
 {
     int64_t before = bench_thread_cpu_now();
-    BENCH_CHECK(filch_future_get(all, NULL, FILCH_FOREVER));
+    BENCH_CHECK(filch_future_get(all, nullptr, FILCH_FOREVER));
     waiter_cpu_ns = bench_thread_cpu_now() - before;
-    return NULL;
+    return nullptr;
 }
 
 static void run_all_of(bench_sample *sample)
@@ -29,7 +29,7 @@ static void run_all_of(bench_sample *sample)
     int64_t length = (int64_t)bench_scaled(sample, USUAL_FULFILLING_NS);
     filch_promise **promises = bench_alloc(count, sizeof *promises);
     filch_future **inputs = bench_alloc(count, sizeof *inputs), *all, *waiter;
-    pool = proportion_pool(sample, (filch_config){0});
+    pool = proportion_pool(sample, (filch_config){});
     for (size_t i = 0; i < count; i++)
         BENCH_CHECK(filch_promise_create(pool, &promises[i], &inputs[i]));
     BENCH_CHECK(filch_future_all(pool, &all, inputs, count));
@@ -40,9 +40,9 @@ static void run_all_of(bench_sample *sample)
     for (size_t i = 0; i < count; i++) {
         bench_spin_until(began + length * (int64_t)i / (int64_t)count);
         bench_expect("whether the wait ended early", filch_future_ready(waiter), false);
-        BENCH_CHECK(filch_promise_fulfil(promises[i], NULL));
+        BENCH_CHECK(filch_promise_fulfil(promises[i], nullptr));
     }
-    BENCH_CHECK(filch_future_get(waiter, NULL, FILCH_FOREVER));
+    BENCH_CHECK(filch_future_get(waiter, nullptr, FILCH_FOREVER));
     sample->values[0] = 100 * (double)waiter_cpu_ns / bench_stop(sample);
 
     for (size_t i = 0; i < count; i++) {

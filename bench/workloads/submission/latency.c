@@ -16,12 +16,12 @@ enum { HOT_TASKS = 5000, RESTED_TASKS = 50 };
 
 /* A line to itself, so that writing it slows nothing else. */
 static struct {
-    _Alignas(128) int64_t at;
+    alignas(128) int64_t at;
 } started;
 
 static void stamp(void *number)
 {
-    static _Thread_local bool pinned;
+    static thread_local bool pinned;
     started.at = bench_now();
     if (!pinned)
         bench_pin(false);

@@ -93,7 +93,7 @@ static void receive_reply(int i)
 static void receive_replies(int64_t patience)
 {
     struct timespec timeout = {patience / BENCH_SECOND, patience % BENCH_SECOND};
-    bench_check("ppoll", ppoll(sockets, CLIENTS, &timeout, NULL) < 0 ? errno : 0);
+    bench_check("ppoll", ppoll(sockets, CLIENTS, &timeout, nullptr) < 0 ? errno : 0);
     for (int i = 0; i < CLIENTS; i++)
         if (sockets[i].revents)
             receive_reply(i);
@@ -145,7 +145,7 @@ static void run_filch(bench_sample *sample)
 {
     bench_size_default_pool(sample);
     measure(sample, &filch_service);
-    BENCH_CHECK(filch_pool_shutdown(NULL, FILCH_DRAIN, FILCH_FOREVER));
+    BENCH_CHECK(filch_pool_shutdown(nullptr, FILCH_DRAIN, FILCH_FOREVER));
 }
 
 /* These clients need no ordering, deadline or cancellation, so the mutex pool's service has none.

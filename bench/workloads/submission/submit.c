@@ -40,7 +40,7 @@ static void *produce(void *arg)
     pthread_barrier_wait(&starting_line); /* the clock has started */
     submit_range(self->first, self->last);
     bench_pool_leave(pool);
-    return NULL;
+    return nullptr;
 }
 
 static void time_producers(bench_sample *sample)
@@ -49,11 +49,11 @@ static void time_producers(bench_sample *sample)
     unsigned count = sample->producers;
     producer *producers = bench_alloc(count, sizeof *producers);
     pool = bench_pool_open(sample, tally_task, 0);
-    pthread_barrier_init(&starting_line, NULL, count + 1);
+    pthread_barrier_init(&starting_line, nullptr, count + 1);
     for (unsigned i = 0; i < count; i++) {
         producers[i].first = tasks * i / count + 1;
         producers[i].last = tasks * (i + 1) / count;
-        BENCH_CHECK(pthread_create(&producers[i].thread, NULL, produce, &producers[i]));
+        BENCH_CHECK(pthread_create(&producers[i].thread, nullptr, produce, &producers[i]));
     }
 
     pthread_barrier_wait(&starting_line);
@@ -61,7 +61,7 @@ static void time_producers(bench_sample *sample)
     pthread_barrier_wait(&starting_line);
     /* Joining first keeps this thread's polling off the CPUs for most of the time. */
     for (unsigned i = 0; i < count; i++)
-        pthread_join(producers[i].thread, NULL);
+        pthread_join(producers[i].thread, nullptr);
     tally_wait(tasks);
     sample->values[0] = bench_stop(sample) / (double)tasks;
 

@@ -37,7 +37,7 @@ static double prepare(const bench_sample *sample)
     for (int trial = 0; trial < SERIAL_TRIALS; trial++) {
         int64_t start = bench_now();
         for (size_t i = 0; i < count; i++)
-            task(NULL);
+            task(nullptr);
         fastest = fmin(fastest, (double)(bench_now() - start) / (double)count);
     }
     tally_forget_own();
@@ -74,7 +74,7 @@ FILCH_TASK(void, halve, (uintptr_t, first), (uintptr_t, last))
 static void typed(void *halving)
 {
     const halving_job *job = halving;
-    FILCH_RUN(NULL, halve, job->first, job->last);
+    FILCH_RUN(nullptr, halve, job->first, job->last);
 }
 
 static void leaf(size_t index)

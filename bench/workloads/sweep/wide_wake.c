@@ -79,7 +79,7 @@ static void run(bench_sample *sample)
     leaves = sample->threads < MOST_THREADS ? sample->threads : MOST_THREADS;
     unsigned variant = sample->variant;
     loop_job loop = {.count = leaves, .body = leaf_range};
-    bench_pool pool = {0};
+    bench_pool pool = {};
     if (variant == BATCH)
         pool = bench_pool_open(sample, leaf_task, 0);
     else
@@ -97,7 +97,7 @@ static void run(bench_sample *sample)
         else if (variant == BATCH)
             submit_leaves(pool);
         else
-            bench_forks->run(loop.members.pool, fork_leaves, NULL);
+            bench_forks->run(loop.members.pool, fork_leaves, nullptr);
         microseconds[round] = (double)(end_round() - began) / BENCH_US;
     }
     bench_stop(sample);

@@ -25,10 +25,10 @@ static void run(bench_sample *sample)
     BENCH_CHECK(filch_promise_create(pool, &promise, &last));
     for (size_t i = 0; i < links; i++) {
         filch_future *source = last;
-        BENCH_CHECK(filch_future_then(source, &last, add_one, NULL));
+        BENCH_CHECK(filch_future_then(source, &last, add_one, nullptr));
         filch_future_release(source);
     }
-    BENCH_CHECK(filch_promise_fulfil(promise, NULL));
+    BENCH_CHECK(filch_promise_fulfil(promise, nullptr));
     BENCH_CHECK(filch_future_get(last, &result, FILCH_FOREVER));
     sample->values[0] = bench_stop(sample) / (double)links;
 

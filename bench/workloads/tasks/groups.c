@@ -24,7 +24,7 @@ static void fill_group_of(filch_pool *pool, uint64_t tasks)
 
 static void fill_group(void *sized)
 {
-    fill_group_of(NULL, ((sized_job *)sized)->size);
+    fill_group_of(nullptr, ((sized_job *)sized)->size);
 }
 
 static void check_tally(void *sized)
@@ -61,7 +61,7 @@ static void group_fib(void *sized)
     }
     sized_job a = {job->size - 1}, b = {job->size - 2};
     filch_group *group;
-    BENCH_CHECK(filch_group_create(NULL, &group));
+    BENCH_CHECK(filch_group_create(nullptr, &group));
     BENCH_CHECK(filch_group_submit(group, group_fib, &a));
     group_fib(&b);
     BENCH_CHECK(filch_group_wait(group, FILCH_FOREVER));

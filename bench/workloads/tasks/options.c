@@ -29,7 +29,7 @@ static void run(bench_sample *sample)
     filch_task_options options = {
         .priority = variant == PRIORITY ? FILCH_PRIORITY_HIGH : FILCH_PRIORITY_NORMAL,
         .arg_size = variant == COPIED_ARGUMENT ? sizeof(uint64_t) : 0,
-        .done = variant == DONE ? expect_success : NULL,
+        .done = variant == DONE ? expect_success : nullptr,
     };
     filch_pool *pool;
     BENCH_CHECK(filch_pool_create(&pool, &config));

@@ -29,7 +29,7 @@ static bool lease_scratch(void)
     void *state;
     BENCH_CHECK(filch_scratch_acquire(scratch, &state));
     filch_scratch_release(scratch, state);
-    return state != NULL;
+    return state != nullptr;
 }
 
 static bool compose_two_promises(bool wants_all)
@@ -41,7 +41,7 @@ static bool compose_two_promises(bool wants_all)
     BENCH_CHECK((wants_all ? filch_future_all : filch_future_any)(pool, &composed, inputs, 2));
     bool is_right = true;
     for (size_t i = 0; i < 2; i++) {
-        BENCH_CHECK(filch_promise_fulfil(promises[i], NULL));
+        BENCH_CHECK(filch_promise_fulfil(promises[i], nullptr));
         is_right &= filch_future_ready(composed) == (i == 1 || !wants_all);
         filch_promise_release(promises[i]);
         filch_future_release(inputs[i]);
@@ -81,9 +81,9 @@ static void use_often(unsigned variant)
 {
     if (variant == GRAIN)
         BENCH_CHECK(
-            filch_for_with(pool, 0, USES, use_block, NULL, &(filch_for_options){.grain = 1}));
+            filch_for_with(pool, 0, USES, use_block, nullptr, &(filch_for_options){.grain = 1}));
     else if (variant == TILE)
-        BENCH_CHECK(filch_for_2d_with(pool, 0, SIDE, 0, SIDE, use_tile, NULL,
+        BENCH_CHECK(filch_for_2d_with(pool, 0, SIDE, 0, SIDE, use_tile, nullptr,
                                       &(filch_for_2d_options){.tile_rows = 1, .tile_columns = 1}));
     else
         for (size_t i = 0; i < USES; i++)
@@ -94,7 +94,7 @@ static void run(bench_sample *sample)
 {
     filch_config config = {.parallelism = sample->threads, .min_workers = sample->threads};
     BENCH_CHECK(filch_pool_create(&pool, &config));
-    BENCH_CHECK(filch_scratch_create(pool, &scratch, sizeof(int), NULL, NULL, NULL));
+    BENCH_CHECK(filch_scratch_create(pool, &scratch, sizeof(int), nullptr, nullptr, nullptr));
     uint64_t rounds = 0;
     for (; bench_repeat(sample); rounds++)
         use_often(sample->variant);

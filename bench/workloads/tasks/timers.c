@@ -62,7 +62,7 @@ static filch_timer **handles;
 static void start_filch(size_t index)
 {
     int64_t delay = (int64_t)delay_ms(index) * BENCH_MS;
-    BENCH_CHECK(filch_timer_start(pool, &handles[index], never, NULL, delay, 0));
+    BENCH_CHECK(filch_timer_start(pool, &handles[index], never, nullptr, delay, 0));
 }
 
 static void cancel_filch(size_t index)
@@ -109,7 +109,7 @@ static void start_uv(size_t index)
 
 static void cancel_uv(size_t index)
 {
-    uv_close((uv_handle_t *)&uv_timers[index], NULL);
+    uv_close((uv_handle_t *)&uv_timers[index], nullptr);
 }
 
 static void finish_uv(void)
@@ -155,7 +155,7 @@ static void stamp(void *fired_at)
 static int64_t shoot_filch(void)
 {
     int64_t fired_at = 0;
-    BENCH_CHECK(filch_timer_start(pool, NULL, stamp, &fired_at, BENCH_MS, 0));
+    BENCH_CHECK(filch_timer_start(pool, nullptr, stamp, &fired_at, BENCH_MS, 0));
     sem_wait(&fired);
     return fired_at;
 }

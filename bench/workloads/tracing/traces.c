@@ -83,7 +83,7 @@ FILCH_TASK(long, traced_fib, (int, n))
 static void fib(void *arg)
 {
     sized_job *job = arg;
-    job->answer = (uint64_t)FILCH_RUN(NULL, traced_fib, (int)job->size);
+    job->answer = (uint64_t)FILCH_RUN(nullptr, traced_fib, (int)job->size);
 }
 
 static void forks_untraced(bench_sample *sample)
@@ -111,13 +111,13 @@ static int memory_file(char path[static 32])
 static uint64_t summarise(char *trace)
 {
     char unused[32], summary[1 << 16] = "";
-    char *command[] = {BENCH_TRACE_TOOL, trace, "--svg", "/dev/null", NULL};
+    char *command[] = {BENCH_TRACE_TOOL, trace, "--svg", "/dev/null", nullptr};
     int out = memory_file(unused), status;
     pid_t child;
     posix_spawn_file_actions_t actions;
     BENCH_CHECK(posix_spawn_file_actions_init(&actions));
     BENCH_CHECK(posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO));
-    bench_check(command[0], posix_spawn(&child, command[0], &actions, NULL, command, environ));
+    bench_check(command[0], posix_spawn(&child, command[0], &actions, nullptr, command, environ));
     bench_check("waitpid", waitpid(child, &status, 0) < 0 ? errno : 0);
     bench_expect("filch-trace's status", (uint64_t)status, 0);
     posix_spawn_file_actions_destroy(&actions);

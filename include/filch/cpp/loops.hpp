@@ -5,7 +5,8 @@
  * negative begin with an unsigned end throws `std::errc::invalid_argument`. Without a pool, a call
  * uses that of the calling task, or else the default pool. After an exception no more ranges start,
  * and the first one caught is thrown when all have ended. If the calling task is cancelled, or an
- * exception stops a loop around it, the call stops early and throws `std::errc::operation_canceled`.
+ * exception stops a loop around it, the call stops early and throws
+ * `std::errc::operation_canceled`.
  */
 #ifndef FILCH_CPP_LOOPS_HPP
 #define FILCH_CPP_LOOPS_HPP

@@ -114,8 +114,7 @@ public:
     {
         impl::outcome<impl::result_of<F>> result;
         auto call = [&] { result.fill(std::forward<F>(f)); };
-        filch_run(
-            handle_, [](void *arg) { (*static_cast<decltype(call) *>(arg))(); }, &call);
+        filch_run(handle_, [](void *arg) { (*static_cast<decltype(call) *>(arg))(); }, &call);
         return static_cast<impl::result_of<F>>(result.take());
     }
 

@@ -41,7 +41,7 @@ static void read_mask(pid_t thread, struct cpu_mask *mask)
 {
     KEEP_ERRNO;
     if (sched_getaffinity(thread, sizeof *mask, mask->sets) != 0)
-        *mask = (struct cpu_mask){0};
+        *mask = (struct cpu_mask){};
 }
 
 /* The kernel refuses an empty mask. */

@@ -18,15 +18,16 @@ bool futex_wait(_Atomic(uint32_t) *word, uint32_t expected, int64_t deadline)
     KEEP_ERRNO;
     /* This is the call's own timespec, whatever the width of the C library's time_t. */
     long until[2] = {(long)time_min(deadline / SECOND, LONG_MAX), (long)(deadline % SECOND)};
-    long result = syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
-                          deadline == FILCH_FOREVER ? NULL : until, NULL, FUTEX_BITSET_MATCH_ANY);
+    long result =
+        syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
+                deadline == FILCH_FOREVER ? nullptr : until, nullptr, FUTEX_BITSET_MATCH_ANY);
     return result == 0 || errno != ETIMEDOUT;
 }
 
 void futex_wake(_Atomic(uint32_t) *word)
 {
     KEEP_ERRNO;
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
 }
 
 void thread_set_punctual(bool punctual)
@@ -94,7 +95,7 @@ bool thread_sleeps_on_lock(uint64_t identity)
     /* The call's number and its arguments; or "running", or -1 for a sleep outside any call. */
     if (!kernel_file_read(path, text, sizeof text) || text[0] == 'r')
         return true;
-    long call = strtol(text, NULL, 10);
+    long call = strtol(text, nullptr, 10);
 #ifdef SYS_futex_time64
     if (call == SYS_futex_time64)
         return true;
@@ -152,7 +153,7 @@ uint64_t address_space_used(void)
 {
     char pages[32];
     kernel_file_read("/proc/self/statm", pages, sizeof pages);
-    return strtoull(pages, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return strtoull(pages, nullptr, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
 bool memory_peek(void *copy, const void *address, size_t size)

@@ -25,7 +25,7 @@ static void init_buckets(void)
     pthread_condattr_setclock(&attributes, WAIT_CLOCK);
 #endif
     for (size_t i = 0; i < BUCKETS; i++) {
-        pthread_mutex_init(&buckets[i].mutex, NULL);
+        pthread_mutex_init(&buckets[i].mutex, nullptr);
         pthread_cond_init(&buckets[i].changed, &attributes);
     }
     pthread_condattr_destroy(&attributes);

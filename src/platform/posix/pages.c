@@ -13,14 +13,14 @@ static _Atomic(bool) host_locks_memory;
 static void *map(void *place, size_t size, int access, int flags)
 {
     void *start = mmap(place, size, access, MAP_PRIVATE | MAP_ANON | flags, -1, 0);
-    return start == MAP_FAILED ? NULL : start;
+    return start == MAP_FAILED ? nullptr : start;
 }
 
 void *pages_allocate(size_t size)
 {
     KEEP_ERRNO;
     /* One call for all the pages is several times cheaper than a fault for each. */
-    return map(NULL, size, PROT_READ | PROT_WRITE, MAP_POPULATE);
+    return map(nullptr, size, PROT_READ | PROT_WRITE, MAP_POPULATE);
 }
 
 /* Even inaccessible pages use up RLIMIT_MEMLOCK, so only the committed ones stay locked. */
@@ -39,7 +39,7 @@ static void *map_inaccessible(void *place, size_t size, int flags)
 
 void *pages_reserve(size_t size)
 {
-    return map_inaccessible(NULL, size, 0);
+    return map_inaccessible(nullptr, size, 0);
 }
 
 bool pages_commit(void *start, size_t size)

@@ -18,7 +18,7 @@ static signal_mask mask_of(const sigset_t *set)
 signal_mask signals_blocked(void)
 {
     sigset_t set;
-    pthread_sigmask(SIG_BLOCK, NULL, &set);
+    pthread_sigmask(SIG_BLOCK, nullptr, &set);
     return mask_of(&set);
 }
 
@@ -28,10 +28,10 @@ void signals_block(signal_mask mask)
 #ifdef __linux__
     sigemptyset(&set);
 #else
-    pthread_sigmask(SIG_BLOCK, NULL, &set); /* signals above 64 stay as they are */
+    pthread_sigmask(SIG_BLOCK, nullptr, &set); /* signals above 64 stay as they are */
 #endif
     memcpy(&set, &mask, MASK_SIZE);
-    pthread_sigmask(SIG_SETMASK, &set, NULL);
+    pthread_sigmask(SIG_SETMASK, &set, nullptr);
 }
 
 void signals_fill(sigset_t *set)

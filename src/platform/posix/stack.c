@@ -11,7 +11,7 @@
 #include <unistd.h>
 #endif
 
-static _Thread_local struct {
+static thread_local struct {
     bool known;
     uintptr_t lowest;
     size_t size;

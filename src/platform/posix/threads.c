@@ -62,11 +62,11 @@ bool thread_is_ours(unsigned system_id)
     return thread != &own_threads;
 }
 
-static _Thread_local struct own_thread *own_entry;
+static thread_local struct own_thread *own_entry;
 
 void threads_after_fork(void)
 {
-    pthread_mutex_init(&own_threads_mutex, NULL);
+    pthread_mutex_init(&own_threads_mutex, nullptr);
     own_threads.next = own_threads.previous = &own_threads;
     /* The thread that forked is the child's main thread, whoever made it. */
     if (own_entry)
@@ -102,7 +102,7 @@ static void *run_own_thread(void *taken)
     pthread_cleanup_push(delist, &self);
     result = run(arg);
     pthread_cleanup_pop(true);
-    own_entry = NULL;
+    own_entry = nullptr;
     return result;
 }
 
@@ -130,7 +130,7 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
         signals_fill(&blocked);
         pthread_sigmask(SIG_SETMASK, &blocked, &previous);
         error = pthread_create(thread, &attributes, run_own_thread, launch);
-        pthread_sigmask(SIG_SETMASK, &previous, NULL);
+        pthread_sigmask(SIG_SETMASK, &previous, nullptr);
         if (error)
             return_launch(launch);
     }
@@ -141,7 +141,7 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
 void thread_join(pthread_t thread)
 {
     DEFER_CANCELLATION;
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }
 
 void thread_detach(pthread_t thread)

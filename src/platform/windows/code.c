@@ -8,7 +8,7 @@
 
 struct code_place code_locate_in_program(uintptr_t address)
 {
-    const IMAGE_DOS_HEADER *program = (const void *)GetModuleHandleW(NULL);
+    const IMAGE_DOS_HEADER *program = (const void *)GetModuleHandleW(nullptr);
     const IMAGE_NT_HEADERS *headers = (const void *)((const char *)program + program->e_lfanew);
     if (address - (uintptr_t)program < headers->OptionalHeader.SizeOfImage)
         return (struct code_place){"program", address - (uintptr_t)program};

@@ -42,7 +42,7 @@ int file_write(int file, const char *bytes, size_t size)
     if (handle == INVALID_HANDLE_VALUE)
         return -EBADF;
     for (DWORD written; size; bytes += written, size -= written)
-        if (!WriteFile(handle, bytes, size < MAXLONG ? (DWORD)size : MAXLONG, &written, NULL))
+        if (!WriteFile(handle, bytes, size < MAXLONG ? (DWORD)size : MAXLONG, &written, nullptr))
             return -errno_for(GetLastError());
     return 0;
 }

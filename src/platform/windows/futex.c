@@ -26,7 +26,7 @@ static struct alarm {
 } alarms[ALARMS];
 static _Atomic(unsigned) alarms_used;
 
-static _Thread_local bool is_punctual;
+static thread_local bool is_punctual;
 
 int64_t clock_now(void)
 {
@@ -56,20 +56,20 @@ static struct alarm *take_alarm(void)
             continue;
         return &alarms[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool set_timer(struct alarm *alarm, int64_t timeout)
 {
     if (!alarm->event)
-        alarm->event = CreateEventW(NULL, FALSE, FALSE, NULL);
+        alarm->event = CreateEventW(nullptr, FALSE, FALSE, nullptr);
     if (!alarm->timer)
-        alarm->timer = CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION,
-                                              TIMER_ALL_ACCESS);
+        alarm->timer = CreateWaitableTimerExW(
+            nullptr, nullptr, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
     /* A negative time is relative, in units of 100 ns. */
     LARGE_INTEGER due = {.QuadPart = -(timeout / 100 + 1)};
     return alarm->event && alarm->timer &&
-           SetWaitableTimer(alarm->timer, &due, 0, NULL, NULL, FALSE);
+           SetWaitableTimer(alarm->timer, &due, 0, nullptr, nullptr, FALSE);
 }
 
 /* False, without sleeping, if no alarm is to be had. */
@@ -85,7 +85,7 @@ static bool sleep_sharply(_Atomic(uint32_t) *word, uint32_t expected, int64_t ti
         atomic_thread_fence(memory_order_seq_cst);
         if (atomic_load_explicit(word, memory_order_relaxed) == expected)
             WaitForMultipleObjects(2, (HANDLE[]){alarm->event, alarm->timer}, FALSE, INFINITE);
-        atomic_store_explicit(&alarm->word, NULL, memory_order_relaxed);
+        atomic_store_explicit(&alarm->word, nullptr, memory_order_relaxed);
     }
     /* Publishes the handles; pairs with the acquire in take_alarm. */
     atomic_store_explicit(&alarm->taken, false, memory_order_release);

@@ -5,12 +5,12 @@
 
 void *pages_allocate(size_t size)
 {
-    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    return VirtualAlloc(nullptr, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
 void *pages_reserve(size_t size)
 {
-    return VirtualAlloc(NULL, size, MEM_RESERVE, PAGE_NOACCESS);
+    return VirtualAlloc(nullptr, size, MEM_RESERVE, PAGE_NOACCESS);
 }
 
 bool pages_commit(void *start, size_t size)
@@ -43,7 +43,7 @@ bool memory_peek(void *copy, const void *address, size_t size)
     /* Wine would read a reserved page too. */
     MEMORY_BASIC_INFORMATION region;
     return VirtualQuery(address, &region, sizeof region) && region.State == MEM_COMMIT &&
-           ReadProcessMemory(GetCurrentProcess(), address, copy, size, NULL);
+           ReadProcessMemory(GetCurrentProcess(), address, copy, size, nullptr);
 }
 
 /* Wine's FlushProcessWriteBuffers may do nothing at all. */
@@ -51,7 +51,7 @@ static bool is_wine;
 
 __attribute__((constructor(101))) static void recognise_wine(void)
 {
-    is_wine = system_function(L"ntdll.dll", "wine_get_version") != NULL;
+    is_wine = system_function(L"ntdll.dll", "wine_get_version") != nullptr;
 }
 
 bool barrier_prepare(void)
@@ -61,7 +61,7 @@ bool barrier_prepare(void)
 
 static bool forbid_access(void *page, size_t size)
 {
-    return VirtualProtect(page, size, PAGE_NOACCESS, &(DWORD){0});
+    return VirtualProtect(page, size, PAGE_NOACCESS, &(DWORD){});
 }
 
 bool barrier_all_threads(void)

@@ -21,7 +21,7 @@ HANDLE thread_open(uint64_t identity, DWORD access)
     if (thread && (GetProcessIdOfThread(thread) != GetCurrentProcessId() ||
                    WaitForSingleObject(thread, 0) != WAIT_TIMEOUT)) {
         CloseHandle(thread);
-        return NULL;
+        return nullptr;
     }
     return thread;
 }
@@ -49,7 +49,7 @@ static enum thread_run_state ask_kernel(HANDLE thread)
     enum { THREAD_SYSTEM_INFORMATION = 40, WAITING = 5 };
     SYSTEM_THREAD_INFORMATION information;
     if (!NT_SUCCESS(NtQueryInformationThread(thread, (THREADINFOCLASS)THREAD_SYSTEM_INFORMATION,
-                                             &information, sizeof information, NULL)))
+                                             &information, sizeof information, nullptr)))
         return THREAD_STATE_UNKNOWN;
     return information.ThreadState == WAITING ? THREAD_ASLEEP : THREAD_RUNNABLE;
 }

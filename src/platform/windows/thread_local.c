@@ -16,7 +16,7 @@ enum { ALIGNMENT = 16, BLOCK_SIZE = 1024 };
 
 /* Each thread gets a copy of this section. The start-up code defines where the section starts, and
  * which of a thread's copies is this module's. The name must sort before its end, .tls$ZZZ. */
-__attribute__((section(".tls$FILCH"), aligned(ALIGNMENT))) static char block[BLOCK_SIZE] = {0};
+__attribute__((section(".tls$FILCH"), aligned(ALIGNMENT))) static char block[BLOCK_SIZE] = {};
 extern char _tls_start[];
 extern unsigned long _tls_index;
 

@@ -38,12 +38,13 @@ static unsigned __stdcall run_own_thread(void *allocated)
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *arg)
 {
     KEEP_ERRNO;
-    struct launch *launch = stack_size <= UINT_MAX ? malloc(sizeof *launch) : NULL;
+    struct launch *launch = stack_size <= UINT_MAX ? malloc(sizeof *launch) : nullptr;
     if (!launch)
         return -EAGAIN;
     *launch = (struct launch){run, arg};
-    uintptr_t handle = _beginthreadex(NULL, (unsigned)stack_size, run_own_thread, launch,
-                                      STACK_SIZE_PARAM_IS_A_RESERVATION | CREATE_SUSPENDED, NULL);
+    uintptr_t handle =
+        _beginthreadex(nullptr, (unsigned)stack_size, run_own_thread, launch,
+                       STACK_SIZE_PARAM_IS_A_RESERVATION | CREATE_SUSPENDED, nullptr);
     if (!handle) {
         free(launch);
         return -EAGAIN;
@@ -78,7 +79,7 @@ static void call_unwound(void *unwound)
 __attribute__((constructor(101))) static void settle_in(void)
 {
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
-                       (const void *)&unwinding_key, &(HMODULE){NULL});
+                       (const void *)&unwinding_key, &(HMODULE){nullptr});
     has_unwinding_key = pthread_key_create(&unwinding_key, call_unwound) == 0;
 }
 

@@ -151,7 +151,7 @@ void model_fence(struct model_site *site)
     threads_step(site);
     if (site->strength)
         relacy_fence();
-    trace_add(site, NULL, 0, site->strength ? "" : "REMOVED");
+    trace_add(site, nullptr, 0, site->strength ? "" : "REMOVED");
 }
 
 bool model_barrier(struct model_site *site)
@@ -161,7 +161,7 @@ bool model_barrier(struct model_site *site)
         relacy_fence_all_threads();
     else if (system_has_barrier)
         relacy_fence();
-    trace_add(site, NULL, system_has_barrier, site->strength ? "" : "A MERE FENCE");
+    trace_add(site, nullptr, system_has_barrier, site->strength ? "" : "A MERE FENCE");
     return system_has_barrier;
 }
 

@@ -8,7 +8,7 @@
 #include "system.h"
 
 /* Each thread-local variable becomes a pointer, which is aimed at the running fiber's copy. */
-#define _Thread_local
+#define thread_local
 #define __thread
 #define this_thread (*model_this_thread)
 #define filch_impl_v1_stack (*model_fork_stack)

@@ -28,7 +28,7 @@ static struct {
     bool lists, names_mutants;
 } options = {.bound = -1, .samples = -1};
 
-__attribute__((noreturn)) static void refuse(const char *complaint, const char *word)
+[[noreturn]] static void refuse(const char *complaint, const char *word)
 {
     fprintf(stderr, "test-model: %s '%s'\n%s", complaint, word, usage);
     _exit(2);
@@ -125,14 +125,14 @@ static void report_crash(int signal_number)
 
 int main(int argc, char **argv)
 {
-    static const struct option known[] = {{"list", no_argument, NULL, 'l'},
-                                          {"bound", required_argument, NULL, 'b'},
-                                          {"samples", required_argument, NULL, 'n'},
-                                          {"seed", required_argument, NULL, 's'},
-                                          {"mutants", no_argument, NULL, 'm'},
-                                          {"weaken", required_argument, NULL, 'w'},
-                                          {NULL, 0, NULL, 0}};
-    for (int option; (option = getopt_long(argc, argv, ":", known, NULL)) != -1;) {
+    static const struct option known[] = {{"list", no_argument, nullptr, 'l'},
+                                          {"bound", required_argument, nullptr, 'b'},
+                                          {"samples", required_argument, nullptr, 'n'},
+                                          {"seed", required_argument, nullptr, 's'},
+                                          {"mutants", no_argument, nullptr, 'm'},
+                                          {"weaken", required_argument, nullptr, 'w'},
+                                          {nullptr, 0, nullptr, 0}};
+    for (int option; (option = getopt_long(argc, argv, ":", known, nullptr)) != -1;) {
         if (option == 'l')
             options.lists = true;
         else if (option == 'b')
@@ -149,11 +149,11 @@ int main(int argc, char **argv)
             refuse("unknown or incomplete option", argv[optind - 1]);
     }
     struct sigaction on_crash = {.sa_handler = report_crash};
-    sigaction(SIGSEGV, &on_crash, NULL);
-    sigaction(SIGABRT, &on_crash, NULL);
+    sigaction(SIGSEGV, &on_crash, nullptr);
+    sigaction(SIGABRT, &on_crash, nullptr);
 
     if (optind == argc)
-        run_selected(NULL);
+        run_selected(nullptr);
     for (int i = optind; i < argc; i++)
         run_selected(argv[i]);
     if (options.names_mutants)

@@ -1,6 +1,5 @@
 /* The heap, and a record of who has touched each word of it and of static storage. */
 #include <errno.h>
-#include <stdalign.h>
 #include <string.h>
 
 #include "engine.h"
@@ -88,7 +87,7 @@ uint16_t *memory_variable(const volatile void *place)
 static void touch_word(struct word *word, unsigned bytes, unsigned access, const void *code)
 {
     static const char *const names[] = {"read", "write", "atomic read", "atomic write"};
-    struct touch *own = NULL;
+    struct touch *own = nullptr;
     for (struct touch *old = word->touches; old; old = old->next) {
         if (old->thread == running) {
             own = old->bytes == bytes && old->access == access ? old : own;
@@ -104,7 +103,7 @@ static void touch_word(struct word *word, unsigned bytes, unsigned access, const
         if (touch_count == MAX_TOUCHES)
             model_fail("the check makes more than %d distinct accesses", MAX_TOUCHES);
         own = &touches[touch_count++];
-        *own = (struct touch){word->touches,    NULL,           0,
+        *own = (struct touch){word->touches,    nullptr,        0,
                               (uint8_t)running, (uint8_t)bytes, (uint8_t)access};
         word->touches = own;
     }

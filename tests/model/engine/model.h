@@ -7,7 +7,6 @@
 #ifndef FILCH_TESTS_MODEL_H
 #define FILCH_TESTS_MODEL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,7 +24,7 @@ struct model_check {
         #name, __FILE__, name, bound, samples};                                                    \
     static void name(void)
 
-__attribute__((noreturn, format(printf, 1, 2))) void model_fail(const char *format, ...);
+[[noreturn]] __attribute__((format(printf, 1, 2))) void model_fail(const char *format, ...);
 
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0 : model_fail("%s:%d: %s is false", __FILE__, __LINE__, #condition))

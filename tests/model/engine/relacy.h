@@ -3,8 +3,6 @@
 #ifndef FILCH_TESTS_MODEL_RELACY_H
 #define FILCH_TESTS_MODEL_RELACY_H
 
-#include <stdbool.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif

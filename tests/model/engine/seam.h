@@ -30,7 +30,7 @@
 #define MODEL_ACQUIRE MODEL_ACQUIRES
 #define MODEL_RELEASE MODEL_RELEASES
 
-#define MODEL_VALUE(place, bits) __extension__({ (__typeof__((void)0, *(place)))(bits); })
+#define MODEL_VALUE(place, bits) __extension__({ (typeof((void)0, *(place)))(bits); })
 #define MODEL_READ(place, strength)                                                                \
     MODEL_VALUE(place, model_load(MODEL_SITE(MODEL_LOAD, strength), place, sizeof *(place)))
 #define MODEL_WRITE(place, value, strength)                                                        \

@@ -2,7 +2,6 @@
 #ifndef FILCH_TESTS_MODEL_SITE_H
 #define FILCH_TESTS_MODEL_SITE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

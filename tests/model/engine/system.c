@@ -148,13 +148,13 @@ unsigned cpus_usable(void)
 void *pages_allocate(size_t size)
 {
     void *pages;
-    return model_memalign(&pages, PAGE, size) == 0 ? pages : NULL;
+    return model_memalign(&pages, PAGE, size) == 0 ? pages : nullptr;
 }
 
 /* The library then settles for a small fork stack. */
 void *pages_reserve(size_t size)
 {
-    return size <= LARGEST_RESERVATION ? pages_allocate(size) : NULL;
+    return size <= LARGEST_RESERVATION ? pages_allocate(size) : nullptr;
 }
 
 void pages_release(void *start, size_t size)
@@ -285,7 +285,7 @@ int model_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attribut
 
 int model_mutex_destroy(pthread_mutex_t *mutex)
 {
-    return model_mutex_init(mutex, NULL);
+    return model_mutex_init(mutex, nullptr);
 }
 
 /* A mutex's first word orders its holders, and its second says whether it is held. */
@@ -329,7 +329,7 @@ void urcu_bp_read_unlock(void)
 
 void urcu_bp_synchronize_rcu(void)
 {
-    step(SYSTEM_CALL, NULL);
+    step(SYSTEM_CALL, nullptr);
     relacy_fence_all_threads();
     for (struct local *reader = locals; reader < locals + MAX_THREADS; reader++) {
         if (reader->read_depth)

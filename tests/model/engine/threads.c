@@ -64,7 +64,7 @@ static void reschedule(const struct model_site *site)
     if (++execution.steps > MOST_STEPS)
         model_fail("livelock: the check has not ended after %d steps", MOST_STEPS);
     if (execution.steps % TIME_SLICE == 0)
-        site = NULL;
+        site = nullptr;
     struct candidates candidates = {.count = 0};
     add_threads(&candidates, site ? running : running + 1, AWAKE);
     if (!candidates.count)
@@ -90,7 +90,7 @@ static void reschedule(const struct model_site *site)
 static void pause_as(enum state state)
 {
     threads[running].state = state;
-    reschedule(NULL);
+    reschedule(nullptr);
 }
 
 void threads_step(struct model_site *site)
@@ -100,7 +100,7 @@ void threads_step(struct model_site *site)
         search_decide(DECIDE_FREEZE)) {
         execution.may_not_freeze = true;
         totals.frozen++;
-        trace_add(site, NULL, 0, "frozen before this");
+        trace_add(site, nullptr, 0, "frozen before this");
         pause_as(FROZEN);
     } else {
         reschedule(site);

@@ -1,5 +1,5 @@
 # Someone else's project, which gets filch in the way that WAY names.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(consumer C)
 
 function(read_settings into)

@@ -2,7 +2,6 @@
 #include "support/isolation.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 

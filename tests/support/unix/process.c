@@ -12,12 +12,12 @@
 
 static long number_in(const char *text)
 {
-    return strtol(text, NULL, 10);
+    return strtol(text, nullptr, 10);
 }
 
 const char *thread_status(pid_t thread, const char *field)
 {
-    static _Thread_local char line[256];
+    static thread_local char line[256];
     char path[64];
     snprintf(path, sizeof path, "/proc/self/task/%d/status", (int)thread);
     FILE *file = fopen(path, "r");
@@ -108,7 +108,7 @@ child_outcome run_in_child(void (*body)(void *), void *arg)
 {
     FILE *output = tmpfile();
     REQUIRE(output);
-    fflush(NULL);
+    fflush(nullptr);
     pid_t child = fork();
     REQUIRE(child >= 0);
     if (child == 0) {
@@ -120,7 +120,7 @@ child_outcome run_in_child(void (*body)(void *), void *arg)
         _exit(0);
     }
 
-    child_outcome outcome = {0};
+    child_outcome outcome = {};
     REQUIRE_EQ(waitpid(child, &outcome.status, 0), child);
     REQUIRE_GE(pread(fileno(output), outcome.output, sizeof outcome.output - 1, 0), 0);
     fclose(output);

@@ -28,7 +28,7 @@ static int this_round, children_run, child_to_be;
 static child_outcome run_program(int round, int child)
 {
     char program[MAX_PATH], command[MAX_PATH + 32];
-    REQUIRE(GetModuleFileNameA(NULL, program, sizeof program));
+    REQUIRE(GetModuleFileNameA(nullptr, program, sizeof program));
     snprintf(command, sizeof command, "\"%s\" %d %d", program, round, child);
     int file = temporary_file();
     HANDLE output = (HANDLE)_get_osfhandle(file);
@@ -38,8 +38,8 @@ static child_outcome run_program(int round, int child)
                           .hStdOutput = output,
                           .hStdError = output};
     PROCESS_INFORMATION process;
-    REQUIRE(CreateProcessA(program, command, NULL, NULL, TRUE, DETACHED_PROCESS, NULL, NULL, &start,
-                           &process));
+    REQUIRE(CreateProcessA(program, command, nullptr, nullptr, TRUE, DETACHED_PROCESS, nullptr,
+                           nullptr, &start, &process));
 
     /* A child's time runs out before that of the test that waits for it. */
     DWORD status = TIMEOUT_STATUS,
@@ -62,7 +62,7 @@ child_outcome run_in_child(void (*body)(void *), void *arg)
     if (++children_run != child_to_be)
         return run_program(this_round, children_run);
     body(arg);
-    fflush(NULL);
+    fflush(nullptr);
     _exit(0);
 }
 
@@ -84,7 +84,7 @@ void isolation_add(TCase *test_case, const TTest *test, int rounds)
     tcase_add_loop_test(test_case, &entry->stand_in, entry->first_round, round_count);
 }
 
-static _Noreturn void run_round_here(void)
+[[noreturn]] static void run_round_here(void)
 {
     const struct entry *entry = &entries[entry_count - 1];
     while (entry->first_round > this_round)
@@ -99,7 +99,7 @@ static _Noreturn void run_round_here(void)
     if (srunner_ntests_run(runner) == 1 && !srunner_ntests_failed(runner))
         exit(EXIT_SUCCESS);
     srunner_print(runner, CK_NORMAL);
-    fflush(NULL);
+    fflush(nullptr);
     _exit(EXIT_FAILURE);
 }
 

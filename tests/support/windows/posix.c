@@ -36,7 +36,7 @@ int temporary_file(void)
 
 void *map_fresh_memory(size_t size)
 {
-    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    return VirtualAlloc(nullptr, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
 int munmap(void *start, size_t size)
@@ -47,7 +47,7 @@ int munmap(void *start, size_t size)
 
 char *mkdtemp(char *pattern)
 {
-    return _mktemp(pattern) && mkdir(pattern) == 0 ? pattern : NULL;
+    return _mktemp(pattern) && mkdir(pattern) == 0 ? pattern : nullptr;
 }
 
 int fnmatch(const char *pattern, const char *text, int flags)

@@ -20,7 +20,7 @@ static bool is_named(DWORD id, const char *prefix)
     if (!thread)
         return false;
     if (SUCCEEDED(read_name(thread, &wide))) {
-        WideCharToMultiByte(CP_UTF8, 0, wide, -1, name, sizeof name - 1, NULL, NULL);
+        WideCharToMultiByte(CP_UTF8, 0, wide, -1, name, sizeof name - 1, nullptr, nullptr);
         LocalFree(wide);
     }
     CloseHandle(thread);

@@ -68,7 +68,7 @@ static picoseconds transfer_time(const struct line *line, bool to_write)
 static void grant(struct line *line, bool to_write)
 {
     if (to_write)
-        line->holders = (struct cpu_set){0};
+        line->holders = (struct cpu_set){};
     line->owner = (uint16_t)(to_write ? running.cpu + 1 : 0);
     cpu_set_add(&line->holders, running.cpu);
 }
@@ -76,7 +76,7 @@ static void grant(struct line *line, bool to_write)
 /* True if nobody had the line, which is now the running thread's. */
 static bool claim_if_unused(struct line *line)
 {
-    bool is_unused = is_served_within(line, &(struct cpu_set){0}, true);
+    bool is_unused = is_served_within(line, &(struct cpu_set){}, true);
     if (is_unused)
         grant(line, true);
     return is_unused;

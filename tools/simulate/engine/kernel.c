@@ -194,7 +194,7 @@ void thread_follow(uint64_t identity)
 void *pages_reserve(size_t size)
 {
     if (size > LARGEST_RESERVATION)
-        return NULL;
+        return nullptr;
     change_mappings();
     return memory_take(size, PAGE);
 }

@@ -23,7 +23,7 @@ static void *map(void *place, size_t size)
 
 void *memory_for_engine(size_t size)
 {
-    return map(NULL, size);
+    return map(nullptr, size);
 }
 
 void memory_init(void)

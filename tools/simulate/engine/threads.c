@@ -55,8 +55,8 @@ static struct virtual_thread **link_to(const struct virtual_thread *thread)
 static void enqueue(struct virtual_thread *thread, picoseconds retry_at)
 {
     thread->state = QUEUED;
-    thread->next_queued = NULL;
-    *link_to(NULL) = thread;
+    thread->next_queued = nullptr;
+    *link_to(nullptr) = thread;
     set_due(thread, retry_at);
 }
 
@@ -76,7 +76,7 @@ static void occupy(unsigned cpu, struct virtual_thread *thread, picoseconds at)
 
 static void vacate(struct virtual_thread *thread, picoseconds at)
 {
-    occupants[thread->cpu] = NULL;
+    occupants[thread->cpu] = nullptr;
     thread->cpu_time += at - thread->on_cpu_from;
 }
 
@@ -157,7 +157,7 @@ bool threads_sleep(const volatile void *key, picoseconds deadline)
 {
     running.thread->sleeps_on = key;
     leave_cpu(ASLEEP, later(deadline, running.now));
-    return running.thread->sleeps_on == NULL;
+    return running.thread->sleeps_on == nullptr;
 }
 
 /* It varies by a tenth, so that threads do not march in step as no real ones would. */
@@ -175,7 +175,7 @@ void threads_wake(const volatile void *key, unsigned most)
         if (thread->state != ASLEEP || thread->sleeps_on != key)
             continue;
         thread->state = WAKING;
-        thread->sleeps_on = NULL;
+        thread->sleeps_on = nullptr;
         set_due(thread, time_min(thread->due, running.now + wake_latency()));
         running.now += costs.wake_call;
         most--;
@@ -233,7 +233,7 @@ static void make_fiber(void)
 struct virtual_thread *threads_create(void *(*run)(void *), void *arg)
 {
     if (thread_count == MOST_THREADS)
-        return NULL;
+        return nullptr;
     struct virtual_thread *thread = &threads[thread_count];
     *thread = (struct virtual_thread){.id = thread_count,
                                       .cpu = running.cpu,

@@ -52,7 +52,7 @@ extern unsigned cpu_count, thread_count;
 extern struct virtual_thread threads[MOST_THREADS];
 
 /* Runs `run(arg)` as the first thread. It must exit, not return. */
-__attribute__((noreturn)) void threads_boot(void *(*run)(void *), void *arg);
+[[noreturn]] void threads_boot(void *(*run)(void *), void *arg);
 /* The new thread is asleep on its own address. NULL if there are too many. */
 struct virtual_thread *threads_create(void *(*run)(void *), void *arg);
 

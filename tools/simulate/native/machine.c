@@ -62,7 +62,7 @@ void machine_work(double nanoseconds)
 
 void machine_tally(uint64_t amount)
 {
-    static _Thread_local uint64_t *own;
+    static thread_local uint64_t *own;
     if (!own) {
         unsigned index = atomic_fetch_add(&tallies_in_use, 1);
         if (index >= MOST_THREADS)

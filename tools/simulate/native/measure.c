@@ -63,7 +63,7 @@ static double median_with_partner(unsigned cpu, void (*step)(void), double (*sam
     partner_step = step;
     stop = false;
     ball = 0;
-    MUST(thread_start(&partner, STACK_SIZE, be_partner, NULL));
+    MUST(thread_start(&partner, STACK_SIZE, be_partner, nullptr));
     thread_yield();
     double median = median_of(sample);
     stop = true;
@@ -142,7 +142,7 @@ static double start_thread(void)
 {
     pthread_t thread;
     int64_t began = clock_now();
-    MUST(thread_start(&thread, STACK_SIZE, do_nothing, NULL));
+    MUST(thread_start(&thread, STACK_SIZE, do_nothing, nullptr));
     int64_t returned = clock_now();
     thread_join(thread);
     return (double)(returned - began);

@@ -40,7 +40,7 @@ static void run_pipeline(void)
     static const filch_stage stages[] = {
         {.fn = make_item}, {.fn = transform_item, .parallel = true}, {.fn = receive_item}};
     made.count = received.count = 0;
-    MUST(filch_pipeline(trial.pool, stages, sizeof stages / sizeof *stages, NULL));
+    MUST(filch_pipeline(trial.pool, stages, sizeof stages / sizeof *stages, nullptr));
 }
 
 static bool order_is_right(void)
@@ -78,7 +78,7 @@ static void prepare_graph(void)
     node_runs = machine_allocate(trial.items * sizeof *node_runs);
     MUST(filch_graph_create(trial.pool, &graph));
     for (size_t node = 0; node < trial.items; node++) {
-        MUST(filch_graph_add_node(graph, run_node, (void *)node, NULL, NULL));
+        MUST(filch_graph_add_node(graph, run_node, (void *)node, nullptr, nullptr));
         for (size_t edge = 0; node >= GRAPH_WIDTH && edge < EDGES_PER_NODE; edge++)
             MUST(filch_graph_add_edge(graph, predecessor(node, edge), node));
     }
@@ -94,4 +94,4 @@ const struct workload flow_workloads[] = {
      10000, 10000, .run = run_pipeline, .is_right = pipeline_is_right},
     {"graph", "a random graph of 20,000 nodes of 10 us, 512 wide", 20000, 10000,
      .prepare = prepare_graph, .run = run_graph, .is_right = order_is_right},
-    {0}};
+    {}};

@@ -45,7 +45,7 @@ FILCH_TASK(void, visit, (size_t, lo), (size_t, hi))
 {
     if (lo == hi)
         return;
-    do_items(NULL, lo, lo + 1);
+    do_items(nullptr, lo, lo + 1);
     uint64_t random = hash(~lo);
     double fraction = (double)(random >> 32) / 0x1p32;
     size_t few = (size_t)(fraction * fraction / 2 * (double)(hi - lo));
@@ -63,7 +63,7 @@ static void run_tree(void)
 FILCH_TASK(void, halve, (size_t, lo), (size_t, hi))
 {
     if (hi - lo < 2) {
-        do_items(NULL, lo, hi);
+        do_items(nullptr, lo, hi);
         return;
     }
     FILCH_FORK(halve, lo, lo + (hi - lo) / 2);
@@ -85,4 +85,4 @@ const struct workload fork_workloads[] = {
      .items_are_per_cpu = true, .runs = 4, .gap_ns = 5000000, .run = run_halves},
     {"forks-cold", "the same, in a pool that has no threads yet", 100, 10000,
      .items_are_per_cpu = true, .starts_cold = true, .run = run_halves},
-    {0}};
+    {}};

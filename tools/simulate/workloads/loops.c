@@ -13,7 +13,7 @@ static _Atomic(bool) prefix_was_wrong;
 
 static void run_loop(void)
 {
-    MUST(filch_for(trial.pool, 0, trial.items, do_items, NULL));
+    MUST(filch_for(trial.pool, 0, trial.items, do_items, nullptr));
 }
 
 static void combine(void *unused, void *left, const void *right)
@@ -35,9 +35,9 @@ static void fold_and_tally(void *unused, void *value, size_t lo, size_t hi)
 
 static void run_reduce(void)
 {
-    total = (struct span){0};
+    total = (struct span){};
     MUST(filch_reduce(trial.pool, 0, trial.items, &total, sizeof total, fold_and_tally, combine,
-                      NULL));
+                      nullptr));
 }
 
 /* A scan's first pass costs as much as its second, and the serial program needs only that. */
@@ -61,8 +61,9 @@ static void scan(void *unused, void *value, size_t lo, size_t hi)
 
 static void run_scan(void)
 {
-    total = (struct span){0};
-    MUST(filch_scan(trial.pool, 0, trial.items, &total, sizeof total, fold, combine, scan, NULL));
+    total = (struct span){};
+    MUST(
+        filch_scan(trial.pool, 0, trial.items, &total, sizeof total, fold, combine, scan, nullptr));
 }
 
 static bool total_is_right(void)
@@ -82,4 +83,4 @@ const struct workload loop_workloads[] = {
      .runs = 3, .run = run_reduce, .is_right = total_is_right},
     {"scan", "a scan of 1,000,000 elements of 100 ns, which takes two passes", 1000000, 100,
      .runs = 2, .run = run_scan, .is_right = total_is_right},
-    {0}};
+    {}};

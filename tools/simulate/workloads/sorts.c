@@ -38,12 +38,12 @@ __attribute__((no_sanitize_thread)) static bool keys_are_sorted(void)
 
 static void run_sort(void)
 {
-    MUST(filch_sort(trial.pool, keys, trial.items, sizeof *keys, compare, NULL));
+    MUST(filch_sort(trial.pool, keys, trial.items, sizeof *keys, compare, nullptr));
 }
 
 static void run_stable_sort(void)
 {
-    MUST(filch_stable_sort(trial.pool, keys, trial.items, sizeof *keys, compare, NULL));
+    MUST(filch_stable_sort(trial.pool, keys, trial.items, sizeof *keys, compare, nullptr));
 }
 
 const struct workload sort_workloads[] = {
@@ -51,4 +51,4 @@ const struct workload sort_workloads[] = {
      .is_right = keys_are_sorted},
     {"stable-sort", "a stable sort of the same", 1000000, .prepare = shuffle,
      .run = run_stable_sort, .is_right = keys_are_sorted},
-    {0}};
+    {}};

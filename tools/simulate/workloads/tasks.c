@@ -23,7 +23,7 @@ static void prepare_batch(void)
 
 static void run_batch(void)
 {
-    MUST(filch_submit_batch(trial.pool, do_item, numbers, trial.items, NULL));
+    MUST(filch_submit_batch(trial.pool, do_item, numbers, trial.items, nullptr));
     MUST(filch_pool_wait(trial.pool, FILCH_FOREVER));
 }
 
@@ -40,7 +40,7 @@ static void fill_group(void *unused)
 
 static void run_group(void)
 {
-    MUST(filch_submit(trial.pool, fill_group, NULL));
+    MUST(filch_submit(trial.pool, fill_group, nullptr));
     MUST(filch_pool_wait(trial.pool, FILCH_FOREVER));
 }
 
@@ -85,4 +85,4 @@ const struct workload task_workloads[] = {
      .has_yardsticks = true, .run = run_group},
     {"futures", "40,000 futures of 10 us, collected in order", 40000, 10000, .has_yardsticks = true,
      .prepare = prepare_futures, .run = run_futures, .is_right = futures_are_right},
-    {0}};
+    {}};

@@ -21,7 +21,7 @@ struct request {
 };
 
 static const struct workload *const lists[] = {fork_workloads, task_workloads, loop_workloads,
-                                               flow_workloads, sort_workloads, NULL};
+                                               flow_workloads, sort_workloads, nullptr};
 
 /* Checking is no part of what is simulated. */
 __attribute__((no_sanitize_thread)) static uint64_t sum_of_hashes(size_t lo, size_t hi)
@@ -44,7 +44,7 @@ void do_items(void *unused, size_t lo, size_t hi)
 
 void do_item(void *number)
 {
-    do_items(NULL, (size_t)number, (size_t)number + 1);
+    do_items(nullptr, (size_t)number, (size_t)number + 1);
 }
 
 static void linger(void *unused)
@@ -59,7 +59,7 @@ static void start_filch(void)
     if (trial.workload->starts_cold)
         return;
     for (unsigned cpu = 0; cpu < trial.cpus; cpu++)
-        MUST(filch_submit(trial.pool, linger, NULL));
+        MUST(filch_submit(trial.pool, linger, nullptr));
     MUST(filch_pool_wait(trial.pool, FILCH_FOREVER));
 }
 
@@ -102,7 +102,7 @@ static void *run_trial(void *arg)
         refuse("'%s' cannot run %s", request.runner, trial.workload->name);
     }
 
-    struct times warm_up = {0}, sum = {0};
+    struct times warm_up = {}, sum = {};
     if (!trial.workload->starts_cold)
         time_run(run, &warm_up);
     if (request.explains)
@@ -128,7 +128,7 @@ static const struct workload *find_or_list(const char *name)
                 return workload;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)

@@ -13,7 +13,7 @@ static void start_threads(size_t first, void *(*serve)(void *))
 
 static void do_part(size_t part, size_t parts)
 {
-    do_items(NULL, trial.items * part / parts, trial.items * (part + 1) / parts);
+    do_items(nullptr, trial.items * part / parts, trial.items * (part + 1) / parts);
 }
 
 /* A static team, as OpenMP's when it spins: each thread has a fixed part, and never sleeps. For
@@ -30,7 +30,7 @@ static void *serve_team(void *index)
         do_part((size_t)index, trial.cpus);
         atomic_fetch_add_explicit(&parts_done, 1, memory_order_release);
     }
-    return NULL;
+    return nullptr;
 }
 
 void team_start(void)

@@ -5,5 +5,5 @@ void *map_fresh_memory(size_t size);
 int munmap(void *start, size_t size);
 
 #define mmap(place, size, access, flags, file, offset) map_fresh_memory(size)
-#define MAP_FAILED NULL
+#define MAP_FAILED nullptr
 #define memfd_create(name, flags) temporary_file()
