@@ -33,7 +33,7 @@ typedef void (*filch_fn)(void *arg);
 
 /** Describes an error that a filch call has returned, in words that also fit if it came from a task
  * of yours. `-FILCH_EEXPIRED` (`-ETIME` on Linux) is a task's or a group's own time-out, as opposed
- * to a wait's. The text is static. */
+ * to a wait's. The text is static, or `strerror`'s for an errno value with no meaning in filch. */
 FILCH_API const char *filch_strerror(int error);
 
 /** The version of the library that is linked, such as "0.2.0". */

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define TEXT_OF(token) #token
 #define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
@@ -13,56 +14,40 @@ const char *filch_version(void)
     return VERSION_TEXT(FILCH_VERSION_MAJOR, FILCH_VERSION_MINOR, FILCH_VERSION_PATCH);
 }
 
+/* A task can pass on any error, so each text begins with the usual meaning. */
 const char *filch_strerror(int error)
 {
+    enum { LARGEST_ERRNO = 4095 };
     switch (error) {
     case 0:
         return "success";
     case -EINVAL:
-        return "invalid argument, option or FILCH_WORKERS value";
+        return "invalid argument (if from filch: perhaps an option, or FILCH_WORKERS)";
     case -ENOMEM:
         return "out of memory";
     case -EAGAIN:
-        return "the queue is full, or the system refused a new thread";
+        return "try again (if from filch: the queue is full, or the system refused a thread)";
     case -ETIMEDOUT:
         return "the wait timed out";
+    case -FILCH_EEXPIRED:
+        return "a task or its group ran out of time";
     case -ECANCELED:
-        return "the task was cancelled or discarded, or its promise abandoned";
+        return "cancelled (if from filch: perhaps discarded, or a promise abandoned)";
     case -ESHUTDOWN:
-        return "the pool is shut down, or belongs to the parent process";
+        return "shut down (if from filch: the pool is, or it belongs to the parent process)";
     case -EDEADLK:
-        return "the call would wait for the task that made it";
+        return "deadlock avoided (if from filch: the call would wait for the task that made it)";
     case -EBUSY:
-        return "the work is running, a scratch state is leased, or a trace is being written";
+        return "busy (if from filch: the work is running, or the object is in use)";
     case -EALREADY:
-        return "the future, timer or trace has already ended";
+        return "already under way or done (if from filch: the future, timer or trace has ended)";
     case -ELOOP:
-        return "the graph has a cycle (see filch_graph_check), or the path's links have one";
+        return "too many links (if from a graph: it has a cycle; see filch_graph_check)";
     case -E2BIG:
-        return "the graph has as many nodes or edges as it can hold";
-    case -ENOENT:
-    case -ENOTDIR:
-    case -EISDIR:
-    case -ENAMETOOLONG:
-        return "no file can be made at that path";
-    case -EMFILE:
-    case -ENFILE:
-        return "too many files are open";
-    case -EACCES:
-    case -EPERM:
-    case -EROFS:
-        return "the file may not be written";
-    case -ENOSPC:
-    case -EDQUOT:
-    case -EFBIG:
-        return "there is no room for the output";
-    case -EBADF:
-    case -EPIPE:
-    case -ENXIO:
-    case -EIO:
-        return "the output could not be written";
+        return "too big (if from a graph: it can hold no more nodes or edges)";
     default:
-        return "not an error of filch";
+        return error < 0 && error >= -LARGEST_ERRNO ? strerror(-error)
+                                                    : "an error code of the program's own";
     }
 }
 

@@ -190,11 +190,21 @@ TEST(destroying_or_releasing_null_does_nothing)
 TEST(each_error_has_its_own_text)
 {
     const int errors[] = {0,          -EINVAL,  -ENOMEM, -EAGAIN,   -ETIMEDOUT, -ECANCELED,
-                          -ESHUTDOWN, -EDEADLK, -EBUSY,  -EALREADY, INT_MIN};
+                          -ESHUTDOWN, -EDEADLK, -EBUSY,  -EALREADY, INT_MIN,    -FILCH_EEXPIRED};
     for (size_t i = 0; i < COUNT_OF(errors); i++) {
         REQUIRE_GE(strlen(filch_strerror(errors[i])), 2);
         for (size_t j = 0; j < i; j++)
             ck_assert_str_ne(filch_strerror(errors[i]), filch_strerror(errors[j]));
+    }
+}
+
+TEST(error_that_a_task_passed_on_has_its_usual_text)
+{
+    const int errors[] = {-ENOENT, -EIO, -EPIPE, -EACCES, -ENOSPC, -ERANGE};
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        char usual[128];
+        snprintf(usual, sizeof usual, "%s", strerror(-errors[i]));
+        ck_assert_str_eq(filch_strerror(errors[i]), usual);
     }
 }
 

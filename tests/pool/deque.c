@@ -8,11 +8,6 @@ static struct deque deque;
 static atomic_bool stop;
 static atomic_long stolen;
 
-static void ignore_bell(struct blocks *unused)
-{
-    (void)unused;
-}
-
 static void *steal_until_stopped(void *unused)
 {
     while (!atomic_load_explicit(&stop, memory_order_relaxed)) {
@@ -49,7 +44,8 @@ static long push_and_pop_in_bursts(int *ledger, int burst)
 TEST(each_task_goes_to_the_owner_or_to_one_thief)
 {
     static const int bursts[] = {1, 2, 3, 5, TASKS / 10};
-    reclaim_init(&blocks, &(filch_allocator){}, false, ignore_bell);
+    static struct parker manager;
+    blocks_init(&blocks, &(filch_allocator){}, &manager);
     pthread_t thief = spawn_thread(steal_until_stopped, nullptr);
     long popped = 0;
     REPEAT_FOR (SECOND / 2, round) {
@@ -57,10 +53,10 @@ TEST(each_task_goes_to_the_owner_or_to_one_thief)
         popped += push_and_pop_in_bursts(ledger, bursts[(size_t)round % COUNT_OF(bursts)]);
         SPIN_UNTIL(popped + stolen >= (round + 1L) * TASKS);
         ledger_close(ledger, TASKS);
-        reclaim_sweep(&blocks);
+        blocks_recycle(&blocks, blocks_collect(&blocks) && await_grace_period());
     }
     stop = true;
     join_thread(thief);
     deque_destroy(&deque, &blocks);
-    reclaim_destroy(&blocks);
+    blocks_destroy(&blocks);
 }

@@ -1,4 +1,5 @@
 /* Thieves prefer victims that share their cache, on machines made up here. */
+#include "bare.h"
 #include "platform/topology.h"
 #include "scheduler/victim.h"
 #include "support/tree.h"
@@ -46,14 +47,14 @@ static void place_workers(const machine *self)
 {
     char root[] = "topology-XXXXXX";
     REQUIRE(mkdtemp(root));
-    REQUIRE_OK(scheduler_init(&scheduler, &(struct scheduler_options){.cpus = CPUS}));
+    bare_init(&scheduler, CPUS);
     for (unsigned cpu = 0; cpu < CPUS; cpu++) {
         char own[16];
         snprintf(own, sizeof own, "%u\n", cpu);
         describe_cache(root, cpu, 0, "1\n", own);
         describe_cache(root, cpu, 1, "3\n", self->last_cache[cpu]);
         describe_cache(root, cpu, 2, "2\n", own);
-        workers[cpu] = worker_create(&scheduler, port_create(&scheduler, &workers[cpu]), false);
+        workers[cpu] = bare_worker(&scheduler);
         workers[cpu]->cache = topology_cache_leader(root, cpu);
         REQUIRE_EQ(workers[cpu]->cache, self->leaders[cpu]);
     }
@@ -62,7 +63,8 @@ static void place_workers(const machine *self)
 
 static void give_task(unsigned cpu)
 {
-    REQUIRE(deque_push(&workers[cpu]->deque, &scheduler.reclaim, entry_of_function(free, nullptr)));
+    REQUIRE(deque_push(&workers[cpu]->deque, &scheduler.blocks, entry_of_function(free, nullptr)));
+    notify_queued(&scheduler, workers[cpu]->producer);
 }
 
 TEST_EACH(near_victims_are_robbed_before_distant_ones, i, COUNT_OF(machines) * CPUS)
@@ -90,6 +92,6 @@ TEST(last_victim_comes_first_among_equals)
     place_workers(&machines[0]);
     for (unsigned cpu = 1; cpu < CPUS; cpu++)
         give_task(cpu);
-    workers[0]->searcher.victim = 3;
+    workers[0]->local.searcher.victim = workers[3];
     REQUIRE(victim_choose(workers[0]) == workers[3]);
 }

@@ -1,0 +1,110 @@
+/* What the monitor makes of threads that compute, sleep and queue for locks. */
+#include "policy/monitor.h"
+#include "support/test.h"
+
+static int64_t now = SECOND;
+static struct blocking_history history;
+static struct findings findings;
+static struct observation seen;
+
+/* One poll, in which the thread has used that much more CPU. True if it loses its permit. */
+static bool poll_after(int64_t interval, int64_t cpu_used, enum sighting sighting)
+{
+    now += interval;
+    observe_cpu_time(&seen, seen.cpu_time + cpu_used, now);
+    seen.sighting = sighting;
+    findings = (struct findings){.holders = 1, .some_want_cpu = findings.some_want_cpu};
+    return judge_thread(&history, &findings, &seen, now);
+}
+
+/* How long a thread that has just stopped keeps its permit. */
+static int64_t time_until_revoked(enum sighting sighting)
+{
+    enum { STEP = 10 * MICROSECOND };
+    poll_after(STEP, STEP, SEEN_COMPUTING);
+    int64_t stopped_at = now;
+    while (!poll_after(STEP, 0, sighting) && now - stopped_at < SECOND)
+        continue;
+    return now - stopped_at;
+}
+
+TEST(sleeper_keeps_its_permit_until_the_block_is_long)
+{
+    int64_t kept = time_until_revoked(SEEN_ASLEEP);
+    REQUIRE_GE(kept, 200 * MICROSECOND);
+    REQUIRE_LE(kept, 500 * MICROSECOND);
+}
+
+TEST(thread_that_only_lacks_a_cpu_keeps_its_permit)
+{
+    REQUIRE_GE(time_until_revoked(SEEN_RUNNABLE), SECOND);
+}
+
+TEST(without_the_kernels_word_the_monitor_waits_much_longer)
+{
+    int64_t kept = time_until_revoked(SEEN_RESTING);
+    REQUIRE_GE(kept, 10 * MILLISECOND);
+    REQUIRE_LE(kept, 30 * MILLISECOND);
+}
+
+TEST(sleep_on_a_lock_is_excused_while_its_holder_may_lack_a_cpu)
+{
+    findings.some_want_cpu = true;
+    REQUIRE_GE(time_until_revoked(SEEN_ON_LOCK), 10 * MILLISECOND);
+}
+
+static void see_two_short_blocks(void)
+{
+    REQUIRE(!poll_after(150 * MICROSECOND, MICROSECOND, SEEN_ASLEEP));
+    REQUIRE(!blocks_are_short(&history, now));
+    REQUIRE(!poll_after(150 * MICROSECOND, MICROSECOND, SEEN_ASLEEP));
+    REQUIRE(blocks_are_short(&history, now));
+}
+
+/* Polls a pool of four CPUs whose permit holders are blocked for that share of the time. */
+static unsigned settled_bonus(unsigned blocked_in_8)
+{
+    for (int poll = 0; poll < 100; poll++) {
+        struct findings sample = {
+            .holders = 4 + history.bonus, .blocked = blocked_in_8, .running = 8 - blocked_in_8};
+        update_bonus(&history, &sample, 4, true, now);
+    }
+    return history.bonus;
+}
+
+TEST(bonus_for_short_blocks_just_fills_the_cpus)
+{
+    see_two_short_blocks();
+    REQUIRE_EQ(settled_bonus(4), 4);
+    REQUIRE_EQ(settled_bonus(6), 12);
+    REQUIRE_EQ(settled_bonus(0), 0);
+}
+
+TEST(bonus_needs_short_blocks_and_lapses_without_them)
+{
+    REQUIRE_EQ(settled_bonus(4), 0);
+    see_two_short_blocks();
+    REQUIRE_GE(settled_bonus(4), 1);
+    now += SECOND;
+    REQUIRE_EQ(settled_bonus(4), 0);
+}
+
+TEST(polls_slow_down_while_nothing_blocks_and_cost_a_small_share)
+{
+    int64_t interval = SHORTEST_POLL;
+    for (int poll = 0; poll < 10; poll++)
+        interval = next_poll_interval(interval, MICROSECOND, false, false);
+    REQUIRE_EQ(interval, LONGEST_POLL);
+    REQUIRE_EQ(next_poll_interval(interval, MICROSECOND, true, false), SHORTEST_POLL);
+    REQUIRE_GE(next_poll_interval(interval, 100 * MICROSECOND, true, false), 500 * MICROSECOND);
+}
+
+TEST(standstill_starts_again_with_each_sign_of_progress)
+{
+    struct standstill standstill = {};
+    REQUIRE_EQ(standstill_note(&standstill, true, 7, 100, 1000), 1100);
+    REQUIRE_EQ(standstill_note(&standstill, true, 7, 100, 1050), 1100);
+    REQUIRE_EQ(standstill_note(&standstill, true, 8, 100, 1090), 1190);
+    REQUIRE_EQ(standstill_note(&standstill, false, 8, 100, 1100), FILCH_FOREVER);
+    REQUIRE_EQ(standstill_note(&standstill, true, 8, 100, 1200), 1300);
+}
