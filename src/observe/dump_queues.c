@@ -35,15 +35,15 @@ static void add(struct survey *survey, const struct likeness *likeness)
 }
 
 /* The record may have gone to a new job with the same tag meanwhile, so two looks must agree. */
-static void examine_job(struct survey *survey, const struct job *job, const void *tag)
+static void examine_job(struct survey *survey, const struct task *job, const void *tag)
 {
-    if (job_state(job) != tag)
+    if (task_state(job) != tag)
         return;
     struct likeness first = likeness_of_job(job, true);
-    if (job_state(job) != tag)
+    if (task_state(job) != tag)
         return;
     struct likeness second = first.name[0] ? likeness_of_job(job, true) : first;
-    if (are_alike(&first, &second) && job_state(job) == tag)
+    if (are_alike(&first, &second) && task_state(job) == tag)
         add(survey, &first);
 }
 
@@ -53,8 +53,8 @@ static bool examine(struct entry task, void *context)
     if (survey->examined == MOST_EXAMINED)
         return true;
     survey->examined++;
-    if (task_is_job(task))
-        examine_job(survey, task_job(task), task.arg);
+    if (entry_has_record(task))
+        examine_job(survey, entry_task(task), task.arg);
     else
         add(survey, &(struct likeness){.function = task.code});
     return false;
@@ -62,13 +62,13 @@ static bool examine(struct entry task, void *context)
 
 static void take_survey(struct survey *survey, struct scheduler *scheduler)
 {
-    unsigned section = reclaim_count_in(&scheduler->blocks);
+    unsigned section = read_section_begin_in_handler();
     for (unsigned i = 0; i < table_count(&scheduler->workers); i++)
-        deque_find(&worker_at(scheduler, i)->deque, &(int64_t){INT64_MAX}, examine, survey);
-    for (unsigned i = 0; i < table_count(&scheduler->ports); i++)
-        for (size_t rank = 0; rank < RANKS; rank++)
-            lane_find(&port_at(scheduler, i)->lanes[rank], &(int64_t){}, examine, survey);
-    reclaim_count_out(&scheduler->blocks, section);
+        deque_find(&worker_at(scheduler, i)->deque, &WHOLE_QUEUE, examine, survey);
+    for (unsigned i = 0; i < table_count(&scheduler->producers); i++)
+        for (size_t rank = 0; rank < PRIORITIES; rank++)
+            lane_find(&producer_at(scheduler, i)->lanes[rank], &WHOLE_QUEUE, examine, survey);
+    read_section_end(section);
 }
 
 void dump_queues(struct output *out, struct scheduler *scheduler, uint64_t queued)

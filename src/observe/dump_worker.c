@@ -1,7 +1,6 @@
 /* What one worker is doing. It does not stop for this, so its frames are copied as they stand, and
  * the copy counts only if the worker has begun and ended nothing meanwhile. */
 #include "observe/dump.h"
-#include "scheduler/watch.h"
 
 enum { MOST_FRAMES = 12, ATTEMPTS = 3 };
 
@@ -18,7 +17,9 @@ struct portrait {
 static const struct frame *innermost_frame(const struct worker *worker)
 {
     const struct frame *frame = nullptr;
-    memory_peek(&frame, &worker->frame, sizeof frame);
+    const struct thread *thread = nullptr;
+    if (memory_peek(&thread, &worker->local.thread, sizeof thread) && thread)
+        memory_peek(&frame, &thread->frame, sizeof frame);
     return frame;
 }
 
@@ -27,15 +28,19 @@ static bool copy_level(struct level *level, const struct frame *address)
     struct frame again;
     if (!memory_peek(&level->frame, address, sizeof level->frame))
         return false;
-    level->job = likeness_of_job(level->frame.job, level->frame.role != FRAME_ENDS_JOB);
+    struct frame home = level->frame;
+    if (home.role != FRAME_TASK_DONE && !memory_peek(&home, level->frame.home, sizeof home))
+        home.task = nullptr;
+    level->job = likeness_of_job(home.task, level->frame.role != FRAME_TASK_DONE);
     return memory_peek(&again, address, sizeof again) && again.role == level->frame.role;
 }
 
 static bool take_portrait(struct portrait *portrait, const struct worker *worker)
 {
-    uint64_t progress = worker_starts(worker) + counter_read(&worker->finished);
+    uint64_t progress = worker_starts(worker) + counter_read(&worker->status.finished);
     const struct frame *innermost = innermost_frame(worker), *frame = innermost;
-    portrait->plain_task = atomic_load_explicit(&worker->signs.plain_task, memory_order_relaxed);
+    struct entry running = cell_read(&worker->status.running);
+    portrait->plain_task = entry_has_record(running) ? 0 : (uintptr_t)running.code;
     for (portrait->depth = 0; frame && portrait->depth < MOST_FRAMES; portrait->depth++) {
         if (!copy_level(&portrait->levels[portrait->depth], frame))
             return false;
@@ -43,7 +48,7 @@ static bool take_portrait(struct portrait *portrait, const struct worker *worker
     }
     portrait->is_deeper = frame != nullptr;
     return innermost_frame(worker) == innermost &&
-           worker_starts(worker) + counter_read(&worker->finished) == progress;
+           worker_starts(worker) + counter_read(&worker->status.finished) == progress;
 }
 
 static void put_duration(struct output *out, int64_t duration)
@@ -55,23 +60,23 @@ static void put_duration(struct output *out, int64_t duration)
 
 static void put_worker(struct output *out, const struct worker *worker)
 {
-    put_count(out, worker->is_guest ? "caller " : "worker ", worker->number, "");
+    put_count(out, worker->is_caller ? "caller " : "worker ", worker->number, "");
 }
 
 static void put_level(struct output *out, const struct level *level)
 {
-    if (level->frame.role > FRAME_ENDS_JOB) {
+    if (level->frame.role == FRAME_STOLEN_FORK) {
         put(out, "    in stolen fork ");
-        put_function(out, level->frame.role);
+        put_function(out, level->frame.code);
         if (!level->job.function) {
             put(out, "\n");
             return;
         }
         put(out, " of task ");
-    } else if (level->job.is_algorithm) {
+    } else if (level->frame.role != FRAME_TASK && level->frame.role != FRAME_TASK_DONE) {
         return;
     } else {
-        put(out, level->frame.role == FRAME_ENDS_JOB ? "    in `done` of task " : "    in task ");
+        put(out, level->frame.role == FRAME_TASK_DONE ? "    in `done` of task " : "    in task ");
     }
     put_likeness(out, &level->job);
     put(out, "\n");
@@ -94,7 +99,7 @@ static void put_tasks(struct output *out, const struct worker *worker)
         put(out, "    in task ");
         put_function(out, portrait.plain_task);
         put(out, "\n");
-    } else if (worker->is_guest) {
+    } else if (worker->is_caller) {
         put(out, "    in its own fork-join\n");
     } else if (!portrait.depth) {
         put(out, "    between tasks, or in one that could not be read\n");
@@ -115,21 +120,21 @@ static void put_thief(struct output *out, const struct scheduler *scheduler, con
 
 static void put_cause(struct output *out, const struct worker *worker)
 {
-    static const char *const texts[] = {[CAUSE_NONE] = "something",
-                                        [CAUSE_REGION] = "the end of a blocking region",
-                                        [CAUSE_FUTURE] = "future ",
-                                        [CAUSE_GROUP] = "group ",
-                                        [CAUSE_FORK] = "a fork",
-                                        [CAUSE_ROOM] = "room in the queue of pool ",
-                                        [CAUSE_POOL] = "all tasks of pool "};
-    int kind = atomic_load_explicit(&worker->signs.cause_kind, memory_order_relaxed);
-    const void *object = atomic_load_explicit(&worker->signs.cause_object, memory_order_relaxed);
+    static const char *const texts[] = {[WAIT_NONE] = "something",
+                                        [WAIT_REGION] = "the end of a blocking region",
+                                        [WAIT_FUTURE] = "future ",
+                                        [WAIT_GROUP] = "group ",
+                                        [WAIT_FORK] = "a fork",
+                                        [WAIT_ROOM] = "room in the queue of pool ",
+                                        [WAIT_POOL] = "all tasks of pool "};
+    int kind = atomic_load_explicit(&worker->producer->wait.kind, memory_order_relaxed);
+    const void *object = atomic_load_explicit(&worker->producer->wait.object, memory_order_relaxed);
     put(out, texts[kind]);
-    if (kind == CAUSE_FORK)
+    if (kind == WAIT_FORK)
         put_thief(out, worker->scheduler, object);
-    else if (kind == CAUSE_ROOM || kind == CAUSE_POOL)
-        put_hex(out, (uintptr_t)object - offsetof(filch_pool, scheduler));
-    else if (kind == CAUSE_FUTURE || kind == CAUSE_GROUP)
+    else if (kind == WAIT_ROOM || kind == WAIT_POOL)
+        put_hex(out, (uintptr_t)object);
+    else if (kind == WAIT_FUTURE || kind == WAIT_GROUP)
         put_hex(out, (uintptr_t)object);
 }
 
@@ -137,15 +142,15 @@ static void put_cause(struct output *out, const struct worker *worker)
  * bounds are known. */
 static void put_age(struct output *out, struct worker *worker, int64_t blocked_at)
 {
-    const struct signs *signs = &worker->signs;
-    int64_t latest = time_min(watch_sight(worker), blocked_at);
-    int64_t earliest = atomic_load_explicit(&signs->stint_began_at, memory_order_relaxed);
-    uint64_t before = atomic_load_explicit(&signs->starts_before_stint, memory_order_relaxed);
-    bool is_first = !worker->is_guest && worker_starts(worker) == before + 1;
+    const struct worker_status *signs = &worker->status;
+    int64_t latest = time_min(worker_note_sighting(worker, clock_now()), blocked_at);
+    int64_t earliest = atomic_load_explicit(&signs->busy_since, memory_order_relaxed);
+    uint64_t before = atomic_load_explicit(&signs->starts_before_busy, memory_order_relaxed);
+    bool is_first = !worker->is_caller && worker_starts(worker) == before + 1;
     int64_t now = clock_now();
     put(out, is_first ? "in its task for " : "in its task for at least ");
     put_duration(out, now - (is_first ? earliest : time_min(latest, now)));
-    if (!is_first && !worker->is_guest) {
+    if (!is_first && !worker->is_caller) {
         put(out, " and at most ");
         put_duration(out, now - earliest);
     }
@@ -154,16 +159,16 @@ static void put_age(struct output *out, struct worker *worker, int64_t blocked_a
 
 static void put_busy(struct output *out, struct worker *worker, uint64_t identity)
 {
-    enum slot slot = worker_slot(worker);
-    int64_t blocked_at = atomic_load_explicit(&worker->signs.blocked_at, memory_order_relaxed);
-    put_age(out, worker, slot == SLOT_YIELDED ? blocked_at : FILCH_FOREVER);
-    if (slot == SLOT_YIELDED) {
+    enum permit slot = worker_permit(worker);
+    int64_t blocked_at = atomic_load_explicit(&worker->producer->wait.since, memory_order_relaxed);
+    put_age(out, worker, slot == PERMIT_YIELDED ? blocked_at : FILCH_FOREVER);
+    if (slot == PERMIT_YIELDED) {
         put(out, "    has waited ");
         put_duration(out, clock_now() - blocked_at);
         put(out, " for ");
         put_cause(out, worker);
         put(out, "\n");
-    } else if (slot == SLOT_STALLED || thread_run_state(identity) == THREAD_ASLEEP) {
+    } else if (slot == PERMIT_REVOKED || thread_run_state(identity) == THREAD_ASLEEP) {
         put(out, "    is blocked outside filch: on a lock, in I/O or asleep\n");
     }
     put_tasks(out, worker);
@@ -174,7 +179,7 @@ void dump_worker(struct output *out, struct worker *worker)
     enum activity activity = worker_activity(worker);
     if (activity == WORKER_ABSENT)
         return;
-    uint64_t identity = atomic_load_explicit(&worker->identity, memory_order_relaxed);
+    uint64_t identity = atomic_load_explicit(&worker->producer->identity, memory_order_relaxed);
     put(out, "  ");
     put_worker(out, worker);
     if (thread_system_id(identity))

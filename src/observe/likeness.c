@@ -11,24 +11,19 @@ static void peek_name(char *copy, const char *name)
         memory_peek(copy + first, name + first, LIKENESS_NAME_SIZE - first);
 }
 
-struct likeness likeness_of_job(const struct job *job, bool with_name)
+struct likeness likeness_of_job(const struct task *job, bool with_name)
 {
     struct likeness likeness = {};
-    struct call call;
-    struct call_kind kind;
-    if (!memory_peek(&call, job, sizeof call))
+    struct task task;
+    if (!job || !memory_peek(&task, job, sizeof task))
         return likeness;
-    likeness.is_algorithm = !call.job.kind;
-    if (likeness.is_algorithm || !memory_peek(&kind, call.job.kind, sizeof kind))
-        return likeness;
-
-    likeness.function = (uintptr_t)call.fn;
-    likeness.future = kind.holds ? job : nullptr;
-    likeness.group = call.group;
-    likeness.rank = (enum rank)call.job.rank;
-    struct call_extras extras;
-    if (with_name && (call.job.traits & CALL_HAS_EXTRAS) &&
-        memory_peek(&extras, (const void *)((uintptr_t)job + kind.size), sizeof extras) &&
+    likeness.function = (uintptr_t)task.fn;
+    likeness.future = task_is_future(&task) ? job : nullptr;
+    likeness.group = task.group;
+    likeness.rank = (enum priority)task.priority;
+    struct task_extras extras;
+    if (with_name && (task.traits & TASK_HAS_EXTRAS) &&
+        memory_peek(&extras, (const void *)((uintptr_t)job + task.size), sizeof extras) &&
         extras.name)
         peek_name(likeness.name, extras.name);
     return likeness;
@@ -58,6 +53,6 @@ void put_likeness(struct output *out, const struct likeness *likeness)
         put(out, ", group ");
         put_hex(out, (uintptr_t)likeness->group);
     }
-    if (likeness->rank != RANK_NORMAL)
-        put(out, likeness->rank == RANK_HIGH ? ", high priority" : ", low priority");
+    if (likeness->rank != PRIORITY_NORMAL)
+        put(out, likeness->rank == PRIORITY_HIGH ? ", high priority" : ", low priority");
 }

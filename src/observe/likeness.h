@@ -8,7 +8,8 @@
 #define FILCH_OBSERVE_LIKENESS_H
 
 #include "observe/output.h"
-#include "task/call.h"
+#include "scheduler/registry.h"
+#include "task/stopping.h"
 
 enum { LIKENESS_NAME_SIZE = 96 };
 
@@ -17,12 +18,12 @@ struct likeness {
     uintptr_t function;
     const void *future; /* the handle, if the task has one */
     const void *group;
-    enum rank rank;
+    enum priority rank;
     bool is_algorithm; /* no task, only a frame for a loop's group */
     char name[LIKENESS_NAME_SIZE];
 };
 
-struct likeness likeness_of_job(const struct job *job, bool with_name);
+struct likeness likeness_of_job(const struct task *job, bool with_name);
 
 /* Like `"resize" at program+0x1a40, group 0x55d0c8`. */
 void put_likeness(struct output *out, const struct likeness *likeness);

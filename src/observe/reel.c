@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
-#include "scheduler/port.h"
+#include "scheduler/producer.h"
 
 static size_t log_count(const struct scheduler *scheduler)
 {
-    return 1 + (size_t)table_count(&scheduler->ports);
+    return 1 + (size_t)table_count(&scheduler->producers);
 }
 
 static struct event_log *log_at(struct scheduler *scheduler, size_t index)
 {
-    return index ? &port_at(scheduler, (unsigned)index - 1)->events : &scheduler->events;
+    return index ? &producer_at(scheduler, (unsigned)index - 1)->events : &scheduler->events;
 }
 
 void reel_forget_drops(struct scheduler *scheduler)
@@ -42,20 +42,20 @@ static void open_strand(struct reel *reel, struct strand *strand, struct event_l
     reel->dropped += dropped;
 }
 
-bool reel_open(struct reel *reel, const struct traced_pool *pool, uint64_t origin)
+bool reel_open(struct reel *reel, struct scheduler *pool, uint64_t origin)
 {
-    size_t count = log_count(pool->scheduler);
+    size_t count = log_count(pool);
     *reel = (struct reel){.origin = origin,
-                          .from = pool->covered_from,
-                          .until = pool->covered_until,
-                          .complete_until = pool->covered_until,
+                          .from = pool->traced_from,
+                          .until = pool->traced_until,
+                          .complete_until = pool->traced_until,
                           .count = count,
                           .strands = calloc(count, sizeof *reel->strands),
                           .heap = calloc(count, sizeof *reel->heap)};
     if (!reel->strands || !reel->heap)
         return false;
     for (size_t i = 0; i < count; i++)
-        open_strand(reel, &reel->strands[i], log_at(pool->scheduler, i));
+        open_strand(reel, &reel->strands[i], log_at(pool, i));
     return true;
 }
 

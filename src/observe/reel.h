@@ -3,7 +3,7 @@
 #ifndef FILCH_OBSERVE_REEL_H
 #define FILCH_OBSERVE_REEL_H
 
-#include "observe/census.h"
+#include "scheduler/registry.h"
 
 /* One log's share. */
 struct strand {
@@ -30,7 +30,7 @@ struct reel {
 };
 
 /* False if there is no memory. reel_close must follow either way, and discards the events. */
-bool reel_open(struct reel *reel, const struct traced_pool *pool, uint64_t origin);
+bool reel_open(struct reel *reel, struct scheduler *pool, uint64_t origin);
 void reel_close(struct reel *reel, struct scheduler *scheduler);
 
 /* Playing one strand: `for (strand_rewind(...); strand->event; strand_advance(...))`. */

@@ -16,12 +16,13 @@ struct timeline {
     struct gauge queue, workers;
 };
 
-static const char *const decision_names[] = {[EVENT_HIRE] = "\"started a thread\"",
-                                             [EVENT_HIRE_FAILED] = "\"was refused a thread\"",
+static const char *const decision_names[] = {[EVENT_SPAWN] = "\"started a thread\"",
+                                             [EVENT_SPAWN_FAILED] = "\"was refused a thread\"",
                                              [EVENT_RETIRE] = "\"retired a worker\"",
-                                             [EVENT_STALL] = "\"found a worker blocked\"",
-                                             [EVENT_UNSTALL] = "\"found a worker running again\"",
-                                             [EVENT_STAND_IN] = "\"ran a task itself\""};
+                                             [EVENT_REVOKE] = "\"found a worker blocked\"",
+                                             [EVENT_RESTORE] = "\"found a worker running again\"",
+                                             [EVENT_EXTRA_PERMIT] = "\"gave an extra permit\"",
+                                             [EVENT_MANAGER_RUNS] = "\"ran a task itself\""};
 
 /* The name must follow. */
 static void begin_naming(struct chrome *chrome, const char *what, unsigned track)
@@ -31,12 +32,12 @@ static void begin_naming(struct chrome *chrome, const char *what, unsigned track
     chrome_argument(chrome, "name");
 }
 
-static void write_heading(struct timeline *timeline, const struct traced_pool *pool)
+static void write_heading(struct timeline *timeline, struct scheduler *pool)
 {
     struct chrome *chrome = &timeline->chrome;
     const struct reel *reel = &timeline->reel;
     begin_naming(chrome, "\"process_name\"", MANAGER_TRACK);
-    put_quoted(chrome->out, pool->name, strlen(pool->name));
+    put_quoted(chrome->out, pool->options.name, strlen(pool->options.name));
     chrome_end(chrome);
     begin_naming(chrome, "\"thread_name\"", MANAGER_TRACK);
     put(chrome->out, "\"manager\"");
@@ -45,7 +46,8 @@ static void write_heading(struct timeline *timeline, const struct traced_pool *p
     chrome_event(chrome, "X", MANAGER_TRACK, "pool");
     put(chrome->out, "\"pool\"");
     chrome_span(chrome, reel->from, reel->until);
-    chrome_number_argument(chrome, "parallelism", pool->parallelism);
+    chrome_number_argument(chrome, "parallelism",
+                           atomic_load_explicit(&pool->threads.parallelism, memory_order_relaxed));
     chrome_number_argument(chrome, "dropped_events", reel->dropped);
     if (reel->dropped)
         chrome_time_argument(chrome, "complete_until_us", reel->complete_until);
@@ -74,7 +76,7 @@ static void open_tracks(struct timeline *timeline, const struct scheduler *sched
                                 .worker = worker,
                                 .number = worker->number};
         for (size_t at = 0; at < reel->count; at++) {
-            if (reel->strands[at].log == &worker->port->events) {
+            if (reel->strands[at].log == &worker->producer->events) {
                 reel->strands[at].track = track;
                 track_open(track, &reel->strands[at], reel);
             }
@@ -96,15 +98,15 @@ static void play_decision(struct timeline *timeline, struct track *subject, cons
     chrome_instant(chrome, time);
     chrome_argument(chrome, "worker");
     track_put_name(subject);
-    if (kind == EVENT_HIRE_FAILED)
+    if (kind == EVENT_SPAWN_FAILED)
         chrome_number_argument(chrome, "errno", -event[2]);
     chrome_end(chrome);
 
     if (time > timeline->reel.complete_until)
         return;
-    if (kind == EVENT_STALL)
+    if (kind == EVENT_REVOKE)
         track_stall(subject, time - (int64_t)((double)event[2] / chrome->ns_per_tick));
-    else if (kind == EVENT_UNSTALL)
+    else if (kind == EVENT_RESTORE)
         track_unstall(subject, time);
 }
 
@@ -128,11 +130,11 @@ static void play(struct timeline *timeline, const struct strand *strand)
     count_worker(timeline, strand->time, before, track_state(track));
 }
 
-static int write_reel(struct timeline *timeline, const struct traced_pool *pool)
+static int write_reel(struct timeline *timeline, struct scheduler *pool)
 {
     struct reel *reel = &timeline->reel;
     /* Counted after the reel was cut, so every worker that an event names is among them. */
-    timeline->track_count = table_count(&pool->scheduler->workers);
+    timeline->track_count = table_count(&pool->workers);
     timeline->tracks = calloc(timeline->track_count + 1, sizeof *timeline->tracks);
     int64_t backlog = timeline->tracks ? delays_work_out(reel) : -ENOMEM;
     if (backlog < 0)
@@ -151,7 +153,7 @@ static int write_reel(struct timeline *timeline, const struct traced_pool *pool)
     timeline->workers.series[TRACK_PARKED] = "parked";
 
     write_heading(timeline, pool);
-    open_tracks(timeline, pool->scheduler);
+    open_tracks(timeline, pool);
     for (struct strand *strand = reel_rewind(reel); strand; strand = reel_advance(reel))
         play(timeline, strand);
     for (size_t i = 0; i < reel->count; i++)
@@ -162,16 +164,16 @@ static int write_reel(struct timeline *timeline, const struct traced_pool *pool)
     return 0;
 }
 
-void timeline_write(struct output *out, const struct traced_pool *pool, struct moment began)
+void timeline_write(struct output *out, struct scheduler *pool, struct moment began)
 {
     struct moment now = moment_now();
     struct timeline timeline = {.chrome = {.out = out,
-                                           .pool = pool->scheduler->id,
+                                           .pool = pool->id,
                                            .ns_per_tick = (double)(now.time - began.time + 1) /
                                                           (double)(now.ticks - began.ticks + 1)}};
     bool is_open = reel_open(&timeline.reel, pool, began.ticks);
     if (!out->error && (!is_open || write_reel(&timeline, pool) != 0))
         out->error = -ENOMEM;
     free(timeline.tracks);
-    reel_close(&timeline.reel, pool->scheduler);
+    reel_close(&timeline.reel, pool);
 }

@@ -6,6 +6,6 @@
 #include "observe/reel.h"
 
 /* Writes and discards the pool's events. Any error is left in `out`. */
-void timeline_write(struct output *out, const struct traced_pool *pool, struct moment began);
+void timeline_write(struct output *out, struct scheduler *pool, struct moment began);
 
 #endif

@@ -35,25 +35,31 @@ static void unlock(int cancel_state)
     pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
-static void cover(struct traced_pool *pool, void *unused)
+static void cover(struct scheduler *pool, void *unused)
 {
     (void)unused;
-    pool->covered_from = (int64_t)(ticks_now() - trace.began.ticks);
-    reel_forget_drops(pool->scheduler);
-    atomic_fetch_or_explicit(&pool->scheduler->mode, MODE_TRACED, memory_order_relaxed);
+    if (!pool->can_be_traced)
+        return;
+    pool->traced_from = (int64_t)(ticks_now() - trace.began.ticks);
+    reel_forget_drops(pool);
+    atomic_fetch_or_explicit(&pool->mode, MODE_TRACED, memory_order_relaxed);
 }
 
 /* A pool's events end here, although writing another pool's may take seconds. */
-static void uncover(struct traced_pool *pool, void *unused)
+static void uncover(struct scheduler *pool, void *unused)
 {
     (void)unused;
-    atomic_fetch_and_explicit(&pool->scheduler->mode, ~(unsigned)MODE_TRACED, memory_order_relaxed);
-    pool->covered_until = (int64_t)(ticks_now() - trace.began.ticks);
+    if (!pool->can_be_traced)
+        return;
+    atomic_fetch_and_explicit(&pool->mode, ~(unsigned)MODE_TRACED, memory_order_relaxed);
+    pool->traced_until = (int64_t)(ticks_now() - trace.began.ticks);
 }
 
-static void write_pool(struct traced_pool *pool, void *unused)
+static void write_pool(struct scheduler *pool, void *unused)
 {
     (void)unused;
+    if (!pool->can_be_traced)
+        return;
     timeline_write(&trace.out, pool, trace.began);
 }
 
@@ -73,7 +79,7 @@ static int start(const char *path, size_t buffer_size)
     trace.began = moment_now();
     event_logs_allow(((buffer_size ? buffer_size : DEFAULT_BUFFER_SIZE) - 1) / EVENT_CHUNK_SIZE +
                      1);
-    census_walk(cover, nullptr);
+    registry_walk(cover, nullptr);
     return 0;
 }
 
@@ -81,8 +87,8 @@ static int stop(void)
 {
     if (!trace.is_on)
         return -EALREADY;
-    census_walk(uncover, nullptr);
-    census_walk(write_pool, nullptr);
+    registry_walk(uncover, nullptr);
+    registry_walk(write_pool, nullptr);
     chrome_close(&trace.out);
     trace.is_on = false;
     int closing_error = close(trace.out.file) == 0 ? 0 : -errno;
@@ -113,34 +119,29 @@ int filch_trace_stop(void)
     return error;
 }
 
-void trace_attach(struct traced_pool *pool, struct scheduler *scheduler, const char *name,
-                  unsigned parallelism)
+void trace_attach(struct scheduler *pool)
 {
-    pool->scheduler = scheduler;
-    pool->name = name;
-    pool->parallelism = parallelism;
     int held = lock();
     if (!trace.has_read_environment && !trace.is_on)
         environment_start_trace(start);
     trace.has_read_environment = true;
+    pool->can_be_traced = true;
     if (trace.is_on)
         cover(pool, nullptr);
-    census_add(pool);
     unlock(held);
 }
 
-void trace_detach(struct traced_pool *pool)
+void trace_detach(struct scheduler *pool)
 {
     int held = lock();
-    census_remove(pool);
-    if (trace.is_on) {
+    if (trace.is_on && pool->can_be_traced) {
         uncover(pool, nullptr);
         write_pool(pool, nullptr);
         chrome_checkpoint(&trace.out);
     }
-    reel_destroy_logs(pool->scheduler);
+    pool->can_be_traced = false;
+    reel_destroy_logs(pool);
     unlock(held);
-    census_await_walkers();
 }
 
 /* Runs after atexit's handlers and C++ destructors, which may still use pools. */
@@ -158,7 +159,6 @@ static void forget_in_child(void)
         close(trace.out.file);
     trace.is_on = false;
     trace.has_read_environment &= !environment_traces_each_process();
-    census_clear();
     pthread_mutex_init(&trace_lock, nullptr);
 }
 

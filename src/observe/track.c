@@ -12,17 +12,17 @@ struct span {
     const uint64_t *event; /* that began it; NULL if there is none */
 };
 
-static const char *const cause_names[] = {[CAUSE_NONE] = "\"blocked\"",
-                                          [CAUSE_REGION] = "\"blocking region\"",
-                                          [CAUSE_FUTURE] = "\"waiting for a future\"",
-                                          [CAUSE_GROUP] = "\"waiting for a group\"",
-                                          [CAUSE_FORK] = "\"waiting for a stolen fork\"",
-                                          [CAUSE_ROOM] = "\"waiting for room in a queue\"",
-                                          [CAUSE_POOL] = "\"waiting for a pool\""};
+static const char *const cause_names[] = {[WAIT_NONE] = "\"blocked\"",
+                                          [WAIT_REGION] = "\"blocking region\"",
+                                          [WAIT_FUTURE] = "\"waiting for a future\"",
+                                          [WAIT_GROUP] = "\"waiting for a group\"",
+                                          [WAIT_FORK] = "\"waiting for a stolen fork\"",
+                                          [WAIT_ROOM] = "\"waiting for room in a queue\"",
+                                          [WAIT_POOL] = "\"waiting for a pool\""};
 
 void track_put_name(const struct track *track)
 {
-    put(track->chrome->out, track->worker->is_guest ? "\"caller " : "\"worker ");
+    put(track->chrome->out, track->worker->is_caller ? "\"caller " : "\"worker ");
     put_number(track->chrome->out, track->number);
     put(track->chrome->out, "\"");
 }
@@ -44,13 +44,13 @@ static void write_task(const struct track *track, const uint64_t *event, int64_t
 {
     struct chrome *chrome = track->chrome;
     size_t name_size = (event_length(event) - 2) * sizeof *event;
-    begin_event(track, event_kind(event) == EVENT_TASK ? "task" : "cancelled");
+    begin_event(track, event_kind(event) == EVENT_CANCELLED ? "cancelled" : "task");
     if (name_size)
         put_quoted(chrome->out, (const char *)&event[3], name_size);
     else
         chrome_function(chrome, event[2]);
     chrome_span(chrome, from, track->time);
-    if (event[1] != DELAY_UNKNOWN)
+    if (event_takes_task(event) && event[1] != DELAY_UNKNOWN)
         chrome_time_argument(chrome, "queued_us", (int64_t)event[1]);
 }
 
@@ -71,8 +71,7 @@ static void pop(struct track *track, bool is_finished)
     else if (span.kind == SPAN_STALL)
         write_plain(track, "block", "\"blocked, undeclared\"", span.from);
     else if (span.kind == SPAN_BLOCK)
-        write_plain(track, "block", cause_names[span.event ? span.event[1] : CAUSE_NONE],
-                    span.from);
+        write_plain(track, "block", cause_names[span.event ? span.event[1] : WAIT_NONE], span.from);
     else if (!span.event)
         write_plain(track, "task", "\"(began before the trace)\"", span.from);
     else if (event_kind(span.event) == EVENT_ROOT)
@@ -115,14 +114,14 @@ static void push(struct track *track, enum span_kind kind, const uint64_t *event
 static bool begins_work(enum event_kind kind)
 {
     return kind == EVENT_TASK || kind == EVENT_CANCELLED || kind == EVENT_FORK ||
-           kind == EVENT_ROOT;
+           kind == EVENT_ROOT || kind == EVENT_ALGORITHM;
 }
 
 /* For a worker that recorded nothing: an event that would end what it is doing. */
 static enum event_kind event_to_come(const struct worker *worker)
 {
     if (worker_activity(worker) == WORKER_BUSY)
-        return worker_slot(worker) == SLOT_HELD ? EVENT_END : EVENT_UNBLOCK;
+        return worker_permit(worker) == PERMIT_YIELDED ? EVENT_UNBLOCK : EVENT_END;
     return worker_activity(worker) == WORKER_ABSENT ? EVENT_ARRIVE : EVENT_WAKE;
 }
 
@@ -143,7 +142,7 @@ void track_open(struct track *track, struct strand *strand, const struct reel *r
         lowest = -1;
 
     track->time = reel->from;
-    track->is_present = first != EVENT_ARRIVE && !track->worker->is_guest;
+    track->is_present = first != EVENT_ARRIVE && !track->worker->is_caller;
     for (; lowest < 0; lowest++)
         push(track, SPAN_WORK, nullptr);
     if (first == EVENT_UNBLOCK)
@@ -171,7 +170,7 @@ void track_play(struct track *track, const uint64_t *event, int64_t time)
     } else if (kind == EVENT_PARK || kind == EVENT_ARRIVE) {
         push(track, SPAN_PARK, event);
     }
-    track->is_present = kind != EVENT_LEAVE && !track->worker->is_guest;
+    track->is_present = kind != EVENT_LEAVE && !track->worker->is_caller;
 }
 
 void track_stall(struct track *track, int64_t since)
