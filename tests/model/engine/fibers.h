@@ -11,6 +11,7 @@
 #define thread_local
 #define __thread
 #define this_thread (*model_this_thread)
+#define this_reader (*model_this_reader)
 #define filch_impl_v1_stack (*model_fork_stack)
 
 #define posix_memalign model_memalign

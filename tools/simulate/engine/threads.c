@@ -13,7 +13,7 @@ unsigned cpu_count, thread_count;
 struct virtual_thread threads[MOST_THREADS];
 
 /* The library's thread-local variables; see tests/model/engine/fibers.h. */
-extern void *model_this_thread, *model_fork_stack;
+extern void *model_this_thread, *model_this_reader, *model_fork_stack;
 
 static struct virtual_thread *occupants[MOST_CPUS], *queue;
 
@@ -124,6 +124,7 @@ __attribute__((noinline, noreturn)) static void run_earliest(void)
     set_due(next, NEVER);
     running.horizon = earliest() + LEAD;
     model_this_thread = next->library_state;
+    model_this_reader = &next->reader;
     model_fork_stack = &next->fork_stack;
     __builtin_longjmp(next->registers, 1);
 }

@@ -11,6 +11,7 @@
 #define FILCH_SIMULATE_THREADS_H
 
 #include "costs.h"
+#include "memory/reclaim.h"
 #include "stand_ins.h"
 
 enum { MOST_CPUS = 256, THREAD_BITS = 10, MOST_THREADS = 1 << THREAD_BITS };
@@ -35,6 +36,7 @@ struct virtual_thread {
     picoseconds stores_done_at;
     unsigned read_depth, read_sections; /* of liburcu */
     void *library_state;                /* its this_thread */
+    struct reader reader;
     void *fork_stack;
     void *(*run)(void *);
     void *arg;
