@@ -19,7 +19,7 @@ __attribute__((no_sanitize("address"))) long slow_syscall(long number, ...)
     va_list list;
     va_start(list, number);
     for (size_t i = 0; i < COUNT_OF(args); i++)
-        args[i] = va_arg(list, long); // NOLINT(clang-analyzer-valist.Uninitialized): it is started
+        args[i] = va_arg(list, long);
     va_end(list);
 
     if (number == SYS_membarrier && (int)args[0] == BARRIER) {

@@ -50,7 +50,7 @@ void fail(const char *format, ...)
     fprintf(stderr, "filch-torture: ");
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments); // NOLINT(clang-analyzer-valist.Uninitialized): it is not
+    vfprintf(stderr, format, arguments);
     va_end(arguments);
     fputc('\n', stderr);
     plan_print(&this_round.plan, stderr);

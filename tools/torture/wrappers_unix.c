@@ -69,7 +69,7 @@ WRAPPER(long, syscall, (long number, ...))
     va_list list;
     va_start(list, number);
     for (int i = 0; i < count; i++)
-        args[i] = va_arg(list, long); // NOLINT(clang-analyzer-valist.Uninitialized): it is started
+        args[i] = va_arg(list, long);
     va_end(list);
 
     if (number == SYS_membarrier && strikes(FAULT_BARRIER)) {
