@@ -17,7 +17,7 @@ target_compile_options(model-seam INTERFACE
     $<$<C_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0>)
 
 get_target_property(library_sources filch-objects SOURCES)
-list(FILTER library_sources EXCLUDE REGEX "(^|/)(platform/(posix|linux|portable)/.*|parallel/[^/]*)$")
+list(FILTER library_sources EXCLUDE REGEX "(^|/)(platform/(posix|linux|portable)/.*|memory/.*urcu.c)$")
 list(TRANSFORM library_sources PREPEND ${PROJECT_SOURCE_DIR}/src/ REGEX "^[^/]")
 add_library(model-library STATIC EXCLUDE_FROM_ALL ${library_sources})
 target_link_libraries(model-library PRIVATE model-seam)

@@ -3,7 +3,7 @@
 
 CHECK(deque_pop_against_steal, 5, 2000)
 {
-    open_reclaim(false);
+    open_blocks();
     push_items(0, 2);
     int thief = model_start(steal_twice, nullptr);
     model_explore();
@@ -14,7 +14,7 @@ CHECK(deque_pop_against_steal, 5, 2000)
 
 CHECK(deque_reuses_cells_under_two_thieves, 2, 5000)
 {
-    open_reclaim(false);
+    open_blocks();
     int thieves[] = {model_start(steal_twice, nullptr), model_start(steal_twice, nullptr)};
     model_explore();
     push_items(0, 2);
@@ -28,11 +28,17 @@ CHECK(deque_reuses_cells_under_two_thieves, 2, 5000)
     require_items_ran(4);
 }
 
-static void grow_and_shrink(bool counts_readers)
+static void steal_twice_with_urcu(void *unused)
 {
-    open_reclaim(counts_readers);
+    reclaim_enlist_thread();
+    steal_twice(unused);
+}
+
+static void grow_and_shrink(void (*steal)(void *))
+{
+    open_blocks();
     push_items(0, 2);
-    int thief = model_start(steal_twice, nullptr), sweeper = model_start(sweep, nullptr);
+    int thief = model_start(steal, nullptr), sweeper = model_start(sweep, nullptr);
     model_explore();
     push_items(2, 3);
     pop_all();
@@ -43,18 +49,18 @@ static void grow_and_shrink(bool counts_readers)
     model_join(sweeper);
     require_items_ran(4);
     deque_destroy(&deque, &blocks);
-    reclaim_destroy(&blocks);
+    blocks_destroy(&blocks);
     REQUIRE(model_bytes_in_use() == 0);
 }
 
 CHECK(deque_grows_and_shrinks_while_rings_are_freed, 2, 5000)
 {
-    grow_and_shrink(false);
+    grow_and_shrink(steal_twice_with_urcu);
 }
 
 CHECK(deque_grows_and_shrinks_with_counted_readers, 2, 10000)
 {
-    grow_and_shrink(true);
+    grow_and_shrink(steal_twice);
 }
 
 static bool expect_a_task(struct entry task, void *unused)
@@ -66,31 +72,30 @@ static bool expect_a_task(struct entry task, void *unused)
 
 static void look_through(void *unused)
 {
-    int64_t position = INT64_MAX;
     unsigned section = read_section_begin();
-    deque_find(&deque, &position, expect_a_task, unused);
+    deque_find(&deque, &WHOLE_QUEUE, expect_a_task, unused);
     read_section_end(section);
 }
 
-CHECK(hunter_looks_through_a_growing_deque, 3, 3000)
+CHECK(scanner_looks_through_a_growing_deque, 3, 3000)
 {
-    open_reclaim(model_any(2));
-    int hunter = model_start(look_through, nullptr);
+    open_blocks();
+    int scanner = model_start(look_through, nullptr);
     model_explore();
     push_items(0, 3);
     sweep(nullptr);
-    model_join(hunter);
+    model_join(scanner);
 }
 
-/* Otherwise the bell would not ring for it. */
+/* Otherwise the manager would never be woken for it. */
 CHECK(retired_ring_is_swept_or_counted, 4, 0)
 {
-    open_reclaim(false);
+    open_blocks();
     push_items(0, 2);
     int sweeper = model_start(sweep, nullptr);
     model_explore();
     push_items(2, 3);
     model_join(sweeper);
-    REQUIRE(!atomic_load_explicit(&reclaim.retired, memory_order_relaxed) ||
-            atomic_load_explicit(&reclaim.retired_bytes, memory_order_relaxed));
+    REQUIRE(!atomic_load_explicit(&blocks.retired, memory_order_relaxed) ||
+            atomic_load_explicit(&blocks.retired_bytes, memory_order_relaxed));
 }

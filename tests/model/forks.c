@@ -140,31 +140,31 @@ static void await_cue(void *unused)
     model_await(&cue, 1);
 }
 
-static void hold_a_slot_as_guest(void *unused)
+static void hold_a_permit_as_caller(void *unused)
 {
     filch_run(pool, await_cue, unused);
 }
 
-static void fork_as_a_guest_departs(void *unused)
+static void fork_as_a_caller_departs(void *unused)
 {
     model_post(&thefts);
     model_settle();
-    model_start(hold_a_slot_as_guest, nullptr);
+    model_start(hold_a_permit_as_caller, nullptr);
     model_settle();
     model_explore();
     model_post(&cue);
     fork_one_and_stay(unused);
 }
 
-static void join_while_a_guest_has_the_slot(void *unused)
+static void join_while_a_caller_has_the_permit(void *unused)
 {
-    filch_join(await_theft, unused, fork_as_a_guest_departs, unused);
+    filch_join(await_theft, unused, fork_as_a_caller_departs, unused);
 }
 
-CHECK(parked_joiner_wakes_when_a_slot_comes_free, 1, 2000)
+CHECK(parked_joiner_wakes_when_a_permit_comes_free, 1, 2000)
 {
     OPEN_FIXED_POOL(2);
-    REQUIRE(filch_submit(pool, join_while_a_guest_has_the_slot, nullptr) == 0);
+    REQUIRE(filch_submit(pool, join_while_a_caller_has_the_permit, nullptr) == 0);
     model_await(&items_run, 1);
 }
 

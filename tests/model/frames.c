@@ -1,35 +1,35 @@
-/* A thief finds the job of the fork that it took, while the owner enters and leaves other jobs. */
+/* A thief finds the frame of the fork that it took, while the owner enters and leaves others. */
 #include "ledger.h"
 #include "scheduler/frame.h"
-#include "scheduler/job.h"
 
 static struct worker owner;
 static filch_impl_slot slots[4];
-static struct job forker, other;
+static struct frame outer;
 
-static void enter(struct frame *frame, int depth, struct job *job)
+static void enter(struct frame *frame, int depth)
 {
     FILCH_IMPL_STORE(&owner.forks.fast.head, &slots[depth], RELAXED);
-    frame_push(&owner, frame, job);
+    frame->home = nullptr;
+    frame_push(&this_thread, &owner, frame, FRAME_FORK_JOIN, 0);
 }
 
-static void look_up_the_job(void *stolen)
+static void look_up_the_frame(void *stolen)
 {
-    REQUIRE(frame_job_of_fork(&owner, stolen) == &forker);
+    REQUIRE(frame_of_fork(&owner, stolen) == &outer);
 }
 
 CHECK(thief_follows_frames_that_change, 4, 2000)
 {
-    struct frame outer, middle, inner;
-    fork_stack_attach(&owner.forks, slots, 4);
-    enter(&outer, 1, &forker);
-    int thief = model_start(look_up_the_job, &slots[1]);
+    struct frame middle, inner;
+    fork_stack_attach(&owner.forks, slots, 4, 4);
+    enter(&outer, 1);
+    int thief = model_start(look_up_the_frame, &slots[1]);
     model_explore();
-    enter(&inner, 3, &other);
-    frame_pop(&owner, &inner);
-    enter(&middle, 2, &other);
-    enter(&inner, 3, &other);
-    frame_pop(&owner, &inner);
-    frame_pop(&owner, &middle);
+    enter(&inner, 3);
+    frame_pop(&this_thread, &owner, &inner);
+    enter(&middle, 2);
+    enter(&inner, 3);
+    frame_pop(&this_thread, &owner, &inner);
+    frame_pop(&this_thread, &owner, &middle);
     model_join(thief);
 }

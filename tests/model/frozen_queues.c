@@ -13,7 +13,7 @@ static void push_and_pop(void *unused)
 
 CHECK(thief_passes_a_frozen_owner, 2, 0)
 {
-    open_reclaim(false);
+    open_blocks();
     push_items(0, 2);
     int owner = start_victim(push_and_pop, nullptr);
     while (steal_once() != STEAL_EMPTY)
@@ -26,7 +26,7 @@ CHECK(thief_passes_a_frozen_owner, 2, 0)
 
 CHECK(owner_and_thief_pass_a_frozen_thief, 2, 0)
 {
-    open_reclaim(model_any(2));
+    open_blocks();
     push_items(0, 2);
     int thief = start_victim(steal_twice, nullptr);
     push_items(2, 5);
@@ -47,7 +47,7 @@ static void write_four(void *unused)
 
 CHECK(fifo_lane_passes_a_frozen_producer, 1, 1000)
 {
-    open_reclaim(false);
+    open_blocks();
     REQUIRE(lane_init_shared(&lane, &blocks));
     int producer = start_victim(write_four, nullptr);
     struct lane_writer writer = {.lane = &lane};
@@ -61,7 +61,7 @@ CHECK(fifo_lane_passes_a_frozen_producer, 1, 1000)
 
 CHECK(lane_passes_a_frozen_consumer, 1, 1000)
 {
-    open_reclaim(false);
+    open_blocks();
     if (model_any(2))
         REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};

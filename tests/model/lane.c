@@ -4,7 +4,7 @@
 static void close_lane(void)
 {
     lane_destroy(&lane, &blocks);
-    reclaim_destroy(&blocks);
+    blocks_destroy(&blocks);
     REQUIRE(model_bytes_in_use() == 0);
 }
 
@@ -16,7 +16,7 @@ static void drain_and_sweep(void *unused)
 
 CHECK(lane_crosses_segments_while_they_are_freed, 2, 5000)
 {
-    open_reclaim(false);
+    open_blocks();
     struct lane_writer writer = {.lane = &lane};
     int consumers[] = {model_start(drain_lane, nullptr), model_start(drain_and_sweep, nullptr)};
     model_explore();
@@ -38,7 +38,7 @@ static void write_second_pair(void *unused)
 
 CHECK(fifo_lane_takes_two_producers, 2, 10000)
 {
-    open_reclaim(false);
+    open_blocks();
     REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
     int others[] = {model_start(write_second_pair, nullptr), model_start(drain_lane, nullptr),
@@ -67,7 +67,7 @@ static void write_after_the_first(void *unused)
 /* drain_lane holds all four items to one order. */
 CHECK(fifo_lane_orders_one_producer_after_another, 3, 2000)
 {
-    open_reclaim(false);
+    open_blocks();
     REQUIRE(lane_init_shared(&lane, &blocks));
     struct lane_writer writer = {.lane = &lane};
     int producer = model_start(write_after_the_first, nullptr);
@@ -100,7 +100,7 @@ static bool is_first_item(struct entry task, void *unused)
 /* A group relies on this to skip the part of the lane that holds none of its tasks. */
 CHECK(task_not_yet_counted_lies_past_the_lanes_end, 3, 2000)
 {
-    open_reclaim(false);
+    open_blocks();
     REQUIRE(lane_init_shared(&lane, &blocks));
     int producers[] = {model_start(count_and_write, nullptr),
                        model_start(write_second_pair, nullptr)};
@@ -109,5 +109,5 @@ CHECK(task_not_yet_counted_lies_past_the_lanes_end, 3, 2000)
     bool was_counted = atomic_load_explicit(&is_counted, memory_order_relaxed);
     model_join(producers[0]);
     model_join(producers[1]);
-    REQUIRE(was_counted || lane_find(&lane, &end, is_first_item, nullptr));
+    REQUIRE(was_counted || lane_find(&lane, &(struct range){end, INT64_MAX}, is_first_item, nullptr));
 }

@@ -1,4 +1,4 @@
-/* Quiescence, shutdown, and the hand-over of ports. */
+/* Quiescence, shutdown, and the hand-over of producers. */
 #include "pools.h"
 
 static void run_and_submit_another(void *item)
@@ -16,16 +16,16 @@ CHECK(pool_wait_covers_tasks_of_tasks, 1, 4000)
     require_items_ran(2);
 }
 
-static void run_as_guest(void *item)
+static void run_as_caller(void *item)
 {
     filch_run(pool, item_run, item);
 }
 
-CHECK(pool_wait_against_a_departing_guest, 1, 2000)
+CHECK(pool_wait_against_a_departing_caller, 1, 2000)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
-    model_start(run_as_guest, item_prepare(0));
+    model_start(run_as_caller, item_prepare(0));
     model_await(&items_run, 1);
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
@@ -72,7 +72,7 @@ static void submit_again_on_cue(void *unused)
     try_to_submit(unused);
 }
 
-/* A thread that already has a port takes no lock, so only the gate orders it. */
+/* A thread that already has a producer takes no lock, so only the gate orders it. */
 CHECK(shutdown_against_a_second_submit, 2, 1000)
 {
     if (model_any(2))

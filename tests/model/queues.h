@@ -9,21 +9,17 @@
 static struct blocks blocks;
 static struct deque deque;
 static struct lane lane;
+static struct parker manager;
 
-static inline void ignore_bell(struct blocks *ringing)
+static inline void open_blocks(void)
 {
-    (void)ringing;
-}
-
-static inline void open_reclaim(bool counts_readers)
-{
-    reclaim_init(&blocks, &(filch_allocator){}, counts_readers, ignore_bell);
+    blocks_init(&blocks, &(filch_allocator){}, &manager);
 }
 
 static inline void sweep(void *unused)
 {
     (void)unused;
-    reclaim_sweep(&blocks);
+    blocks_recycle(&blocks, blocks_collect(&blocks) && await_grace_period());
 }
 
 static inline struct entry item_task(int number)

@@ -23,17 +23,19 @@ static void use_and_free(void *record)
 {
     struct payload *payload = record;
     payload->value++;
-    record_free(nullptr, &payload->record);
+    if (record_free_uncached(&payload->record))
+        blocks_destroy(&blocks);
 }
 
-static void free_heap(struct record_heap *emptied)
+static void close_heap(void)
 {
-    reclaim_destroy(emptied->blocks);
+    if (record_heap_close(&heap))
+        blocks_destroy(&blocks);
 }
 
 static void open_heap(void)
 {
-    open_reclaim(false);
+    open_blocks();
     record_heap_init(&heap, &blocks);
     payloads[0] = use_a_record(&caches[0]);
     payloads[1] = use_a_record(&caches[0]);
@@ -49,7 +51,7 @@ CHECK(record_is_reused_while_others_are_freed, 2, 2000)
     record_cache_empty(&caches[1]);
     model_join(users[0]);
     model_join(users[1]);
-    record_heap_close(&heap, free_heap);
+    close_heap();
     REQUIRE(model_bytes_in_use() == 0);
 }
 
@@ -58,7 +60,7 @@ CHECK(last_record_frees_a_closed_heap, 3, 2000)
     open_heap();
     int users[] = {model_start(use_and_free, payloads[0]), model_start(use_and_free, payloads[1])};
     model_explore();
-    record_heap_close(&heap, free_heap);
+    close_heap();
     model_join(users[0]);
     model_join(users[1]);
     REQUIRE(model_bytes_in_use() == 0);

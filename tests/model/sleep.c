@@ -1,7 +1,7 @@
-/* The parker and the parking lot lose no wake-up. */
+/* The parker and the wait queues lose no wake-up. */
 #include "ledger.h"
-#include "sleep/lot.h"
 #include "sync/parker.h"
+#include "sync/wait_queue.h"
 
 static struct parker parker;
 
@@ -25,16 +25,24 @@ static void open_latch(void *latch)
 {
     atomic_store_explicit((_Atomic(bool) *)latch, true, memory_order_release);
     fence_full();
-    lot_signal(latch);
+    wake_all(latch);
+}
+
+static bool is_open(void *latch)
+{
+    return atomic_load_explicit((_Atomic(bool) *)latch, memory_order_acquire);
 }
 
 static void await_latch(void *latch)
 {
-    for (;;) {
-        uint32_t ticket = lot_prepare(latch);
-        if (atomic_load_explicit((_Atomic(bool) *)latch, memory_order_acquire))
-            return;
-        lot_sleep(latch, ticket, FILCH_FOREVER);
+    while (!is_open(latch)) {
+        struct waiter waiter;
+        struct wait_node node;
+        waiter_begin(&waiter);
+        waiter_add(&waiter, &node, latch);
+        if (!is_open(latch))
+            waiter_sleep(&waiter, FILCH_FOREVER);
+        waiter_end(&waiter);
     }
 }
 

@@ -18,7 +18,7 @@ static inline void open_stacks(bool has_barrier)
 {
     for (uint32_t i = 0; i < STACKS; i++) {
         fork_stack_init(&stacks[i], i + 1, !has_barrier);
-        fork_stack_attach(&stacks[i], slots[i], SLOTS);
+        fork_stack_attach(&stacks[i], slots[i], SLOTS, SLOTS);
         REQUIRE(table_append(&table, &(filch_allocator){}, &stacks[i]));
     }
 }
@@ -28,7 +28,7 @@ static inline struct item *item_in(const filch_impl_slot *slot)
     return &items[slot->payload[0]];
 }
 
-/* The slow paths of task/fork_join.c, less the waking and the sleeping. */
+/* The slow paths of scheduler/join.c, less the waking and the sleeping. */
 
 __attribute__((weak)) void settle_fork(filch_impl_stack *stack)
 {

@@ -164,7 +164,7 @@ static void submit_on_cue(void *unused)
 {
     (void)unused;
     filch_group *group;
-    REQUIRE(filch_group_create(pool, &group) == 0); /* which gets the thread a port */
+    REQUIRE(filch_group_create(pool, &group) == 0); /* which gets the thread a producer */
     model_await(&cue, 1);
     submit_item(1);
 }
@@ -178,7 +178,7 @@ static void leave_a_false_backlog(void *unused)
     model_await(&items_run, 2);
 }
 
-CHECK(submit_against_a_new_slot_and_a_new_worker, 1, 4000)
+CHECK(submit_against_a_new_permit_and_a_new_worker, 1, 4000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .parallelism = 2);
     REQUIRE(filch_submit(pool, leave_a_false_backlog, nullptr) == 0);

@@ -29,7 +29,7 @@ static unsigned variable_at(const volatile void *place, size_t size, unsigned ac
                             const void *code)
 {
     if (!memory_is_watched(place))
-        model_fail("an atomic variable lies on a stack or at a wild address: %p", place);
+        model_fail("an atomic variable lies at a wild address: %p", place);
     memory_access(place, size, ACCESS_ATOMIC | access, code);
     uint16_t *number = memory_variable(place);
     if (!*number) {

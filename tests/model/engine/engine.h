@@ -54,7 +54,8 @@ enum access { ACCESS_READ = 0, ACCESS_WRITE = 1, ACCESS_ATOMIC = 2 };
 
 void memory_acquire_from(const struct clock *clock);
 void memory_release_to(struct clock *clock);
-/* Stacks are not watched. */
+/* The thread's stack, below `top`. */
+void memory_watch_stack(int thread, const void *top);
 bool memory_is_watched(const volatile void *place);
 void memory_access(const volatile void *place, size_t size, unsigned access, const void *code);
 /* Where the number of the atomic variable at `place` is kept. A plain write clears it. */

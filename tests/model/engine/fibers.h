@@ -19,8 +19,8 @@
 #define pthread_mutex_init model_mutex_init
 #define pthread_mutex_destroy model_mutex_destroy
 #define pthread_mutex_lock model_mutex_lock
+#define pthread_mutex_trylock model_mutex_trylock
 #define pthread_mutex_unlock model_mutex_unlock
-#define pthread_join model_pthread_join
 #define pthread_key_create model_key_create
 #define pthread_setspecific model_setspecific
 

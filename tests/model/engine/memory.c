@@ -1,4 +1,5 @@
-/* The heap, and a record of who has touched each word of it and of static storage. */
+/* The heap, and a record of who has touched each word of it, of static storage and of
+ * the stacks. */
 #include <errno.h>
 #include <string.h>
 
@@ -7,7 +8,8 @@
 
 enum {
     HEAP_SIZE = 1 << 20,
-    WATCHED_SIZE = 16 << 20,
+    STATIC_SIZE = 16 << 20,
+    STACK_SIZE = 60 << 10, /* of the 64 KiB that Relacy gives a fiber */
     MAX_WORDS = 1 << 15,
     MAX_TOUCHES = 1 << 16,
     LINE = 64
@@ -35,7 +37,11 @@ static size_t heap_used, bytes_in_use;
 static uint32_t block_sizes[HEAP_SIZE / LINE];
 static bool is_freed[HEAP_SIZE / LINE];
 
-static uint16_t word_numbers[WATCHED_SIZE / 8];
+static uint16_t word_numbers[STATIC_SIZE / 8];
+static struct stack {
+    uintptr_t bottom;
+    uint16_t word_numbers[STACK_SIZE / 8];
+} stacks[MAX_THREADS];
 static struct word words[MAX_WORDS];
 static struct touch touches[MAX_TOUCHES];
 static unsigned word_count, touch_count;
@@ -56,14 +62,30 @@ void memory_release_to(struct clock *clock)
             clock->of[i] = clocks[running].of[i];
 }
 
-bool memory_is_watched(const volatile void *place)
+void memory_watch_stack(int thread, const void *top)
 {
-    return (uintptr_t)place >= (uintptr_t)__data_start && (uintptr_t)place < (uintptr_t)_end;
+    stacks[thread].bottom = (uintptr_t)top - STACK_SIZE;
 }
 
+static bool is_static(uintptr_t address)
+{
+    return address >= (uintptr_t)__data_start && address < (uintptr_t)_end;
+}
+
+/* NULL if the word is not watched. */
 static uint16_t *word_number(uintptr_t address)
 {
-    return &word_numbers[address / 8 - (uintptr_t)__data_start / 8];
+    if (is_static(address))
+        return &word_numbers[address / 8 - (uintptr_t)__data_start / 8];
+    for (struct stack *stack = stacks; stack < stacks + MAX_THREADS; stack++)
+        if (stack->bottom && address - stack->bottom < STACK_SIZE)
+            return &stack->word_numbers[(address - stack->bottom) / 8];
+    return nullptr;
+}
+
+bool memory_is_watched(const volatile void *place)
+{
+    return word_number((uintptr_t)place) != nullptr;
 }
 
 static struct word *word_at(uintptr_t address)
@@ -129,9 +151,12 @@ void memory_access(const volatile void *place, size_t size, unsigned access, con
 void memory_reset(void)
 {
     for (; word_count; word_count--) {
-        *words[word_count].place = words[word_count].original;
+        if (is_static((uintptr_t)words[word_count].place))
+            *words[word_count].place = words[word_count].original;
         *word_number((uintptr_t)words[word_count].place) = 0;
     }
+    for (int i = 0; i < MAX_THREADS; i++)
+        stacks[i].bottom = 0;
     memset(is_freed, 0, heap_used / LINE);
     memset(clocks, 0, sizeof clocks);
     heap_used = bytes_in_use = touch_count = 0;

@@ -1,8 +1,8 @@
 /* What a model check is written with. docs/model-checks.md explains the method.
  *
  * A check is a function that the engine runs many times, as the first of a few simulated threads.
- * Static variables start afresh each time, and every access to them or to allocated memory is
- * tested for a data race. The execution ends when the function returns.
+ * Static variables start afresh each time, and every access to them, to allocated memory or to a
+ * shared local is tested for a data race. The execution ends when the function returns.
  */
 #ifndef FILCH_TESTS_MODEL_H
 #define FILCH_TESTS_MODEL_H
@@ -52,6 +52,8 @@ void model_thaw(void);
 
 /* As on a system without a process-wide barrier. */
 void model_refuse_barrier(void);
+/* From now on liburcu cannot be used, as if a sandbox had taken membarrier away. */
+void model_refuse_urcu(void);
 /* From now on the library cannot start one. */
 void model_refuse_threads(void);
 size_t model_bytes_in_use(void);

@@ -31,17 +31,19 @@
 #define MODEL_RELEASE MODEL_RELEASES
 
 #define MODEL_VALUE(place, bits) __extension__({ (typeof((void)0, *(place)))(bits); })
+/* nullptr itself cannot be cast to an integer. */
+#define MODEL_BITS(place, value) ((uint64_t)(typeof((void)0, *(place)))(value))
 #define MODEL_READ(place, strength)                                                                \
     MODEL_VALUE(place, model_load(MODEL_SITE(MODEL_LOAD, strength), place, sizeof *(place)))
 #define MODEL_WRITE(place, value, strength)                                                        \
-    model_store(MODEL_SITE(MODEL_STORE, strength), place, sizeof *(place), (uint64_t)(value))
+    model_store(MODEL_SITE(MODEL_STORE, strength), place, sizeof *(place), MODEL_BITS(place, value))
 #define MODEL_MODIFY(operation, place, operand, order)                                             \
     MODEL_VALUE(place, model_modify(MODEL_SITE(operation, MODEL_##order), place, sizeof *(place),  \
-                                    (uint64_t)(operand)))
+                                    MODEL_BITS(place, operand)))
 #define MODEL_COMPARE(operation, place, expected, desired, order, failure)                         \
     model_compare_exchange(                                                                        \
         MODEL_SITE(operation, MODEL_##order | MODEL_##failure * MODEL_ACQUIRES_ON_FAILURE), place, \
-        sizeof *(place), expected, (uint64_t)(desired))
+        sizeof *(place), expected, MODEL_BITS(place, desired))
 
 #undef atomic_init
 #undef atomic_load_explicit
@@ -56,7 +58,7 @@
 #undef atomic_compare_exchange_weak_explicit
 
 #define atomic_init(place, value)                                                                  \
-    model_memcpy(place, &(uint64_t){(uint64_t)(value)}, sizeof *(place))
+    model_memcpy(place, &(uint64_t){MODEL_BITS(place, value)}, sizeof *(place))
 #define atomic_load_explicit(place, order) MODEL_READ(place, MODEL_##order)
 #define atomic_store_explicit(place, value, order) MODEL_WRITE(place, value, MODEL_##order)
 #define atomic_exchange_explicit(...) MODEL_MODIFY(MODEL_EXCHANGE, __VA_ARGS__)

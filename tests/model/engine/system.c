@@ -3,9 +3,9 @@
 #include "system.h"
 
 #include <string.h>
-#include <urcu/urcu-bp.h>
 
 #include "engine.h"
+#include "memory/urcu.h"
 #include "scheduler/thread.h"
 
 #define SYSTEM_CALL MODEL_SITE(MODEL_SYSTEM_CALL, 0)
@@ -14,6 +14,7 @@ enum { PAGE = 4096, LARGEST_RESERVATION = 8 * PAGE };
 
 static struct local {
     struct thread thread;
+    struct reader reader;
     struct filch_impl_stack *fork_stack;
     void *(*run)(void *);
     const void *key_value;
@@ -22,15 +23,17 @@ static struct local {
 } locals[MAX_THREADS];
 
 static void (*key_destructor)(void *);
-static bool refuses_threads;
+static bool refuses_threads, refuses_urcu;
 bool system_has_barrier = true;
 
 extern struct thread *model_this_thread;
+extern struct reader *model_this_reader;
 extern struct filch_impl_stack **model_fork_stack;
 
 void system_enter_thread(void)
 {
     model_this_thread = &locals[running].thread;
+    model_this_reader = &locals[running].reader;
     model_fork_stack = &locals[running].fork_stack;
 }
 
@@ -44,7 +47,7 @@ void system_reset(void)
 {
     memset(locals, 0, sizeof locals);
     system_has_barrier = true;
-    refuses_threads = false;
+    refuses_threads = refuses_urcu = false;
 }
 
 static void step(struct model_site *site, const volatile void *place)
@@ -81,11 +84,6 @@ bool barrier_prepare(void)
     return system_has_barrier;
 }
 
-bool barrier_was_revoked(void)
-{
-    return false;
-}
-
 void model_refuse_threads(void)
 {
     refuses_threads = true;
@@ -104,13 +102,6 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
     int started = model_start(run_pthread, arg);
     locals[started].run = run;
     model_memcpy(thread, &(pthread_t){(pthread_t)started}, sizeof *thread);
-    return 0;
-}
-
-int model_pthread_join(pthread_t thread, void **result)
-{
-    (void)result;
-    model_join((int)thread);
     return 0;
 }
 
@@ -294,14 +285,25 @@ static volatile unsigned *held_flag(pthread_mutex_t *mutex)
     return (unsigned *)(void *)mutex + 1;
 }
 
+static int take_mutex(pthread_mutex_t *mutex)
+{
+    atomics_synchronize(mutex);
+    *held_flag(mutex) = true;
+    return 0;
+}
+
 int model_mutex_lock(pthread_mutex_t *mutex)
 {
     step(SYSTEM_CALL, mutex);
     while (*held_flag(mutex))
         threads_block(mutex, FILCH_FOREVER);
-    atomics_synchronize(mutex);
-    *held_flag(mutex) = true;
-    return 0;
+    return take_mutex(mutex);
+}
+
+int model_mutex_trylock(pthread_mutex_t *mutex)
+{
+    step(SYSTEM_CALL, mutex);
+    return *held_flag(mutex) ? EBUSY : take_mutex(mutex);
 }
 
 int model_mutex_unlock(pthread_mutex_t *mutex)
@@ -313,12 +315,26 @@ int model_mutex_unlock(pthread_mutex_t *mutex)
     return 0;
 }
 
-void urcu_bp_read_lock(void)
+void model_refuse_urcu(void)
+{
+    refuses_urcu = true;
+}
+
+bool urcu_is_usable(void)
+{
+    return !refuses_urcu;
+}
+
+void urcu_register_thread(void) {}
+
+void urcu_after_fork(void) {}
+
+void urcu_read_begin(void)
 {
     locals[running].read_depth++;
 }
 
-void urcu_bp_read_unlock(void)
+void urcu_read_end(void)
 {
     struct local *local = &locals[running];
     if (--local->read_depth)
@@ -327,7 +343,7 @@ void urcu_bp_read_unlock(void)
     threads_wake(&local->left_section);
 }
 
-void urcu_bp_synchronize_rcu(void)
+void urcu_synchronize(void)
 {
     step(SYSTEM_CALL, nullptr);
     relacy_fence_all_threads();

@@ -10,8 +10,8 @@ void model_free(void *block);
 int model_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes);
 int model_mutex_destroy(pthread_mutex_t *mutex);
 int model_mutex_lock(pthread_mutex_t *mutex);
+int model_mutex_trylock(pthread_mutex_t *mutex);
 int model_mutex_unlock(pthread_mutex_t *mutex);
-int model_pthread_join(pthread_t thread, void **result);
 /* There is one key. */
 int model_key_create(pthread_key_t *key, void (*destructor)(void *));
 int model_setspecific(pthread_key_t key, const void *value);

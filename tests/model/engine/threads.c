@@ -206,6 +206,7 @@ static void run_check(void)
 /* A thread leaves through its exit once the check has returned, wherever it was. */
 static void run_thread(int thread)
 {
+    memory_watch_stack(thread, __builtin_frame_address(0));
     if (thread == 0) {
         run_check();
     } else if (!execution.is_over && !_setjmp(exits[thread])) {

@@ -1,8 +1,6 @@
 /* What traces and dumps read while a worker runs. */
 #include "ledger.h"
-#include "observe/census.h"
-#include "scheduler/event_log.h"
-#include "scheduler/watch.h"
+#include "scheduler/registry.h"
 
 static struct event_log event_log;
 
@@ -36,40 +34,25 @@ CHECK(event_log_is_collected_while_it_grows, 3, 1000)
     REQUIRE(collect(collected) == 3);
 }
 
-static void sight(void *worker)
-{
-    watch_sight(worker);
-}
-
-CHECK(two_onlookers_sight_one_worker, 3, 0)
-{
-    static struct worker worker;
-    int other = model_start(sight, &worker);
-    model_explore();
-    sight(&worker);
-    model_join(other);
-}
-
-static void expect_a_name(struct traced_pool *pool, void *unused)
+static void expect_a_name(struct scheduler *scheduler, void *unused)
 {
     (void)unused;
-    REQUIRE(pool->name);
+    REQUIRE(scheduler->options.name[0]);
 }
 
-static void walk_the_census(void *unused)
+static void walk_the_registry(void *unused)
 {
-    census_walk(expect_a_name, unused);
+    registry_walk(expect_a_name, unused);
 }
 
-CHECK(pool_comes_and_goes_during_a_dump, 5, 0)
+CHECK(pool_comes_and_goes_during_a_dump, 4, 0)
 {
-    int walker = model_start(walk_the_census, nullptr);
+    int walker = model_start(walk_the_registry, nullptr);
     model_explore();
-    struct traced_pool *pool = pages_allocate(sizeof *pool);
-    pool->name = "pool";
-    census_add(pool);
-    census_remove(pool);
-    census_await_walkers();
-    pages_release(pool, sizeof *pool);
+    struct scheduler *scheduler = pages_allocate(sizeof *scheduler);
+    scheduler->options.name[0] = 'p';
+    REQUIRE(registry_add(scheduler) == 0);
+    registry_remove(scheduler);
+    pages_release(scheduler, sizeof *scheduler);
     model_join(walker);
 }
