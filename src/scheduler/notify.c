@@ -61,18 +61,28 @@ void producer_note_signals(struct scheduler *scheduler, struct producer *produce
             atomic_store_explicit(&holders[i]->signals, mask, memory_order_relaxed);
 }
 
-void notify_slowly(struct scheduler *scheduler, struct producer *holder)
+/* True if it was listed already. */
+static bool list_producer(struct scheduler *scheduler, struct producer *holder)
 {
-    bool was_listed = bitset_has(&scheduler->listed, holder->index);
-    if (!was_listed) {
-        producer_note_signals(scheduler, holder);
-        bitset_add(&scheduler->listed, holder->index);
-    }
+    if (bitset_has(&scheduler->listed, holder->index))
+        return true;
+    producer_note_signals(scheduler, holder);
+    bitset_add(&scheduler->listed, holder->index);
+    return false;
+}
+
+static void notify_for(struct scheduler *scheduler, struct producer *holder, bool was_listed)
+{
     unsigned duties =
         idle_needs_notifying(idle_read(&scheduler->idle)) ? idle_notify(&scheduler->idle) : 0;
     if (was_listed && (duties & IDLE_WAKE_WORKER))
         producer_note_signals(scheduler, holder);
     carry_out(scheduler, duties);
+}
+
+void notify_slowly(struct scheduler *scheduler, struct producer *holder)
+{
+    notify_for(scheduler, holder, list_producer(scheduler, holder));
 }
 
 void notify_urgent(struct scheduler *scheduler)
@@ -147,8 +157,10 @@ void notify_joiners_and_workers(struct scheduler *scheduler)
 void notify_forks(struct worker *owner)
 {
     struct scheduler *scheduler = owner->scheduler;
+    /* First, since the joiner that is woken looks at the listed stacks on behalf of the next. */
+    bool was_listed = list_producer(scheduler, owner->producer);
     bool had_permit = wake_joiner(scheduler);
-    notify_queued(scheduler, owner->producer);
+    notify_for(scheduler, owner->producer, was_listed);
     /* As in notify_joiners_and_workers. */
     if (!had_permit)
         wake_joiner(scheduler);
