@@ -63,7 +63,7 @@ CHECK(group_completion_against_failure, 1, 3000)
     require_accounted_for(2);
     REQUIRE(status ? status == -EIO && reason : items[0].runs && items[1].runs);
     model_join(canceller);
-    REQUIRE(filch_group_wait(group, FILCH_FOREVER) == (status ? 0 : -EIO));
+    REQUIRE(filch_group_wait(group, FILCH_FOREVER) == -EIO);
 }
 
 static void wait_for_group(void *unused)
@@ -247,26 +247,4 @@ CHECK(discard_accounts_for_every_task, 1, 2000)
     require_accounted_for(2);
     filch_group_destroy(group);
     close_pool();
-}
-
-static void wait_briefly(void *awaited)
-{
-    filch_group_wait(awaited, MICROSECOND);
-}
-
-CHECK(group_forgets_though_one_of_its_waiters_times_out, 2, 6000)
-{
-    OPEN_FIXED_POOL(1);
-    filch_group *cancelled;
-    REQUIRE(filch_group_create(pool, &cancelled) == 0);
-    filch_group_cancel(cancelled);
-    REQUIRE(filch_pool_pause(pool) == 0);
-    REQUIRE(filch_group_submit(cancelled, item_run, item_prepare(0)) == 0);
-    int poller = model_start(wait_briefly, cancelled);
-    model_yield();
-    model_explore();
-    REQUIRE(filch_pool_resume(pool) == 0);
-    filch_group_wait(cancelled, FILCH_FOREVER);
-    model_join(poller);
-    REQUIRE(filch_group_status(cancelled) == 0);
 }

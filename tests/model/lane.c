@@ -109,5 +109,6 @@ CHECK(task_not_yet_counted_lies_past_the_lanes_end, 3, 2000)
     bool was_counted = atomic_load_explicit(&is_counted, memory_order_relaxed);
     model_join(producers[0]);
     model_join(producers[1]);
-    REQUIRE(was_counted || lane_find(&lane, &(struct range){end, INT64_MAX}, is_first_item, nullptr));
+    REQUIRE(was_counted ||
+            lane_find(&lane, &(struct range){end, INT64_MAX}, is_first_item, nullptr));
 }

@@ -24,7 +24,6 @@
     (__builtin_constant_p(size) ? memcpy(to, from, size) : simulated_memcpy(to, from, size))
 #define memset simulated_memset
 
-#define pthread_mutex_trylock simulated_mutex_trylock
 #define pthread_cond_wait simulated_cond_wait
 #define pthread_cond_signal simulated_cond_signal
 #define pthread_once simulated_once

@@ -10,7 +10,7 @@
 
 #define SYSTEM_CALL MODEL_SITE(MODEL_SYSTEM_CALL, 0)
 
-enum { PAGE = 4096, LARGEST_RESERVATION = 8 * PAGE };
+enum { PAGE = 4096, LARGEST_RESERVATION = 16 * PAGE };
 
 static struct local {
     struct thread thread;

@@ -50,7 +50,7 @@ int model_mutex_destroy(pthread_mutex_t *mutex)
     return *(futex_word *)mutex == UNLOCKED ? 0 : EBUSY;
 }
 
-int simulated_mutex_trylock(pthread_mutex_t *mutex)
+int model_mutex_trylock(pthread_mutex_t *mutex)
 {
     return try_lock((futex_word *)mutex, CALLER) ? 0 : EBUSY;
 }
@@ -107,13 +107,6 @@ int simulated_once(pthread_once_t *once, void (*initialise)(void))
     }
     while (*state != ONCE_DONE)
         sleep_while(state, ONCE_BEGUN);
-    return 0;
-}
-
-int model_pthread_join(pthread_t thread, void **result)
-{
-    (void)result;
-    thread_join(thread);
     return 0;
 }
 

@@ -45,7 +45,6 @@ int64_t simulated_ticks(void);
 void *simulated_memcpy(void *to, const void *from, size_t size);
 void *simulated_memset(void *to, int byte, size_t size);
 
-int simulated_mutex_trylock(pthread_mutex_t *mutex);
 int simulated_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex);
 int simulated_cond_signal(pthread_cond_t *condition);
 int simulated_once(pthread_once_t *once, void (*initialise)(void));
