@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 4.4)
 project(filch VERSION 0.2.0 LANGUAGES C DESCRIPTION "A lock-free work-stealing runtime")
 
-string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux is_linux)
+include(cmake/Compilers.cmake)
+
 set(is_top_level_on_linux OFF)
-if(PROJECT_IS_TOP_LEVEL AND is_linux)
+if(PROJECT_IS_TOP_LEVEL AND LINUX)
     set(is_top_level_on_linux ON)
 endif()
 
@@ -12,7 +13,7 @@ option(FILCH_BUILD_EXAMPLES "Build the examples, even without the tests" OFF)
 option(FILCH_BUILD_BENCH "Build filch-bench" ${is_top_level_on_linux})
 option(FILCH_INSTALL "Install the libraries, headers and package files" ${PROJECT_IS_TOP_LEVEL})
 option(FILCH_WERROR "Treat warnings as errors" OFF)
-option(FILCH_URCU "Reclaim memory with liburcu, rather than with the fallback alone" ${is_linux})
+option(FILCH_URCU "Reclaim memory with liburcu, rather than with the fallback alone" ${LINUX})
 option(FILCH_PORTABLE "Use plain POSIX on Linux too: no futex, membarrier or thread states" OFF)
 set(FILCH_SANITIZE "" CACHE STRING "Sanitizers for all targets, such as thread or address,undefined")
 
@@ -22,9 +23,6 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
-set(CMAKE_C_STANDARD 23)
-set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_UNITY_BUILD OFF) # whatever a parent chose: the sources have private names in common
 if(FILCH_SANITIZE)
     add_compile_options(-fsanitize=${FILCH_SANITIZE} -fno-sanitize-recover=all

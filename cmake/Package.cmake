@@ -1,5 +1,5 @@
 # CPack: a Debian package of what Install.cmake installs, and a source archive.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(LINUX)
     set(CPACK_GENERATOR DEB)
 else()
     set(CPACK_GENERATOR TGZ)
@@ -22,18 +22,14 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 
-function(filch_path_pattern variable path)
-    string(REGEX REPLACE "[][.*+?^$()|\\]" "\\\\\\0" escaped "${path}")
-    set(${variable} "^${escaped}" PARENT_SCOPE)
-endfunction()
-filch_path_pattern(source_tree "${PROJECT_SOURCE_DIR}")
-filch_path_pattern(build_tree "${PROJECT_BINARY_DIR}")
+string(REGEX QUOTE source_tree "${PROJECT_SOURCE_DIR}")
+string(REGEX QUOTE build_tree "${PROJECT_BINARY_DIR}")
 
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME filch-${PROJECT_VERSION})
 set(CPACK_SOURCE_IGNORE_FILES
-    "${build_tree}(/|$)"
-    "${source_tree}/(build[^/]*|\\.git|\\.cache|\\.mypy_cache|plots)(/|$)"
+    "^${build_tree}(/|$)"
+    "^${source_tree}/(build[^/]*|\\.git|\\.cache|\\.mypy_cache|plots)(/|$)"
     "/__pycache__(/|$)")
 
 include(CPack)

@@ -1,9 +1,6 @@
-# 64-bit Arm Linux, by Debian's cross compiler. Tests run under qemu-user.
-set(CMAKE_SYSTEM_NAME Linux)
+# 64-bit Arm Linux. Tests run under qemu-user.
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
-set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
-set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(triple aarch64-linux-gnu)
 set(multiarch aarch64-linux-gnu)
-include(${CMAKE_CURRENT_LIST_DIR}/Sysroot.cmake)
-set(CMAKE_CROSSCOMPILING_EMULATOR
-    qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${libraries})
+include(${CMAKE_CURRENT_LIST_DIR}/Clang.cmake)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/${triple} -E LD_LIBRARY_PATH=${libraries})

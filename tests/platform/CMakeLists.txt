@@ -1,7 +1,7 @@
 filch_add_test(platform float_mode.c futex.c limits.c pages.c signals.c states.c threads.c
     LIBRARIES filch-objects m)
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT FILCH_PORTABLE)
+if(LINUX AND NOT FILCH_PORTABLE)
     filch_add_test(platform-linux barrier.c children.c cpus.c kernel_files.c LIBRARIES filch-objects)
     target_link_options(test-platform-linux PRIVATE LINKER:--wrap=syscall)
 endif()

@@ -10,9 +10,9 @@
 /* Whether a reservation has been found locked, as all new mappings are after mlockall. */
 static _Atomic(bool) host_locks_memory;
 
-static void *map(void *place, size_t size, int access, int flags)
+static void *map(size_t size, int access, int flags)
 {
-    void *start = mmap(place, size, access, MAP_PRIVATE | MAP_ANON | flags, -1, 0);
+    void *start = mmap(nullptr, size, access, MAP_PRIVATE | MAP_ANON | flags, -1, 0);
     return start == MAP_FAILED ? nullptr : start;
 }
 
@@ -20,14 +20,14 @@ void *pages_allocate(size_t size)
 {
     KEEP_ERRNO;
     /* One call for all the pages is several times cheaper than a fault for each. */
-    return map(nullptr, size, PROT_READ | PROT_WRITE, MAP_POPULATE);
+    return map(size, PROT_READ | PROT_WRITE, MAP_POPULATE);
 }
 
 /* Even inaccessible pages use up RLIMIT_MEMLOCK, so only the committed ones stay locked. */
-static void *map_inaccessible(void *place, size_t size, int flags)
+void *pages_reserve(size_t size)
 {
     KEEP_ERRNO;
-    void *start = map(place, size, PROT_NONE, flags);
+    void *start = map(size, PROT_NONE, 0);
     if (start) {
         bool locked = madvise(start, size, MADV_DONTNEED) != 0 && errno == EINVAL;
         atomic_store_explicit(&host_locks_memory, locked, memory_order_relaxed);
@@ -35,11 +35,6 @@ static void *map_inaccessible(void *place, size_t size, int flags)
             munlock(start, size);
     }
     return start;
-}
-
-void *pages_reserve(size_t size)
-{
-    return map_inaccessible(nullptr, size, 0);
 }
 
 bool pages_commit(void *start, size_t size)
