@@ -96,6 +96,8 @@ FILCH_API int filch_future_then_with_sized(filch_future *source, filch_future **
 /* For C++, whose futures own their sources: filch_future_cancel, and then the same for each source.
  */
 FILCH_API int filch_impl_v2_cancel_upstream(filch_future *future);
+/* The pool of a future. Once that is destroyed, calls on it give -ESHUTDOWN. */
+FILCH_API filch_pool *filch_impl_v2_future_pool(const filch_future *future);
 #define filch_async_with(...) filch_async_with_sized(__VA_ARGS__, sizeof(filch_task_options))
 #define filch_future_then_with(...)                                                                \
     filch_future_then_with_sized(__VA_ARGS__, sizeof(filch_task_options))

@@ -80,6 +80,16 @@ FILCH_API void filch_group_destroy(filch_group *group);
 /** @cond */
 FILCH_API int filch_group_create_with_sized(filch_pool *pool, filch_group **group,
                                             const filch_group_options *options, size_t size);
+/* For C++: what a group keeps beside its status. `end` gets that status when the group is freed,
+ * after its last task. */
+typedef struct filch_impl_attachment {
+    void (*end)(struct filch_impl_attachment *attachment, int status);
+} filch_impl_attachment;
+/* Gives the group's attachment. If it has none, `offered`, which may be NULL, becomes that. */
+FILCH_API filch_impl_attachment *filch_impl_v2_attach(filch_group *group,
+                                                      filch_impl_attachment *offered);
+/* The pool of a group. */
+FILCH_API filch_pool *filch_impl_v2_group_pool(const filch_group *group);
 #define filch_group_create_with(...)                                                               \
     filch_group_create_with_sized(__VA_ARGS__, sizeof(filch_group_options))
 /** @endcond */

@@ -47,6 +47,8 @@ typedef struct {
      * of the task, on a thread of the pool or in the call that cancels it. Whoever waits for the
      * task's future, group or pool waits for this too. */
     void (*done)(void *arg, int status);
+    /** For a wrapper: the function that dumps and traces show in place of `fn`. Never called. */
+    filch_fn shown_as;
 } filch_task_options;
 
 /** Queues `fn(arg)`. An outside thread waits for room under `queue_limit`; the pool's own tasks

@@ -96,6 +96,11 @@ void filch_future_release(filch_future *future)
         future_release(future, REF_HANDLE);
 }
 
+filch_pool *filch_impl_v2_future_pool(const filch_future *future)
+{
+    return pool_of(task_scheduler(&future->task));
+}
+
 /* A promise is its future under another name, and claiming the future is keeping it. */
 
 int filch_promise_create(filch_pool *pool, filch_promise **promise, filch_future **future)

@@ -133,3 +133,22 @@ void filch_group_destroy(filch_group *group)
         filch_group_wait(group, FILCH_FOREVER);
     group_close(group);
 }
+
+filch_impl_attachment *filch_impl_v2_attach(filch_group *group, filch_impl_attachment *offered)
+{
+    if (offered)
+        annotate_release(&group->attachment);
+    /* The exchange publishes the attachment to both acquires. */
+    filch_impl_attachment *found = atomic_load_explicit(&group->attachment, memory_order_acquire);
+    if (!found && offered &&
+        atomic_compare_exchange_strong_explicit(&group->attachment, &found, offered,
+                                                memory_order_acq_rel, memory_order_acquire))
+        return offered;
+    annotate_acquire(&group->attachment);
+    return found;
+}
+
+filch_pool *filch_impl_v2_group_pool(const filch_group *group)
+{
+    return pool_of(group_scheduler(group));
+}

@@ -6,6 +6,7 @@
 #include "observe/stats.h"
 #include "pool/pool.h"
 #include "scheduler/permit.h"
+#include "task/stopping.h"
 
 int filch_pool_create_sized(filch_pool **created, const filch_config *config, size_t size)
 {
@@ -34,7 +35,7 @@ static int resolve_living(filch_pool **pool)
 static int resolve_for_waiting(filch_pool **pool)
 {
     int error = resolve_living(pool);
-    return error ? error : worker_here(pool_scheduler(*pool)) ? -EDEADLK : 0;
+    return error ? error : thread_is_in_pool(pool_scheduler(*pool)) ? -EDEADLK : 0;
 }
 
 int filch_pool_pause(filch_pool *pool)
@@ -90,7 +91,7 @@ int filch_pool_destroy(filch_pool *pool)
 {
     if (!needs_freeing(pool))
         return 0;
-    if (worker_here(pool_scheduler(pool)))
+    if (thread_is_in_pool(pool_scheduler(pool)))
         return -EDEADLK;
     pool_destroy(pool);
     return 0;

@@ -17,7 +17,8 @@ struct likeness likeness_of_job(const struct task *job, bool with_name)
     struct task task;
     if (!job || !memory_peek(&task, job, sizeof task))
         return likeness;
-    likeness.function = (uintptr_t)task.fn;
+    memory_peek(&likeness.function, (const void *)((uintptr_t)job + task_shown_offset(&task)),
+                sizeof likeness.function);
     likeness.future = task_is_future(&task) ? job : nullptr;
     likeness.group = task.group;
     likeness.rank = (enum priority)task.priority;

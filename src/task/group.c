@@ -89,6 +89,10 @@ static void finish(filch_group *group)
 {
     if (unlikely(group->deadline))
         drop_deadline(group);
+    filch_impl_attachment *attachment =
+        atomic_load_explicit(&group->attachment, memory_order_relaxed);
+    if (unlikely(attachment))
+        attachment->end(attachment, group_status(group));
     if (unlikely(group->emptied)) {
         promise_keep(group->emptied, nullptr, group_status(group));
         future_release(group->emptied, REF_HANDLE);

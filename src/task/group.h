@@ -39,6 +39,7 @@ struct filch_group {
     struct frame *sponsor;         /* of a graph's or pipeline's group: what stops its tasks too */
     struct task *deadline;
     filch_future *emptied;
+    _Atomic(filch_impl_attachment *) attachment;
 
     alignas(32) _Atomic(size_t) pending;
     struct extent in_deque, in_lane;

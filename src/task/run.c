@@ -53,7 +53,8 @@ void task_run(struct worker *worker, struct task *task, uint64_t refs)
     int status = task_is_unwanted(task, scheduler) ? -ECANCELED : 0;
     if (is_traced(scheduler))
         log_start(worker, status ? EVENT_CANCELLED : EVENT_TASK, (uintptr_t)task,
-                  (uintptr_t)task->fn, task_extras(task) ? task_extras(task)->name : nullptr);
+                  (uintptr_t)*task_shown(task),
+                  task_extras(task) ? task_extras(task)->name : nullptr);
     if (likely(!status)) {
         invoke(task);
     } else {

@@ -25,7 +25,7 @@ bool home_is_stopped(const struct frame *home)
 
 static bool matches(const struct task *task, const void *object)
 {
-    return task && (task == object || task->group == object);
+    return task && (task == object || task->group == object || task_scheduler(task) == object);
 }
 
 static bool thread_is_in(const void *object, bool counts_cancelling)
@@ -38,7 +38,7 @@ static bool thread_is_in(const void *object, bool counts_cancelling)
         if (frame->role != FRAME_TASK && frame->role != FRAME_STOLEN_FORK)
             continue;
         for (const struct frame *home = frame->home; home; home = home->origin)
-            if (matches(home->task, object))
+            if (matches(home->task, object) || home->scheduler == object)
                 return true;
     }
     return false;
@@ -52,6 +52,11 @@ bool thread_is_in_task(const struct task *task)
 bool thread_is_in_group(const filch_group *group)
 {
     return thread_is_in(group, true);
+}
+
+bool thread_is_in_pool(const struct scheduler *scheduler)
+{
+    return worker_here(scheduler) || thread_is_in(scheduler, true);
 }
 
 bool thread_runs_task_of(const filch_group *group)

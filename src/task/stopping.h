@@ -30,9 +30,10 @@ static inline bool task_is_unwanted(const struct task *task, const struct schedu
 /* False for NULL. */
 bool home_is_stopped(const struct frame *home);
 
-/* Whether the calling thread is inside that task, or a task of that group, at any depth. A `done`
- * that runs in a cancelling call is inside too. */
+/* Whether the calling thread is inside that task, or a task of that pool or group, at any depth. A
+ * `done` that runs in a cancelling call is inside too. */
 bool thread_is_in_task(const struct task *task);
+bool thread_is_in_pool(const struct scheduler *scheduler);
 bool thread_is_in_group(const filch_group *group);
 /* The same without such a `done`, which does not count against the group's limit. */
 bool thread_runs_task_of(const filch_group *group);

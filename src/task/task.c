@@ -30,6 +30,7 @@ struct task *task_allocate_with(struct scheduler *scheduler, struct producer *pr
 {
     bool has_extras = options->done || options->arg_drop || options->name || options->delay_ns;
     bool is_big = options->arg_size > FILCH_INLINE_ARG_SIZE;
+    kind_size += options->shown_as ? TASK_ALIGNMENT : 0;
     size_t size =
         task_aligned(kind_size + (has_extras ? sizeof(struct task_extras) : 0) +
                      (options->delay_ns && options->group ? sizeof(struct delay_links) : 0));
@@ -46,7 +47,7 @@ struct task *task_allocate_with(struct scheduler *scheduler, struct producer *pr
     }
     task->traits =
         (uint8_t)((has_extras ? TASK_HAS_EXTRAS : 0) | (options->delay_ns ? TASK_IS_TIMED : 0) |
-                  (is_big ? TASK_HAS_BIG_ARG : 0) |
+                  (is_big ? TASK_HAS_BIG_ARG : 0) | (options->shown_as ? TASK_IS_WRAPPER : 0) |
                   (options->arg_drop && task_is_future(task) ? TASK_DROPS_ARG : 0));
     task->arg = is_big ? big_arg : (char *)task + size;
     return task;
@@ -56,6 +57,8 @@ void task_apply_options(struct task *task, void *arg, const filch_task_options *
 {
     if (options->priority != FILCH_PRIORITY_NORMAL)
         task->priority = options->priority == FILCH_PRIORITY_HIGH ? PRIORITY_HIGH : PRIORITY_LOW;
+    if (options->shown_as)
+        *task_shown(task) = options->shown_as;
     struct task_extras *extras = task_extras(task);
     if (extras)
         *extras = (struct task_extras){options->done, options->arg_drop, options->name,

@@ -10,7 +10,8 @@
  * A task may start in any of these states and skip some, and a canceller claims it from any. Only a
  * periodic timer goes back, from CLAIMED to DORMANT.
  *
- * The record holds the kind's struct, then the extras if it has any, then the argument's copy.
+ * The record holds the kind's struct; then, each if it has any, the function that it is shown as,
+ * the extras and the argument's copy.
  */
 #ifndef FILCH_TASK_TASK_H
 #define FILCH_TASK_TASK_H
@@ -56,7 +57,8 @@ enum {
     TASK_HAS_GROUP_ROOM = 1 << 3,
     TASK_HOLDS_GROUP = 1 << 4, /* others look at its group when it may have left it */
     TASK_HAS_BIG_ARG = 1 << 5, /* the copy has an allocation of its own */
-    TASK_DROPS_ARG = 1 << 6    /* when its last owner goes */
+    TASK_DROPS_ARG = 1 << 6,   /* when its last owner goes */
+    TASK_IS_WRAPPER = 1 << 7   /* it has the option `shown_as` */
 };
 
 struct task {
@@ -66,7 +68,7 @@ struct task {
     void *arg;
     filch_group *group;
     uint8_t kind, priority, traits;
-    uint8_t size;             /* of the kind's struct, rounded up to TASK_ALIGNMENT */
+    uint8_t size;             /* of what comes before the extras */
     _Atomic(bool) must_stop;  /* its future or timer was cancelled */
     _Atomic(bool) has_helper; /* a worker waits for this very task, and will run it */
 };
@@ -101,6 +103,18 @@ static inline struct task_extras *task_extras(const struct task *task)
     if (!(task->traits & TASK_HAS_EXTRAS))
         return nullptr;
     return (struct task_extras *)(void *)((char *)task + task->size);
+}
+
+/* Where in the record the function lies that dumps and traces show. */
+static inline size_t task_shown_offset(const struct task *task)
+{
+    return task->traits & TASK_IS_WRAPPER ? task->size - sizeof(filch_fn)
+                                          : offsetof(struct task, fn);
+}
+
+static inline filch_fn *task_shown(struct task *task)
+{
+    return (filch_fn *)(void *)((char *)task + task_shown_offset(task));
 }
 
 static inline void *task_tag(struct task *task)
