@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/annotate.h"
+#include "platform/annotate.h"
 
 enum { SWEEP_THRESHOLD = 8 * BLOCK_SIZE, SWEEPS_PER_GENERATION = 3 };
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/annotate.h"
 #include "memory/urcu.h"
+#include "platform/annotate.h"
 #include "platform/platform.h"
 
 /* Past this many threads, some share a line. Line 0 is for signal handlers. */

@@ -1,6 +1,6 @@
 #include "memory/records.h"
 
-#include "base/annotate.h"
+#include "platform/annotate.h"
 
 static const uint16_t class_sizes[RECORD_CLASSES] = {64, 96, 128, 192, 256, RECORD_MAX_SIZE};
 

@@ -3,9 +3,9 @@
 #define FILCH_PARALLEL_OPTIONS_H
 
 #include "api/algorithm.h"
-#include "base/annotate.h"
 #include "base/sized.h"
 #include "parallel/sizes.h"
+#include "platform/annotate.h"
 
 static inline int read_options(void *ours, size_t our_size, const void *theirs, size_t their_size)
 {

@@ -12,8 +12,8 @@
 
 #include <stddef.h>
 
-#include "base/annotate.h"
 #include "base/counter.h"
+#include "platform/annotate.h"
 #include "platform/ticks.h"
 
 /* A task's `key` is the same when it is queued and when it is taken. */

@@ -14,10 +14,10 @@
 #ifndef FILCH_SCHEDULER_SCHEDULER_H
 #define FILCH_SCHEDULER_SCHEDULER_H
 
-#include "base/annotate.h"
 #include "base/counter.h"
 #include "memory/records.h"
 #include "memory/table.h"
+#include "platform/annotate.h"
 #include "queue/lane.h"
 #include "scheduler/event_log.h"
 #include "sync/bitset.h"

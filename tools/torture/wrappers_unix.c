@@ -47,6 +47,12 @@ WRAPPER(int, pthread_join, (pthread_t thread, void **result))
     return __real_pthread_join(thread, result);
 }
 
+WRAPPER(int, pthread_detach, (pthread_t thread))
+{
+    tally_add(&threads_unjoined, -1);
+    return __real_pthread_detach(thread);
+}
+
 pthread_t start_own_thread(void *(*run)(void *), void *arg)
 {
     pthread_t thread;

@@ -1,6 +1,6 @@
 /* What a sanitizer in the program cannot see for itself: above all, ordering. */
-#ifndef FILCH_BASE_ANNOTATE_H
-#define FILCH_BASE_ANNOTATE_H
+#ifndef FILCH_PLATFORM_ANNOTATE_H
+#define FILCH_PLATFORM_ANNOTATE_H
 
 #include "base/atomics.h"
 
@@ -12,11 +12,16 @@
 #define LIBRARY_IS_INSTRUMENTED 0
 #endif
 
-/* NULL unless the program has the sanitizer. */
+/* NULL unless the program has the sanitizer. Only ELF lets a library leave that open. */
+#ifdef __ELF__
 __attribute__((weak, visibility("default"))) void __tsan_release(void *key);
 __attribute__((weak, visibility("default"))) void __tsan_acquire(void *key);
-
 __attribute__((weak, visibility("default"))) void __lsan_do_leak_check(void);
+#else
+static void (*const __tsan_release)(void *key) = nullptr;
+static void (*const __tsan_acquire)(void *key) = nullptr;
+static void (*const __lsan_do_leak_check)(void) = nullptr;
+#endif
 
 /* LeakSanitizer follows no pointer that lies in mapped pages. */
 static inline bool leaks_are_checked(void)
