@@ -3,6 +3,7 @@
 #include "api/fork_join.h"
 #include "api/process.h"
 #include "scheduler/fork_memory.h"
+#include "scheduler/forks.h"
 #include "task/stopping.h"
 
 static uint32_t resets_of(const filch_group *group)
@@ -37,7 +38,10 @@ int algorithm_run(struct algorithm *algorithm, filch_impl_thunk thunk, void *arg
 {
     if (algorithm->home) {
         filch_impl_stack *stack = filch_impl_v1_stack;
-        thunk(stack, FILCH_IMPL_LOAD(&stack->head, RELAXED), arg);
+        if (stack)
+            thunk(stack, FILCH_IMPL_LOAD(&stack->head, RELAXED), arg);
+        else /* in a task of the algorithm, on a worker that has not forked yet */
+            forks_call(this_thread.context->worker, thunk, arg);
         return algorithm_status(algorithm);
     }
     const struct algorithm_options *options = &algorithm->options;

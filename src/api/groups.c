@@ -119,8 +119,7 @@ int filch_group_close(filch_group *group, filch_future **emptied)
         emptied ? filch_promise_create(pool_of(group_scheduler(group)), &promise, emptied) : 0;
     if (error)
         return error;
-    group->emptied = (filch_future *)promise;
-    group_close(group);
+    group_close(group, (filch_future *)promise);
     return 0;
 }
 
@@ -131,7 +130,7 @@ void filch_group_destroy(filch_group *group)
     /* From a task of the group the wait fails at once. */
     if (!group_is_empty(group))
         filch_group_wait(group, FILCH_FOREVER);
-    group_close(group);
+    group_close(group, nullptr);
 }
 
 filch_impl_attachment *filch_impl_v2_attach(filch_group *group, filch_impl_attachment *offered)

@@ -45,6 +45,7 @@ void pool_refuse_work(filch_pool *pool, enum lifecycle stage)
     advance(pool, stage);
     cancel_epoch_raise();
     room_turn_away(&pool->tasks.room);
+    wake_all(&scheduler->mode);
     producers_reveal(scheduler);
     /* Publishes the barrier; pairs with the acquire in pool_try_to_stop. */
     atomic_store_explicit(&pool->submitters_are_visible, true, memory_order_release);

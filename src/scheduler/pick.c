@@ -6,11 +6,11 @@
 void pick_adopt_signals(struct worker *worker, const struct producer *source)
 {
     signal_mask mask = atomic_load_explicit(&source->signals, memory_order_relaxed);
-    if (likely(mask == worker->local.blocked_signals) ||
-        worker->scheduler->options.inherits_signal_mask)
+    if (worker->scheduler->options.inherits_signal_mask)
         return;
-    signals_block(worker->local.blocked_signals = mask);
-    if (mask != atomic_load_explicit(&worker->producer->signals, memory_order_relaxed))
+    if (unlikely(mask != worker->local.blocked_signals))
+        signals_block(worker->local.blocked_signals = mask);
+    if (unlikely(mask != atomic_load_explicit(&worker->producer->signals, memory_order_relaxed)))
         atomic_store_explicit(&worker->producer->signals, mask, memory_order_relaxed);
 }
 

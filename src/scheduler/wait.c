@@ -18,10 +18,12 @@ bool wait_spinning(const struct wait *wait)
     return false;
 }
 
-static void add_nodes(const struct wait *wait, struct waiter *waiter, struct wait_node *node)
+static void add_nodes(const struct wait *wait, struct waiter *waiter, struct wait_node nodes[2])
 {
     waiter_begin(waiter);
-    waiter_add(waiter, node, wait->key);
+    waiter_add(waiter, &nodes[0], wait->key);
+    if (wait->other_key)
+        waiter_add(waiter, &nodes[1], wait->other_key);
     for (struct context *at = this_thread.context; at && wait->is_helper; at = at->outer)
         waiter_add(waiter, &at->helper_node, helpers_key(at->scheduler));
 }
@@ -46,8 +48,8 @@ bool wait_sleeping(const struct wait *wait)
     bool is_over = false, in_time = true, is_blocking = false;
     while (!is_over && in_time) {
         struct waiter waiter;
-        struct wait_node node;
-        add_nodes(wait, &waiter, &node);
+        struct wait_node nodes[2];
+        add_nodes(wait, &waiter, nodes);
         is_over = wait->is_over(wait->context);
         if (!is_over && !is_blocking && wait->kind != WAIT_NONE) {
             outsider = begin_blocking(thread, wait);

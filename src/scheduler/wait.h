@@ -38,8 +38,8 @@ struct wait {
     struct scheduler *scheduler;
     enum wait_kind kind; /* WAIT_NONE keeps the thread's permits, and tells nobody */
     const void *object;
-    /* Whoever makes `is_over(context)` true wakes this key (sync/wait_queue.h). */
-    const void *key;
+    /* Whoever makes `is_over(context)` true wakes one of these keys (sync/wait_queue.h). */
+    const void *key, *other_key; /* the second may be NULL */
     bool (*is_over)(void *context);
     void *context;
     /* Also test it when a pool that the thread is in wakes its helpers (scheduler/notify.h). */

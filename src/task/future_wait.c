@@ -28,6 +28,7 @@ struct walk {
     struct step *steps;
     struct step first_steps[4];
 
+    struct scan scan; /* of the innermost step's closed group */
     struct claimed claimed;
     bool is_deadlocked;
 };
@@ -57,9 +58,11 @@ static bool make_room(struct walk *walk)
     return true;
 }
 
-static bool is_in_limited_group(const filch_future *future)
+/* Whether the future may have to wait for other tasks of its group. */
+static bool depends_on_group(const filch_future *future)
 {
-    return (future->task.traits & TASK_HOLDS_GROUP) && future->task.group->limit;
+    const struct task *task = &future->task;
+    return (task->traits & TASK_HOLDS_GROUP) && (task->group->limit || task_is_end_of_group(task));
 }
 
 /* Without memory to go deeper, what lies there is left to other workers. */
@@ -67,15 +70,15 @@ static void step_into(struct walk *walk, filch_future *future, bool is_needed)
 {
     if (future_has_ended(future) || !make_room(walk))
         return;
-    bool is_input = future != walk->target, is_limited = is_in_limited_group(future);
+    bool is_input = future != walk->target, needs_group = depends_on_group(future);
     if (is_input && atomic_load_explicit(&future->round, memory_order_relaxed) == walk->round)
         return;
     if (is_input)
         atomic_store_explicit(&future->round, walk->round, memory_order_relaxed);
-    if (is_limited)
+    if (needs_group)
         atomic_store_explicit(&future->task.group->line_is_watched, true, memory_order_relaxed);
     /* Orders the marks before the state; pairs with the fences in task_offer and offer_next. */
-    if (is_input || is_limited)
+    if (is_input || needs_group)
         fence_full();
     bool is_pinned = task_is_dependant(&future->task) && dependant_pin((struct dependant *)future);
     walk->steps[walk->depth++] = (struct step){future, 0, is_pinned, is_needed};
@@ -84,6 +87,7 @@ static void step_into(struct walk *walk, filch_future *future, bool is_needed)
 static void step_out(struct walk *walk)
 {
     struct step *step = &walk->steps[--walk->depth];
+    walk->scan = (struct scan){};
     if (step->is_pinned)
         dependant_unpin((struct dependant *)step->future);
 }
@@ -108,6 +112,15 @@ static bool claim_ahead_in_line(struct walk *walk, const struct step *step, stru
             help_is_wanted(worker) && scan_next(&(struct scan){}, group, worker, &walk->claimed));
 }
 
+static bool claim_from_closed_group(struct walk *walk, const struct step *step,
+                                    struct worker *worker)
+{
+    filch_group *group = step->future->task.group;
+    walk->is_deadlocked = step->is_needed && thread_is_in_group(group);
+    return walk->is_deadlocked ||
+           (help_is_wanted(worker) && scan_next(&walk->scan, group, worker, &walk->claimed));
+}
+
 /* True if it has claimed a task, or found that the wait can never end. */
 static bool examine(struct walk *walk, const struct step *step)
 {
@@ -118,8 +131,10 @@ static bool examine(struct walk *walk, const struct step *step)
         return true;
     if (worker && state_is_queued(state))
         return help_is_wanted(worker) && help_claim(&walk->claimed, worker, task, state);
+    if (worker && state == TASK_DORMANT && task_is_end_of_group(task))
+        return claim_from_closed_group(walk, step, worker);
     if (worker && (state == TASK_OVER_LIMIT || state == TASK_DELAYED) &&
-        is_in_limited_group(step->future))
+        depends_on_group(step->future))
         return claim_ahead_in_line(walk, step, worker);
     return walk->is_deadlocked =
                state == TASK_CLAIMED && step->is_needed && thread_is_in_task(task);
@@ -162,7 +177,7 @@ static int help(filch_future *target, struct wait *wait)
         atomic_store_explicit(&target->task.has_helper, true, memory_order_relaxed);
     wait->is_over = can_go_on;
     wait->context = &walk;
-    wait->is_helper = is_low || task_is_dependant(&target->task) || is_in_limited_group(target);
+    wait->is_helper = is_low || task_is_dependant(&target->task) || depends_on_group(target);
     while (!scheduler_is(wait->scheduler, POOL_ORPHANED) &&
            (can_go_on(&walk) || wait_until(wait)) && walk.claimed.task) {
         help_run(&walk.claimed);

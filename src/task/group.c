@@ -41,6 +41,7 @@ static void act_on_cancellation(filch_group *group)
     if (places % PLACES_FORGIVEN)
         room_give(pool_room, places);
     room_turn_away(&group->room);
+    wake_all(&group->scope.status);
     timers_recall(group);
 }
 
@@ -118,8 +119,13 @@ void group_leave(filch_group *group, size_t count)
     }
 }
 
-void group_close(filch_group *group)
+void group_close(filch_group *group, filch_future *emptied)
 {
+    if (unlikely(emptied)) {
+        group->emptied = emptied;
+        emptied->task.group = group;
+        task_hold_group(&emptied->task);
+    }
     annotate_release(&group->pending);
     /* Publishes `emptied`, and acquires what the tasks wrote; both pair with group_leave. */
     if (group_is_empty(group) ||

@@ -35,7 +35,7 @@ struct filch_group {
     unsigned limit;
     _Atomic(uint8_t) scattered;
     _Atomic(bool) is_subscribed, is_recalled;
-    _Atomic(bool) line_is_watched; /* a worker waits for a future that is over the limit */
+    _Atomic(bool) line_is_watched; /* a worker waits for a future that needs the group's tasks */
     struct frame *sponsor;         /* of a graph's or pipeline's group: what stops its tasks too */
     struct task *deadline;
     filch_future *emptied;
@@ -104,8 +104,15 @@ bool group_return_pool_place(filch_group *group);
 
 /* Takes tasks off the count. The group may be gone once this returns. */
 void group_leave(filch_group *group, size_t count);
-/* Gives up the handle. */
-void group_close(filch_group *group);
+/* Gives up the handle. `emptied` is NULL, or a new promise for the group to keep at its end. */
+void group_close(filch_group *group, filch_future *emptied);
+
+/* Gives the task, which nobody else can see yet, a reference to its group. */
+static inline void task_hold_group(struct task *task)
+{
+    task->traits |= TASK_HOLDS_GROUP;
+    scope_retain(&task->group->scope);
+}
 
 static inline void flush_deferred(struct worker *worker)
 {

@@ -69,17 +69,11 @@ struct task *task_create_slowly(struct submitter submitter, const struct task_re
     return task;
 }
 
-static void hold_group(struct task *task)
-{
-    task->traits |= TASK_HOLDS_GROUP;
-    scope_retain(&task->group->scope);
-}
-
 void task_hold_back(struct submitter submitter, struct task *task)
 {
     bool is_timed = task->traits & TASK_IS_TIMED;
     if (task->group && (is_timed || task_is_future(task)))
-        hold_group(task);
+        task_hold_group(task);
     if (is_timed) {
         timers_add(task, TASK_DELAYED);
     } else {
@@ -97,7 +91,7 @@ static bool set_deadline(const struct submitter *submitter, filch_group *group, 
         return false;
     task_apply_options(task, nullptr, &options);
     task->group = group;
-    hold_group(task);
+    task_hold_group(task);
     task_retain(task, REF_HANDLE);
     group->deadline = task;
     timers_add(task, TASK_DORMANT);

@@ -111,6 +111,8 @@ bool task_offer(const struct submitter *submitter, struct task *task, void *from
     bool is_future = task_is_future(task);
     bool is_watched =
         is_future && atomic_load_explicit(&((filch_future *)task)->round, memory_order_relaxed);
+    is_watched |= from == TASK_DELAYED && task->group &&
+                  atomic_load_explicit(&task->group->line_is_watched, memory_order_relaxed);
     follow_route(submitter, route, entry);
     /* The task may be gone by now, and is only a key. */
     if (is_future && entry.arg != task)

@@ -1,7 +1,7 @@
 #include "task/room.h"
 
 #include "scheduler/wait.h"
-#include "task/scope.h"
+#include "task/group.h"
 
 struct request {
     struct room *room;
@@ -29,7 +29,7 @@ static bool has_outcome(void *context)
     struct request *request = context;
     if (scheduler_is(request->scheduler, POOL_DRAINING))
         request->outcome = -ESHUTDOWN;
-    else if (request->group && scope_status(scope_of_group(request->group)))
+    else if (request->group && group_status(request->group))
         request->outcome = -ECANCELED;
     else if (try_take(request->room))
         request->outcome = 0;
@@ -41,10 +41,15 @@ int room_take(struct room *room, struct scheduler *scheduler, filch_group *group
     struct request request = {room, scheduler, group, -ETIMEDOUT};
     if (has_outcome(&request))
         return request.outcome;
+    /* A group's room hears of the pool's closing, and the pool's of the group's cancellation. */
+    const void *other_key = !group                 ? nullptr
+                            : room == &group->room ? (const void *)&scheduler->mode
+                                                   : &group->scope.status;
     wait_until(&(struct wait){.scheduler = scheduler,
                               .kind = WAIT_ROOM,
                               .object = scheduler,
                               .key = room,
+                              .other_key = other_key,
                               .is_over = has_outcome,
                               .context = &request,
                               .deadline = deadline});

@@ -48,8 +48,12 @@ void task_run(struct worker *worker, struct task *task, uint64_t refs)
         give_room(scheduler, group, task->traits);
 
     struct frame frame;
-    frame_make_home(&frame, scheduler, task, group, group ? group->sponsor : nullptr);
-    frame_push(thread, worker, &frame, FRAME_TASK, scheduler->options.float_mode);
+    struct frame *sponsor = group ? group->sponsor : nullptr;
+    uint32_t mode = scheduler->options.float_mode;
+    if (unlikely(sponsor))
+        float_mode_restore(mode = atomic_load_explicit(&sponsor->float_mode, memory_order_relaxed));
+    frame_make_home(&frame, scheduler, task, group, sponsor);
+    frame_push(thread, worker, &frame, FRAME_TASK, mode);
     int status = task_is_unwanted(task, scheduler) ? -ECANCELED : 0;
     if (is_traced(scheduler))
         log_start(worker, status ? EVENT_CANCELLED : EVENT_TASK, (uintptr_t)task,
@@ -128,7 +132,7 @@ bool task_cancel(struct task *task)
     call_back(task, -ECANCELED);
     frame_pop(thread, nullptr, &frame);
     future_end((filch_future *)task, -ECANCELED);
-    if (task->group)
+    if (task->group && !task_is_end_of_group(task))
         group_leave(task->group, 1);
     if (state != TASK_DORMANT)
         count_cancelled_in_call(scheduler);

@@ -127,6 +127,12 @@ static inline bool task_is_future(const struct task *task)
     return task->kind >= KIND_ASYNC;
 }
 
+/* The future of a group's end: a promise that knows the group, though it is no task of it. */
+static inline bool task_is_end_of_group(const struct task *task)
+{
+    return task->kind == KIND_PROMISE && task->group;
+}
+
 static inline bool task_is_dependant(const struct task *task)
 {
     return task->kind >= KIND_CONTINUATION;

@@ -6,6 +6,7 @@
 enum { ROUNDS = RUNS_SLOWLY ? 20000 : 50000, MOST_GROWTH = 1 << 20, WINDOW = 4 };
 
 static test_heap heap;
+static long most_bytes;
 static filch_pool *pool;
 static pledge lasting;
 static filch_group *lasting_group;
@@ -130,25 +131,27 @@ static void (*const rounds[])(window *) = {get_oldest_future,
 static void repeat_round(void *which)
 {
     window open = {};
-    for (; open.round < ROUNDS; open.round++)
+    for (; open.round < ROUNDS; open.round++) {
         rounds[AS_INT(which)](&open);
+        /* Freed memory goes back on a thread of its own, which may be short of a CPU. */
+        WAIT_UNTIL(heap.live_bytes <= most_bytes);
+    }
     for (int i = 0; i < WINDOW; i++)
         cancel_and_release(open.futures[i]);
 }
 
-static long set_up(filch_config config)
+static void set_up(filch_config config)
 {
     config.allocator = heap_allocator(&heap);
     pool = make_pool(&config);
     lasting = make_pledge(pool);
     lasting_group = group_of(pool);
-    return heap.live_bytes;
+    most_bytes = heap.live_bytes + MOST_GROWTH;
 }
 
-static void require_flat_since(long before)
+static void tear_down(void)
 {
     settle(pool);
-    REQUIRE_LE(heap.peak_bytes - before, MOST_GROWTH);
     filch_promise_release(lasting.promise);
     filch_future_release(lasting.future);
     filch_group_destroy(lasting_group);
@@ -159,20 +162,20 @@ static void require_flat_since(long before)
 /* The long tasks hold both workers, so nobody comes by to clear up after them. */
 TEST_EACH(two_long_tasks_stay_flat, variant, 2 * COUNT_OF(rounds))
 {
-    long before = set_up((filch_config){.parallelism = 2, .max_workers = 2, .fifo = variant % 2});
+    set_up((filch_config){.parallelism = 2, .max_workers = 2, .fifo = variant % 2});
     submit_many(pool, repeat_round, AS_POINTER(variant / 2), 2);
-    require_flat_since(before);
+    tear_down();
 }
 
 TEST_EACH(outside_thread_stays_flat_beside_busy_workers, i,
           COUNT_OF(rounds) - ROUNDS_THAT_RUN_TASKS)
 {
     gate closed = GATE_CLOSED;
-    long before = set_up((filch_config){.max_workers = 2});
+    set_up((filch_config){.max_workers = 2});
     occupy(pool, &closed, 2);
     repeat_round(AS_POINTER(ROUNDS_THAT_RUN_TASKS + i));
     gate_open(&closed);
-    require_flat_since(before);
+    tear_down();
 }
 
 static void count_drop(void *copy)
