@@ -15,6 +15,7 @@ target_sources(filch-objects PRIVATE
     sort.c
     sort_merge.c
     sort_network.c
+    sort_outliers.c
     sort_passes.c
     sort_quick.c
     split.c

@@ -42,6 +42,11 @@ bool sort_single_run(const sorter *sort, char *base, size_t count);
 size_t sort_partition_in_parallel(const sorter *sort, char *base, size_t count, const char *pivot,
                                   bool or_equal);
 
+/* The serial steps for a nearly sorted part; see sort_outliers.c. The first returns how many
+ * elements it has kept in order at the front, or 0 if the part is not nearly sorted. */
+size_t sort_sift(const sorter *sort, char *base, size_t count);
+void sort_merge_outliers(const sorter *sort, char *base, size_t kept, size_t count);
+
 void sort_quick(const sorter *sort, char *base, size_t count);
 
 /* Returns 0 or -ENOMEM. */

@@ -3,6 +3,9 @@
  * A part knows its floor, the pivot just ahead of it, which no element of the part goes before.
  * A new pivot that equals the floor has all its equals set aside in one pass, so k distinct keys
  * cost O(n log k). After too many levels a part is heap-sorted, so no input is quadratic.
+ *
+ * Partitions keep most of what order there is. So the first part that a thread has to itself is
+ * sifted, and if it proves nearly sorted only its outliers are sorted.
  */
 #include "parallel/sort_network.h"
 
@@ -69,7 +72,7 @@ static inline size_t partition(const quicksorter *quick, char *base, size_t coun
 }
 
 FILCH_TASK(void, sort_part, (const quicksorter *, quick), (char *, base), (size_t, count),
-           (const char *, floor), (unsigned, levels))
+           (const char *, floor), (unsigned, levels), (bool, may_sift))
 {
     const sorter *sort = &quick->sort;
     if (count <= NETWORK_MAX_COUNT) {
@@ -83,18 +86,33 @@ FILCH_TASK(void, sort_part, (const quicksorter *, quick), (char *, base), (size_
         return;
     }
 
+    if (may_sift && count < quick->parallel_partition) {
+        size_t kept = sort_sift(sort, base, count);
+        if (kept > 0) {
+            char *outliers = sort_at(sort, base, kept);
+            FILCH_CALL(sort_part, quick, outliers, count - kept, floor, levels, false);
+            if (sort_stopped(sort, count))
+                return;
+            sort_merge_outliers(sort, base, kept, count);
+            FILCH_CALL(sort_part, quick, outliers, count - kept, floor, levels, false);
+            return;
+        }
+        may_sift = false;
+    }
+
     sort_swap(sort, base, choose_pivot(sort, base, count));
     if (floor && !sort_less(sort, floor, base)) {
         size_t equal = 1 + partition(quick, base, count, true);
-        FILCH_CALL(sort_part, quick, sort_at(sort, base, equal), count - equal, nullptr,
-                   levels - 1);
+        FILCH_CALL(sort_part, quick, sort_at(sort, base, equal), count - equal, nullptr, levels - 1,
+                   may_sift);
         return;
     }
     size_t front = partition(quick, base, count, false);
     char *pivot = sort_at(sort, base, front);
     sort_swap(sort, base, pivot);
-    FILCH_FORK(sort_part, quick, sort_at(sort, pivot, 1), count - front - 1, pivot, levels - 1);
-    FILCH_CALL(sort_part, quick, base, front, floor, levels - 1);
+    FILCH_FORK(sort_part, quick, sort_at(sort, pivot, 1), count - front - 1, pivot, levels - 1,
+               may_sift);
+    FILCH_CALL(sort_part, quick, base, front, floor, levels - 1, may_sift);
     FILCH_JOIN(sort_part);
 }
 
@@ -106,5 +124,5 @@ void sort_quick(const sorter *sort, char *base, size_t count)
     unsigned levels = 0;
     for (size_t rest = count; rest > 0; rest /= 2)
         levels += 2;
-    FILCH_RUN(sort->owner->pool, sort_part, &quick, base, count, nullptr, levels);
+    FILCH_RUN(sort->owner->pool, sort_part, &quick, base, count, nullptr, levels, true);
 }

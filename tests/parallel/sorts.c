@@ -10,6 +10,9 @@ typedef enum {
     PIPE_ORGAN,
     SAWTOOTH,
     LAST_OUT,
+    SPECKLED,
+    BLOTTED,
+    JITTERED,
     SHAPES
 } shape;
 
@@ -23,7 +26,10 @@ static uint16_t key_for(shape form, size_t i, size_t count)
                                    [EQUAL] = 7,
                                    [PIPE_ORGAN] = i < count / 2 ? i : count - i,
                                    [SAWTOOTH] = i % 97,
-                                   [LAST_OUT] = i + 1 < count ? rising : 0};
+                                   [LAST_OUT] = i + 1 < count ? rising : 0,
+                                   [SPECKLED] = scramble(~i) % 50 ? rising : scramble(i),
+                                   [BLOTTED] = scramble(i / 20) % 70 ? rising : scramble(i),
+                                   [JITTERED] = rising / 2 + scramble(i) % (count % 64 + 1)};
     return (uint16_t)keys[form];
 }
 
@@ -127,6 +133,27 @@ TEST_EACH(sorts_match_serial_code, kind, POOL_KINDS)
     filch_pool_destroy(pool);
 }
 
+static int by_key_counted(const void *a, const void *b, void *comparisons)
+{
+    atomic_fetch_add_explicit((atomic_long *)comparisons, 1, memory_order_relaxed);
+    return by_key(a, b, nullptr);
+}
+
+/* Sorting it from scratch would take sixteen comparisons an element. */
+TEST_EACH(nearly_sorted_input_takes_few_comparisons, threads, 3)
+{
+    enum { COUNT = 60000 };
+    filch_pool *pool = fixed_pool((unsigned)threads + 1);
+    unsigned char *array = make_array(SPECKLED, COUNT, 4);
+    atomic_long comparisons = 0;
+    REQUIRE_OK(filch_sort(pool, array, COUNT, 4, by_key_counted, &comparisons));
+    REQUIRE_LE(atomic_load(&comparisons), 7L * COUNT);
+    for (size_t i = 1; i < COUNT; i++)
+        REQUIRE_LE(key_of(array + 4 * (i - 1)), key_of(array + 4 * i));
+    free(array);
+    filch_pool_destroy(pool);
+}
+
 static void sort_inside(void *ctx, size_t lo, size_t hi)
 {
     (void)ctx;
@@ -186,10 +213,11 @@ TEST(an_adversary_cannot_make_the_sort_quadratic)
 {
     enum { LOG_COUNT = 13, COUNT = 1 << LOG_COUNT };
     static uint32_t keys[COUNT], items[COUNT];
+    /* The first keys descend, or it would settle on an order that is nearly sorted. */
+    enum { SETTLED = COUNT / 8 };
     for (uint32_t i = 0; i < COUNT; i++)
-        items[i] = i, keys[i] = UINT32_MAX;
-    keys[0] = 1, keys[1] = 0, keys[2] = 2; /* or it would settle on one run */
-    adversary foe = {PTHREAD_MUTEX_INITIALIZER, keys, 3, 0, 0};
+        items[i] = i, keys[i] = i < SETTLED ? SETTLED - 1 - i : UINT32_MAX;
+    adversary foe = {PTHREAD_MUTEX_INITIALIZER, keys, SETTLED, 0, 0};
     REQUIRE_OK(filch_sort(nullptr, items, COUNT, sizeof *items, by_adversary, &foe));
     REQUIRE_GE(foe.comparisons, 2 * COUNT * LOG_COUNT);
     REQUIRE_LE(foe.comparisons, 5 * COUNT * LOG_COUNT);
@@ -228,6 +256,29 @@ TEST_EACH(a_lying_comparison_loses_no_element, kind, POOL_KINDS)
         free(array);
     }
     filch_pool_destroy(pool);
+}
+
+static int by_key_mostly(const void *a, const void *b, void *ctx)
+{
+    static thread_local uint64_t seed;
+    const liar *lies = ctx;
+    const char *first = a < b ? a : b, *last = a < b ? b : a;
+    REQUIRE(first >= lies->begin && last < lies->end);
+    return random_below(&seed, 200) ? by_key(a, b, nullptr) : by_key(b, a, nullptr);
+}
+
+TEST(a_rare_lie_about_nearly_sorted_input_loses_no_element)
+{
+    uint64_t seed = 0;
+    for (int round = 0; round < SCALED(60); round++) {
+        size_t count = 1024 + random_size(&seed, 12);
+        unsigned char *array = make_array(SPECKLED, count, 7);
+        uint64_t before = fingerprint(array, count, 7);
+        liar lies = {0, (char *)array, (char *)array + count * 7};
+        REQUIRE_OK(filch_sort(nullptr, array, count, 7, by_key_mostly, &lies));
+        REQUIRE(fingerprint(array, count, 7) == before);
+        free(array);
+    }
 }
 
 typedef struct {
