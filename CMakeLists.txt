@@ -63,6 +63,7 @@ endif()
 if(FILCH_BUILD_TESTS OR FILCH_BUILD_EXAMPLES)
     enable_testing()
     find_package(PkgConfig REQUIRED)
+    find_package(Python3 REQUIRED COMPONENTS Interpreter) # once, as each search starts it nine times
     add_subdirectory(examples)
 endif()
 if(FILCH_BUILD_TESTS)

@@ -18,7 +18,6 @@ if(FILCH_SANITIZE)
     return()
 endif()
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME example-from-python
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/from_python.py $<TARGET_FILE:filch>)
 set_tests_properties(example-from-python PROPERTIES

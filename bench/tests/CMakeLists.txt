@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 add_test(NAME bench-smoke COMMAND filch-bench --smoke --quiet)
 
 # The same harness, with contestants that misbehave on purpose and the manual's example.

@@ -3,6 +3,5 @@ target_compile_definitions(example-server PRIVATE _GNU_SOURCE)
 target_link_libraries(example-server PRIVATE filch::filch)
 filch_warnings(example-server)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME example-server
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/client.py $<TARGET_FILE:example-server>)

@@ -1,5 +1,4 @@
 enable_language(CXX)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 if(NOT FILCH_BUILD_BENCH)

@@ -1,4 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME layers-checker
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_check_layers.py)
 set_tests_properties(layers-checker PROPERTIES LABELS once)

@@ -1,7 +1,6 @@
 filch_add_test(parallel
     folds.c graphs.c indexed.c loops.c pipelines.c scratch.c sorts.c stopping.c tiles.c)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME parallel-examples
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py
         $<TARGET_FILE:parallel_gzip> $<TARGET_FILE:checksum> $<TARGET_FILE:conjugate_gradient>

@@ -12,7 +12,6 @@ target_compile_definitions(report-scenes PRIVATE _GNU_SOURCE)
 target_link_libraries(report-scenes PRIVATE filch::filch PkgConfig::CHECK)
 filch_warnings(report-scenes)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(script traces tool debugger)
     add_test(NAME report-${script}
         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py)
