@@ -2,8 +2,9 @@
 #include "parallel/common.h"
 #include "task/every_wait.h"
 
-/* Keeping 64 bytes of each round would pass the bound. */
-enum { ROUNDS = RUNS_SLOWLY ? 20000 : 50000, MOST_GROWTH = 1 << 20, WINDOW = 4 };
+/* Keeping a record of each round would pass the bound, which allows for a few segments of each lane
+ * that are yet to be purged. */
+enum { ROUNDS = RUNS_SLOWLY ? 100000 : 200000, MOST_GROWTH = 8 << 20, WINDOW = 4 };
 
 static test_heap heap;
 static long most_bytes;

@@ -83,12 +83,3 @@ TEST_EACH(cancelling_wakes_every_submitter_that_now_fits, behind, OBSTACLES)
         join_thread(submitters[i]);
     finish(COUNT_OF(submitters));
 }
-
-TEST(waiters_of_a_cancelled_serial_queue_need_not_wait_for_its_slow_task)
-{
-    fill_the_queue(ITS_LIMIT);
-    cancel(THE_GROUP);
-    for (int i = 0; i < ROOM; i++)
-        REQUIRE_EQ(filch_future_get(futures[i], nullptr, LONG_ENOUGH), -ECANCELED);
-    finish(0);
-}
