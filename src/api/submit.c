@@ -44,7 +44,7 @@ __attribute__((noinline)) static int submit_plain(filch_pool *pool, filch_fn fn,
     struct thread *thread = thread_self();
     struct scheduler *scheduler;
     int error = resolve_pool(thread, pool, &scheduler);
-    return unlikely(error) ? error : submit_some(thread, scheduler, fn, &arg, 1, &(size_t){});
+    return unlikely(error) ? error : submit_some(thread, scheduler, fn, &arg, 1, &(size_t){0});
 }
 
 /* The two short ways of submit_plain. They make no call but as their last step, so that they need

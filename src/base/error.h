@@ -3,6 +3,6 @@
 #define FILCH_BASE_ERROR_H
 
 /* Prints "filch: " and the message to standard error, and aborts. */
-[[noreturn]] __attribute__((cold, format(printf, 1, 2))) void fatal(const char *format, ...);
+__attribute__((noreturn, cold, format(printf, 1, 2))) void fatal(const char *format, ...);
 
 #endif

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "platform/libc.h"
 
 enum { MOST_MIB = 1 << 20 };
 
@@ -27,7 +28,7 @@ void environment_complain(const char *file, int error)
 static size_t read_buffer_size(void)
 {
     static const char blanks[] = " \t\r\n";
-    const char *text = secure_getenv("FILCH_TRACE_MIB");
+    const char *text = trusted_variable("FILCH_TRACE_MIB");
     if (!text || !text[strspn(text, blanks)])
         return 0;
     char *rest;
@@ -41,7 +42,7 @@ static size_t read_buffer_size(void)
 
 void environment_start_trace(int (*start)(const char *path, size_t buffer_size))
 {
-    const char *pattern = secure_getenv("FILCH_TRACE");
+    const char *pattern = trusted_variable("FILCH_TRACE");
     if (!pattern || !*pattern)
         return;
     const char *mark = strstr(pattern, "%p");

@@ -19,7 +19,7 @@ static inline int disable_cancellation(void)
 
 static inline void restore_cancellation(const int *state)
 {
-    pthread_setcancelstate(*state, &(int){});
+    pthread_setcancelstate(*state, &(int){0});
 }
 
 /* Each holds until the end of the enclosing block. */

@@ -31,7 +31,7 @@ TEST(computing_is_told_from_sleeping)
     WAIT_UNTIL(closed.arrived && thread_run_state(watched) == THREAD_ASLEEP &&
                thread_sleeps_on_lock(watched));
 #endif
-    atomic_compare_exchange_strong(&stage, &(int){}, 1);
+    atomic_compare_exchange_strong(&stage, &(int){0}, 1);
     gate_open(&closed);
     WAIT_UNTIL(stage == 2);
 #if defined(__linux__) && !defined(PLAIN_POSIX)

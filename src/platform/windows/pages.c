@@ -61,7 +61,7 @@ bool barrier_prepare(void)
 
 static bool forbid_access(void *page, size_t size)
 {
-    return VirtualProtect(page, size, PAGE_NOACCESS, &(DWORD){});
+    return VirtualProtect(page, size, PAGE_NOACCESS, &(DWORD){0});
 }
 
 bool barrier_all_threads(void)

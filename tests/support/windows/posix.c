@@ -20,6 +20,12 @@ int unsetenv(const char *name)
     return _putenv_s(name, "");
 }
 
+int pause(void)
+{
+    Sleep(INFINITE);
+    return -1;
+}
+
 /* Unlike the real one, it moves the file's position. */
 ssize_t pread(int file, void *bytes, size_t size, off_t offset)
 {

@@ -14,6 +14,7 @@ extern "C" {
 
 int setenv(const char *name, const char *value, int overwrite);
 int unsetenv(const char *name);
+int pause(void);
 ssize_t pread(int file, void *bytes, size_t size, off_t offset);
 
 /* A descriptor of an empty file that goes when it is closed. */
