@@ -52,7 +52,7 @@ FILCH_IMPL_INLINE void filch_impl_join_on(filch_impl_stack *stack, filch_fn a, v
 
 FILCH_IMPL_INLINE void filch_impl_join(filch_fn a, void *a_arg, filch_fn b, void *b_arg)
 {
-    filch_impl_stack *stack = filch_impl_v1_stack;
+    filch_impl_stack *stack = FILCH_IMPL_THIS_STACK();
     if (FILCH_IMPL_UNLIKELY(!stack || !a || !b))
         filch_join(a, a_arg, b, b_arg);
     else

@@ -5,6 +5,13 @@
 thread_local struct thread this_thread;
 thread_local filch_impl_stack *filch_impl_v1_stack;
 
+#if !FILCH_IMPL_EXPORTS_THREAD_LOCALS
+filch_impl_stack *filch_impl_v1_this_stack(void)
+{
+    return filch_impl_v1_stack;
+}
+#endif
+
 void filch_impl_v2_interleaved(void)
 {
     fatal("a task, loop or fork-join ended inside a later one on the same thread: fibers must not "

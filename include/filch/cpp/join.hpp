@@ -99,7 +99,7 @@ __attribute__((cold, noinline)) join_result<A, B> join_by_library(carried<A> a, 
 template <class A, class B>
 __attribute__((noinline)) join_result<A, B> join(carried<A> a, carried<B> b)
 {
-    filch_impl_stack *stack = filch_impl_v1_stack;
+    filch_impl_stack *stack = FILCH_IMPL_THIS_STACK();
     if (FILCH_IMPL_UNLIKELY(!stack))
         return impl::join_by_library<A, B>(std::forward<A>(a), std::forward<B>(b));
 

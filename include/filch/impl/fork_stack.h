@@ -51,6 +51,14 @@ struct filch_impl_stack {
 /* The calling thread's fork stack; NULL until its first fork, and outside pools. */
 FILCH_API FILCH_IMPL_THREAD_LOCAL filch_impl_stack *filch_impl_v1_stack;
 
+/* How programs read it. */
+#if FILCH_IMPL_EXPORTS_THREAD_LOCALS
+#define FILCH_IMPL_THIS_STACK() filch_impl_v1_stack
+#else
+FILCH_API filch_impl_stack *filch_impl_v1_this_stack(void);
+#define FILCH_IMPL_THIS_STACK() filch_impl_v1_this_stack()
+#endif
+
 FILCH_API void filch_impl_v1_forked(filch_impl_stack *stack);
 FILCH_API bool filch_impl_v1_joining(filch_impl_stack *stack);
 FILCH_API void filch_impl_v1_run(filch_pool *pool, filch_impl_thunk thunk, void *payload);
