@@ -6,6 +6,7 @@ struct producer *producer_create(struct scheduler *scheduler)
     struct producer *producer = memory_allocate_zeroed(allocator, sizeof *producer);
     if (!producer)
         return nullptr;
+    atomic_init(&producer->signals, signals_all());
     for (size_t priority = 0; priority < PRIORITIES; priority++)
         producer->writers[priority].lane = &producer->lanes[priority];
     if (scheduler->options.fifo && scheduler->common)

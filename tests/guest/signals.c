@@ -48,16 +48,18 @@ static void require_host_thread(int signal_number)
     count_delivery(signal_number);
 }
 
-static void block_all_signals(void)
+static pthread_t spawn_with_signals_blocked(void *(*run)(void *), void *arg)
 {
-    sigset_t all;
+    sigset_t all, before;
     sigfillset(&all);
-    REQUIRE_OK(pthread_sigmask(SIG_BLOCK, &all, nullptr));
+    REQUIRE_OK(pthread_sigmask(SIG_BLOCK, &all, &before));
+    pthread_t thread = spawn_thread(run, arg);
+    REQUIRE_OK(pthread_sigmask(SIG_SETMASK, &before, nullptr));
+    return thread;
 }
 
 static void *signal_the_process(void *unused)
 {
-    block_all_signals();
     while (!stop) {
         REQUIRE_OK(kill(getpid(), SIGUSR1));
         sleep_ns(10 * MICROSECOND);
@@ -69,13 +71,12 @@ static pthread_t start_signal_storm(void (*handler)(int))
 {
     host = pthread_self();
     REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, nullptr));
-    return spawn_thread(signal_the_process, nullptr);
+    return spawn_with_signals_blocked(signal_the_process, nullptr);
 }
 
 /* Its tasks take no signal, since it takes none. */
-static void *submit_with_signals_blocked(void *pool)
+static void *submit_and_settle(void *pool)
 {
-    block_all_signals();
     submit_many(pool, do_nothing, nullptr, 100);
     settle(pool);
     return nullptr;
@@ -86,7 +87,7 @@ TEST(no_signal_lands_on_a_newborn_thread)
     pthread_t storm = start_signal_storm(require_host_thread);
     for (int round = 0; round < 100 || deliveries == 0; round++) {
         filch_pool *pool = POOL(.min_workers = 2, .parallelism = 4);
-        join_thread(spawn_thread(submit_with_signals_blocked, pool));
+        join_thread(spawn_with_signals_blocked(submit_and_settle, pool));
         REQUIRE_OK(filch_pool_destroy(pool));
     }
     stop = 1;
