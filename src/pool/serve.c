@@ -230,8 +230,7 @@ static bool sleep_until_needed(struct pool_worker *self, int64_t nap_end)
     }
     if (!is_woken && !scheduler_is(scheduler, POOL_STOPPED))
         parker_wait(&self->worker.parker, FILCH_FOREVER);
-    return !atomic_load_explicit(&self->is_dismissed, memory_order_relaxed) &&
-           !scheduler_is(scheduler, POOL_STOPPED);
+    return !is_dismissed(self) && !scheduler_is(scheduler, POOL_STOPPED);
 }
 
 static void follow_managers_mask(struct pool_worker *self)

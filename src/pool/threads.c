@@ -35,6 +35,15 @@ void name_thread(const filch_pool *pool, const char *suffix)
     thread_set_name(name);
 }
 
+/* False if it had ended already. */
+static bool end_tenure(struct pool_worker *worker, enum tenure how)
+{
+    int serves = THREAD_SERVES;
+    /* Hands a dismissed thread its predecessor; pairs with itself. */
+    return atomic_compare_exchange_strong_explicit(&worker->tenure, &serves, (int)how,
+                                                   memory_order_acq_rel, memory_order_acquire);
+}
+
 static void *run_worker(void *arg)
 {
     struct pool_worker *self = arg;
@@ -53,8 +62,7 @@ static void *run_worker(void *arg)
     worker_serve(self);
     reclaim_release_thread();
 
-    /* Pairs with the release in dismiss. */
-    if (!atomic_load_explicit(&self->is_dismissed, memory_order_acquire))
+    if (end_tenure(self, THREAD_HAS_QUIT))
         return nullptr;
     bool must_join = self->must_join;
     pthread_t predecessor = self->predecessor;
@@ -94,7 +102,7 @@ static int start_thread(filch_pool *pool, struct pool_worker **started)
         return -ENOMEM;
     struct worker *worker = &chosen->worker;
     atomic_store_explicit(&chosen->has_finished, false, memory_order_relaxed);
-    atomic_store_explicit(&chosen->is_dismissed, false, memory_order_relaxed);
+    atomic_store_explicit(&chosen->tenure, THREAD_SERVES, memory_order_relaxed);
     atomic_store_explicit(&worker->parked_at, clock_now(), memory_order_relaxed);
     int error = thread_start(&chosen->thread, pool->settings.config.stack_size, run_worker, chosen);
     record_decision(worker, error ? EVENT_SPAWN_FAILED : EVENT_SPAWN, error);
@@ -226,21 +234,16 @@ static unsigned staying(filch_pool *pool)
     return load(&counts_of(pool)->alive) - pool->threads.leaving;
 }
 
-static bool is_dismissed(const struct pool_worker *worker)
-{
-    return atomic_load_explicit(&worker->is_dismissed, memory_order_relaxed);
-}
-
 static void dismiss(struct threads *threads, struct pool_worker *worker)
 {
     worker->must_join = threads->has_unjoined;
     worker->predecessor = threads->unjoined;
+    if (!end_tenure(worker, THREAD_IS_DISMISSED))
+        return;
     threads->has_unjoined = true;
     threads->unjoined = worker->thread;
     threads->leaving++;
     record_decision(&worker->worker, EVENT_RETIRE, 0);
-    /* Publishes its predecessor; pairs with the acquire in run_worker. */
-    atomic_store_explicit(&worker->is_dismissed, true, memory_order_release);
     parker_release(&worker->worker.parker);
 }
 

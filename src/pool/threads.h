@@ -11,13 +11,17 @@
 #include "policy/monitor.h"
 #include "scheduler/pick.h"
 
+/* A thread quits when the pool stops, and the manager may be dismissing it at that moment.
+ * Whichever comes first decides who joins the thread before it. */
+enum tenure { THREAD_SERVES, THREAD_IS_DISMISSED, THREAD_HAS_QUIT };
+
 /* Every worker of a pool, a caller's too, begins one of these. */
 struct pool_worker {
     struct worker worker;
 
     /* The manager writes these before it wakes the worker or starts its thread. */
     alignas(CACHE_LINE) enum urgency urgency; /* of its extra permit, if it has one */
-    _Atomic(bool) is_dismissed;
+    _Atomic(int) tenure;                      /* its thread may change this one too */
     bool must_join;
     pthread_t predecessor;
 
@@ -34,6 +38,11 @@ struct pool_worker {
 static inline struct pool_worker *pool_worker_of(struct worker *worker)
 {
     return (struct pool_worker *)worker;
+}
+
+static inline bool is_dismissed(const struct pool_worker *worker)
+{
+    return atomic_load_explicit(&worker->tenure, memory_order_relaxed) == THREAD_IS_DISMISSED;
 }
 
 struct threads {
