@@ -43,6 +43,8 @@ add_library(filch-objects OBJECT
     task/group_limit.c
     task/group_wait.c
     task/help.c
+    task/inspect.c
+    task/inspect_tasks.c
     task/launch.c
     task/purge.c
     task/queueing.c

@@ -50,7 +50,7 @@ int algorithm_run(struct algorithm *algorithm, filch_impl_thunk thunk, void *arg
     frame_make_home(&home.frame, pool_scheduler(algorithm->pool), nullptr, options->group,
                     thread_home(thread));
     home.frame.code = options->code;
-    home.name = options->name;
+    home.frame.name = options->name;
     /* The callbacks of one that cannot stop still answer to its caller. */
     home.stops_with_origin = options->stops_with_caller || !options->group;
     home.stopped = &algorithm->stopped;

@@ -21,4 +21,10 @@ static inline void counter_add(struct counter *counter, int64_t amount)
                           memory_order_relaxed);
 }
 
+/* Counters are read one after another, so under load a difference can come out below zero. */
+static inline uint64_t count_excess(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
+
 #endif

@@ -1,14 +1,13 @@
 target_sources(filch-objects PRIVATE
     chrome.c
-    delays.c
     dump.c
     dump_queues.c
-    dump_worker.c
+    dump_threads.c
     environment.c
+    event_merger.c
     gauge.c
-    likeness.c
     output.c
-    reel.c
+    queue_delays.c
     stats.c
     timeline.c
     trace.c

@@ -35,32 +35,29 @@ static void unlock(int cancel_state)
     pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
-static void cover(struct scheduler *pool, void *unused)
+static void open_window(struct scheduler *pool, void *unused)
 {
     (void)unused;
-    if (!pool->can_be_traced)
+    if (!inspect_trace_window(pool)->is_attached)
         return;
-    pool->traced_from = (int64_t)(ticks_now() - trace.began.ticks);
-    reel_forget_drops(pool);
-    atomic_fetch_or_explicit(&pool->mode, MODE_TRACED, memory_order_relaxed);
+    inspect_trace_window(pool)->from = (int64_t)(ticks_now() - trace.began.ticks);
+    logs_forget_drops(pool);
+    inspect_set_traced(pool, true);
 }
 
 /* A pool's events end here, although writing another pool's may take seconds. */
-static void uncover(struct scheduler *pool, void *unused)
+static void close_window(struct scheduler *pool, void *unused)
 {
     (void)unused;
-    if (!pool->can_be_traced)
-        return;
-    atomic_fetch_and_explicit(&pool->mode, ~(unsigned)MODE_TRACED, memory_order_relaxed);
-    pool->traced_until = (int64_t)(ticks_now() - trace.began.ticks);
+    inspect_set_traced(pool, false);
+    inspect_trace_window(pool)->until = (int64_t)(ticks_now() - trace.began.ticks);
 }
 
 static void write_pool(struct scheduler *pool, void *unused)
 {
     (void)unused;
-    if (!pool->can_be_traced)
-        return;
-    timeline_write(&trace.out, pool, trace.began);
+    if (inspect_trace_window(pool)->is_attached)
+        timeline_write(&trace.out, pool, trace.began);
 }
 
 static int start(const char *path, size_t buffer_size)
@@ -79,7 +76,7 @@ static int start(const char *path, size_t buffer_size)
     trace.began = moment_now();
     event_logs_allow(((buffer_size ? buffer_size : DEFAULT_BUFFER_SIZE) - 1) / EVENT_CHUNK_SIZE +
                      1);
-    registry_walk(cover, nullptr);
+    inspect_each_pool(open_window, nullptr);
     return 0;
 }
 
@@ -87,8 +84,8 @@ static int stop(void)
 {
     if (!trace.is_on)
         return -EALREADY;
-    registry_walk(uncover, nullptr);
-    registry_walk(write_pool, nullptr);
+    inspect_each_pool(close_window, nullptr);
+    inspect_each_pool(write_pool, nullptr);
     chrome_close(&trace.out);
     trace.is_on = false;
     int closing_error = close(trace.out.file) == 0 ? 0 : -errno;
@@ -125,22 +122,22 @@ void trace_attach(struct scheduler *pool)
     if (!trace.has_read_environment && !trace.is_on)
         environment_start_trace(start);
     trace.has_read_environment = true;
-    pool->can_be_traced = true;
+    inspect_trace_window(pool)->is_attached = true;
     if (trace.is_on)
-        cover(pool, nullptr);
+        open_window(pool, nullptr);
     unlock(held);
 }
 
 void trace_detach(struct scheduler *pool)
 {
     int held = lock();
-    if (trace.is_on && pool->can_be_traced) {
-        uncover(pool, nullptr);
+    if (trace.is_on && inspect_trace_window(pool)->is_attached) {
+        close_window(pool, nullptr);
         write_pool(pool, nullptr);
         chrome_checkpoint(&trace.out);
     }
-    pool->can_be_traced = false;
-    reel_destroy_logs(pool);
+    inspect_trace_window(pool)->is_attached = false;
+    logs_destroy(pool);
     unlock(held);
 }
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "observe/delays.h"
+#include "observe/queue_delays.h"
 
-enum span_kind { SPAN_WORK, SPAN_BLOCK, SPAN_STALL, SPAN_PARK };
+enum span_kind { SPAN_WORK, SPAN_BLOCK, SPAN_REVOKED, SPAN_PARK };
 
 struct span {
     enum span_kind kind;
@@ -12,24 +12,24 @@ struct span {
     const uint64_t *event; /* that began it; NULL if there is none */
 };
 
-static const char *const cause_names[] = {[WAIT_NONE] = "\"blocked\"",
-                                          [WAIT_REGION] = "\"blocking region\"",
-                                          [WAIT_FUTURE] = "\"waiting for a future\"",
-                                          [WAIT_GROUP] = "\"waiting for a group\"",
-                                          [WAIT_FORK] = "\"waiting for a stolen fork\"",
-                                          [WAIT_ROOM] = "\"waiting for room in a queue\"",
-                                          [WAIT_POOL] = "\"waiting for a pool\""};
+static const char *const wait_names[] = {[WAIT_NONE] = "\"blocked\"",
+                                         [WAIT_REGION] = "\"blocking region\"",
+                                         [WAIT_FUTURE] = "\"waiting for a future\"",
+                                         [WAIT_GROUP] = "\"waiting for a group\"",
+                                         [WAIT_FORK] = "\"waiting for a stolen fork\"",
+                                         [WAIT_ROOM] = "\"waiting for room in a queue\"",
+                                         [WAIT_POOL] = "\"waiting for a pool\""};
 
 void track_put_name(const struct track *track)
 {
-    put(track->chrome->out, track->worker->is_caller ? "\"caller " : "\"worker ");
-    put_number(track->chrome->out, track->number);
+    put(track->chrome->out, track->worker.stats.is_caller ? "\"caller " : "\"worker ");
+    put_number(track->chrome->out, track->worker.stats.index);
     put(track->chrome->out, "\"");
 }
 
 static void begin_event(const struct track *track, const char *category)
 {
-    chrome_event(track->chrome, "X", worker_index(track->worker) + 1, category);
+    chrome_event(track->chrome, "X", (unsigned)(track - track->all) + 1, category);
 }
 
 static void write_plain(const struct track *track, const char *category, const char *name,
@@ -40,27 +40,27 @@ static void write_plain(const struct track *track, const char *category, const c
     chrome_span(track->chrome, from, track->time);
 }
 
-static void write_task(const struct track *track, const uint64_t *event, int64_t from)
+static void write_work(const struct track *track, const uint64_t *event, int64_t from)
 {
     struct chrome *chrome = track->chrome;
+    enum event_kind kind = event_kind(event);
     size_t name_size = (event_length(event) - 2) * sizeof *event;
-    begin_event(track, event_kind(event) == EVENT_CANCELLED ? "cancelled" : "task");
+    begin_event(track, kind == EVENT_FORK        ? "fork"
+                       : kind == EVENT_CANCELLED ? "cancelled"
+                                                 : "task");
     if (name_size)
         put_quoted(chrome->out, (const char *)&event[3], name_size);
     else
         chrome_function(chrome, event[2]);
     chrome_span(chrome, from, track->time);
-    if (event_takes_task(event) && event[1] != DELAY_UNKNOWN)
+    if (kind == EVENT_FORK) {
+        chrome_argument(chrome, "stolen_from");
+        track_put_name(&track->all[event[1]]);
+    } else if (kind == EVENT_ALGORITHM) {
+        chrome_number_argument(chrome, "algorithm", 1);
+    } else if (event[1] != DELAY_UNKNOWN) {
         chrome_time_argument(chrome, "queued_us", (int64_t)event[1]);
-}
-
-static void write_fork(const struct track *track, const uint64_t *event, int64_t from)
-{
-    begin_event(track, "fork");
-    chrome_function(track->chrome, event[2]);
-    chrome_span(track->chrome, from, track->time);
-    chrome_argument(track->chrome, "stolen_from");
-    track_put_name(&track->all[event[1]]);
+    }
 }
 
 static void pop(struct track *track, bool is_finished)
@@ -68,18 +68,16 @@ static void pop(struct track *track, bool is_finished)
     struct span span = track->spans[--track->depth];
     if (span.kind == SPAN_PARK)
         write_plain(track, "park", "\"parked\"", span.from);
-    else if (span.kind == SPAN_STALL)
+    else if (span.kind == SPAN_REVOKED)
         write_plain(track, "block", "\"blocked, undeclared\"", span.from);
     else if (span.kind == SPAN_BLOCK)
-        write_plain(track, "block", cause_names[span.event ? span.event[1] : WAIT_NONE], span.from);
+        write_plain(track, "block", wait_names[span.event ? span.event[1] : WAIT_NONE], span.from);
     else if (!span.event)
         write_plain(track, "task", "\"(began before the trace)\"", span.from);
     else if (event_kind(span.event) == EVENT_ROOT)
         write_plain(track, "task", "\"fork-join\"", span.from);
-    else if (event_kind(span.event) == EVENT_FORK)
-        write_fork(track, span.event, span.from);
     else
-        write_task(track, span.event, span.from);
+        write_work(track, span.event, span.from);
     if (!is_finished && span.kind != SPAN_PARK)
         chrome_number_argument(track->chrome, "unfinished", 1);
     chrome_end(track->chrome);
@@ -118,31 +116,39 @@ static bool begins_work(enum event_kind kind)
 }
 
 /* For a worker that recorded nothing: an event that would end what it is doing. */
-static enum event_kind event_to_come(const struct worker *worker)
+static enum event_kind event_to_come(const struct worker_snapshot *worker)
 {
-    if (worker_activity(worker) == WORKER_BUSY)
-        return worker_permit(worker) == PERMIT_YIELDED ? EVENT_UNBLOCK : EVENT_END;
-    return worker_activity(worker) == WORKER_ABSENT ? EVENT_ARRIVE : EVENT_WAKE;
+    switch (worker->stats.state) {
+    case FILCH_WORKER_RUNNING:
+        return EVENT_END;
+    case FILCH_WORKER_BLOCKED:
+        return EVENT_UNBLOCK;
+    case FILCH_WORKER_ABSENT:
+        return EVENT_ARRIVE;
+    default:
+        return EVENT_WAKE;
+    }
 }
 
-void track_open(struct track *track, struct strand *strand, const struct reel *reel)
+void track_open(struct track *track, struct event_stream *stream, const struct event_merger *merger)
 {
     enum event_kind first = EVENT_QUEUED;
     int64_t depth = 0, lowest = 0;
-    for (strand_rewind(strand, reel); strand->event; strand_advance(strand, reel)) {
-        enum event_kind kind = event_kind(strand->event);
+    for (stream_rewind(stream, merger); stream->event; stream_advance(stream, merger)) {
+        enum event_kind kind = event_kind(stream->event);
         if (first == EVENT_QUEUED && kind != EVENT_WITHDRAWN)
             first = kind;
         depth += begins_work(kind) - (kind == EVENT_END);
         lowest = depth < lowest ? depth : lowest;
     }
     if (first == EVENT_QUEUED)
-        first = strand->complete_until < reel->until ? EVENT_ARRIVE : event_to_come(track->worker);
+        first =
+            stream->complete_until < merger->until ? EVENT_ARRIVE : event_to_come(&track->worker);
     if (!lowest && (first == EVENT_END || first == EVENT_BLOCK || first == EVENT_UNBLOCK))
         lowest = -1;
 
-    track->time = reel->from;
-    track->is_present = first != EVENT_ARRIVE && !track->worker->is_caller;
+    track->time = merger->from;
+    track->is_present = first != EVENT_ARRIVE && !track->worker.stats.is_caller;
     for (; lowest < 0; lowest++)
         push(track, SPAN_WORK, nullptr);
     if (first == EVENT_UNBLOCK)
@@ -155,7 +161,7 @@ void track_play(struct track *track, const uint64_t *event, int64_t time)
 {
     enum event_kind kind = event_kind(event);
     track->time = time > track->time ? time : track->time;
-    pop_if(track, SPAN_STALL);
+    pop_if(track, SPAN_REVOKED);
     pop_if(track, SPAN_PARK);
     if (begins_work(kind)) {
         push(track, SPAN_WORK, event);
@@ -170,20 +176,20 @@ void track_play(struct track *track, const uint64_t *event, int64_t time)
     } else if (kind == EVENT_PARK || kind == EVENT_ARRIVE) {
         push(track, SPAN_PARK, event);
     }
-    track->is_present = kind != EVENT_LEAVE && !track->worker->is_caller;
+    track->is_present = kind != EVENT_LEAVE && !track->worker.stats.is_caller;
 }
 
-void track_stall(struct track *track, int64_t since)
+void track_revoke(struct track *track, int64_t since)
 {
     if (!is_in(track, SPAN_WORK))
         return;
     track->time = since > track->time ? since : track->time;
-    push(track, SPAN_STALL, nullptr);
+    push(track, SPAN_REVOKED, nullptr);
 }
 
-void track_unstall(struct track *track, int64_t time)
+void track_restore(struct track *track, int64_t time)
 {
-    if (!is_in(track, SPAN_STALL))
+    if (!is_in(track, SPAN_REVOKED))
         return;
     track->time = time > track->time ? time : track->time;
     pop(track, true);

@@ -7,16 +7,14 @@
 #define FILCH_OBSERVE_TRACK_H
 
 #include "observe/chrome.h"
-#include "observe/reel.h"
-#include "scheduler/worker.h"
+#include "observe/event_merger.h"
 
 enum track_state { TRACK_RUNNING, TRACK_BLOCKED, TRACK_SEARCHING, TRACK_PARKED, TRACK_ABSENT };
 
 struct track {
     struct chrome *chrome;
-    const struct track *all; /* by worker index */
-    const struct worker *worker;
-    unsigned number; /* among workers, or among guests */
+    const struct track *all;       /* by worker index */
+    struct worker_snapshot worker; /* as the trace ended */
     bool is_present;
     int64_t time; /* of its last change */
     size_t depth, capacity;
@@ -26,13 +24,14 @@ struct track {
 /* Writes the track's name, in quotes. */
 void track_put_name(const struct track *track);
 
-/* Works out from the strand what the worker was doing when the trace began. */
-void track_open(struct track *track, struct strand *strand, const struct reel *reel);
+/* Works out from the stream what the worker was doing when the trace began. */
+void track_open(struct track *track, struct event_stream *stream,
+                const struct event_merger *merger);
 /* Takes an event of the worker's own. */
 void track_play(struct track *track, const uint64_t *event, int64_t time);
 /* The manager found the thread blocked, or running again. */
-void track_stall(struct track *track, int64_t since);
-void track_unstall(struct track *track, int64_t time);
+void track_revoke(struct track *track, int64_t since);
+void track_restore(struct track *track, int64_t time);
 /* Ends the open spans, and frees the track's memory. */
 void track_close(struct track *track, int64_t time);
 

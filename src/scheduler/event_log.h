@@ -22,7 +22,7 @@ enum event_kind {
     EVENT_WITHDRAWN, /* key; cancelled where it lay */
     EVENT_TASK,      /* key, function, and the name if there is one, padded with zeroes */
     EVENT_CANCELLED, /* likewise; a worker came to it, and runs only its `done` */
-    EVENT_FORK,      /* the victim's index, thunk */
+    EVENT_FORK,      /* the victim's index, and then as EVENT_TASK */
     EVENT_ROOT,      /* a caller begins its fork-join */
     EVENT_ALGORITHM, /* as EVENT_TASK, with no key; only one that has a name */
     EVENT_END,       /* of the innermost of those five */
@@ -79,6 +79,12 @@ struct event_log {
     _Atomic(struct event_chunk *) first;
     size_t collected; /* words of the first chunk */
     uint64_t dropped_before;
+};
+
+/* The part of a trace that covers one pool, in ticks since it began. Under the trace's lock. */
+struct trace_window {
+    bool is_attached; /* otherwise the pool is being made or destroyed, and has none */
+    int64_t from, until;
 };
 
 /* Begins a new trace, which may take this many chunks. */

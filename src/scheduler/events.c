@@ -31,6 +31,17 @@ void log_start(struct worker *worker, enum event_kind kind, uint64_t key, uintpt
     event_log_append(&worker->producer->events, kind, payload, length);
 }
 
+void log_stolen_fork(struct worker *thief, const struct worker *victim, const struct frame *frame)
+{
+    const struct frame *home = frame->home;
+    /* Only the task of a graph or a pipeline has an origin. */
+    if (home && home->role == FRAME_TASK)
+        home = home->origin;
+    bool is_part = home && home->role == FRAME_ALGORITHM;
+    log_start(thief, EVENT_FORK, worker_index(victim),
+              is_part && home->code ? home->code : frame->code, is_part ? home->name : nullptr);
+}
+
 void log_end(struct worker *worker)
 {
     event_log_append(&worker->producer->events, EVENT_END, nullptr, 0);

@@ -6,7 +6,7 @@
 #ifndef FILCH_SCHEDULER_EVENTS_H
 #define FILCH_SCHEDULER_EVENTS_H
 
-#include "scheduler/worker.h"
+#include "scheduler/frame.h"
 
 static inline bool is_traced(const struct scheduler *scheduler)
 {
@@ -19,6 +19,8 @@ void log_event(struct scheduler *scheduler, struct producer *producer, enum even
 /* Likewise, for the start of a task. It copies the name, which may be NULL. */
 void log_start(struct worker *worker, enum event_kind kind, uint64_t key, uintptr_t code,
                const char *name);
+/* A part of an algorithm goes by the algorithm's name and function. `frame` is the fork's. */
+void log_stolen_fork(struct worker *thief, const struct worker *victim, const struct frame *frame);
 void log_end(struct worker *worker);
 
 /* A plain task has no identity, so those with the same function and argument share a key. */

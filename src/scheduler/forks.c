@@ -92,7 +92,7 @@ void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_i
     counter_add(&thief->status.steals, 1);
     count_stolen_forks(thief, 1);
     if (is_traced(thief->scheduler))
-        log_event(thief->scheduler, thief->producer, EVENT_FORK, worker_index(victim), frame.code);
+        log_stolen_fork(thief, victim, &frame);
 
     frame_push(thread, thief, &frame, FRAME_STOLEN_FORK, mode);
     if (unlikely(mode != own_mode))

@@ -28,6 +28,7 @@ struct frame {
     enum frame_role role;
     _Atomic(uint32_t) float_mode; /* of its forks */
     uintptr_t code;               /* for dumps: the function of a stolen fork or an algorithm */
+    const char *name;             /* of an algorithm; it may be NULL */
 
     /* What frame_pop puts back. */
     filch_impl_slot *first_slot, *outer_frame_slot;

@@ -15,16 +15,7 @@
 #define FILCH_SCHEDULER_PRODUCER_H
 
 #include "scheduler/scheduler.h"
-
-enum wait_kind {
-    WAIT_NONE,
-    WAIT_REGION, /* filch_blocking_begin */
-    WAIT_FUTURE,
-    WAIT_GROUP,
-    WAIT_FORK, /* the object is its slot */
-    WAIT_ROOM, /* of these two, a scheduler */
-    WAIT_POOL
-};
+#include "scheduler/wait_kind.h"
 
 /* Why the owner sleeps, for the monitor and for dumps. The object may be gone: it is only compared.
  */

@@ -101,9 +101,7 @@ struct scheduler {
 
     pthread_mutex_t events_lock;
     struct event_log events; /* of threads that have no producer */
-    /* Under the trace's lock; in ticks since the trace began. */
-    bool can_be_traced;
-    int64_t traced_from, traced_until;
+    struct trace_window trace_window;
 
     pthread_mutex_t tables_lock; /* for changing the four below */
     unsigned callers;

@@ -36,6 +36,15 @@ static void set_again(filch_timer *timer)
     timers_add(task, TASK_DORMANT);
 }
 
+/* The tasks of a graph or a pipeline go by its name. */
+static const char *task_name(const struct task *task)
+{
+    const struct task_extras *extras = task_extras(task);
+    if (extras && extras->name)
+        return extras->name;
+    return task->group && task->group->sponsor ? task->group->sponsor->name : nullptr;
+}
+
 void task_run(struct worker *worker, struct task *task, uint64_t refs)
 {
     struct scheduler *scheduler = worker->scheduler;
@@ -57,8 +66,7 @@ void task_run(struct worker *worker, struct task *task, uint64_t refs)
     int status = task_is_unwanted(task, scheduler) ? -ECANCELED : 0;
     if (is_traced(scheduler))
         log_start(worker, status ? EVENT_CANCELLED : EVENT_TASK, (uintptr_t)task,
-                  (uintptr_t)*task_shown(task),
-                  task_extras(task) ? task_extras(task)->name : nullptr);
+                  (uintptr_t)*task_shown(task), task_name(task));
     if (likely(!status)) {
         invoke(task);
     } else {

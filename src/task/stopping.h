@@ -12,7 +12,6 @@
 /* A home with the role FRAME_ALGORITHM. */
 struct algorithm_frame {
     struct frame frame;
-    const char *name;
     bool stops_with_origin;
     _Atomic(int) *stopped; /* the first reason to stop that was seen, or 0 */
 };

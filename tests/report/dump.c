@@ -71,7 +71,7 @@ TEST(deadlocked_pool_shows_who_waits_for_what_and_what_is_queued)
 
     REQUIRE_OK(filch_promise_fulfil(promise, nullptr));
     REQUIRE_OK(filch_pool_shutdown(pool, FILCH_DISCARD, FILCH_FOREVER));
-    require_shown(dump_of(pool), "*discarding*queued: nothing\n*");
+    require_shown(dump_of(pool), "*shut down*queued: nothing\n*");
     filch_promise_release(promise);
     filch_future_release(promised);
     filch_future_release(reader);
@@ -150,6 +150,78 @@ TEST(joiner_names_the_thief_and_the_thief_names_the_task)
     const char *dump = dump_of(pool);
     require_shown(dump, "*for a fork, stolen by worker ?\n    in task \"parent\"*");
     require_shown(dump, "*in stolen fork *0x* of task \"parent\"*");
+    gate_open(&closed);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+static void *wait_for_pool(void *pool)
+{
+    REQUIRE_OK(filch_pool_wait(pool, FILCH_FOREVER));
+    return nullptr;
+}
+
+static void *submit_one(void *pool)
+{
+    REQUIRE_OK(filch_submit(pool, do_nothing, nullptr));
+    return nullptr;
+}
+
+static int count_in_dump(filch_pool *pool, const char *words)
+{
+    int count = 0;
+    for (const char *at = dump_of(pool); (at = strstr(at, words)); at++)
+        count++;
+    return count;
+}
+
+TEST(outside_threads_are_shown_for_as_long_as_they_wait)
+{
+    gate closed = GATE_CLOSED;
+    filch_pool *pool = POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);
+    filch_future *future;
+    occupy(pool, &closed, 1);
+    REQUIRE_OK(filch_async(pool, &future, identity, nullptr));
+    pthread_t threads[] = {spawn_thread(get_future, future), spawn_thread(wait_for_pool, pool),
+                           spawn_thread(submit_one, pool)};
+    WAIT_UNTIL(count_in_dump(pool, "\n  outsider") == 3);
+    const char *dump = dump_of(pool);
+    require_shown(dump, "*\n  outsider*: has waited * for future %#llx\n*",
+                  (unsigned long long)(uintptr_t)future);
+    require_shown(dump, "* for all tasks of pool %#llx\n*", (unsigned long long)(uintptr_t)pool);
+    require_shown(dump, "* for room in the queue of pool %#llx\n*",
+                  (unsigned long long)(uintptr_t)pool);
+
+    REQUIRE_EQ(filch_future_get(future, nullptr, MILLISECOND), -ETIMEDOUT);
+    REQUIRE_EQ(count_in_dump(pool, "outsider"), 3);
+    gate_open(&closed);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        join_thread(threads[i]);
+    REQUIRE_EQ(count_in_dump(pool, "outsider"), 0);
+    filch_future_release(future);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+static void pass_gate(void *closed, size_t begin, size_t end)
+{
+    (void)begin, (void)end;
+    gate_pass(closed);
+}
+
+static void loop_over_two(void *closed)
+{
+    REQUIRE_OK(filch_for_with(nullptr, 0, 2, pass_gate, closed,
+                              &(filch_for_options){.grain = 1, .name = "blur"}));
+}
+
+TEST(named_loop_is_shown_on_its_caller_and_on_its_helper)
+{
+    gate closed = GATE_CLOSED;
+    filch_pool *pool = fixed_pool(2);
+    SUBMIT_NAMED(pool, loop_over_two, &closed, "parent");
+    WAIT_UNTIL(closed.arrived == 2);
+    const char *dump = dump_of(pool);
+    require_shown(dump, "*\n    in algorithm \"blur\" at program+0x*\n    in task \"parent\"*");
+    require_shown(dump, "*\n    in stolen fork * of algorithm \"blur\" at program+0x*");
     gate_open(&closed);
     REQUIRE_OK(filch_pool_destroy(pool));
 }

@@ -62,6 +62,40 @@ static void everything(void)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
+static void await_partner(void *arrivals)
+{
+    ++*(atomic_int *)arrivals;
+    WAIT_UNTIL(*(atomic_int *)arrivals == 2);
+}
+
+static void meet_in_loop(void *arrivals, size_t begin, size_t end)
+{
+    (void)begin, (void)end;
+    await_partner(arrivals);
+}
+
+static int meet_in_graph(void *arrivals)
+{
+    await_partner(arrivals);
+    return 0;
+}
+
+static void algorithms(void)
+{
+    filch_pool *pool = POOL(.parallelism = 2);
+    REQUIRE_OK(filch_for_with(pool, 0, 2, meet_in_loop, &(atomic_int){0},
+                              &(filch_for_options){.grain = 1, .name = "blur"}));
+    filch_graph *graph;
+    filch_node node;
+    atomic_int arrivals = 0;
+    REQUIRE_OK(filch_graph_create(pool, &graph));
+    for (int i = 0; i < 2; i++)
+        REQUIRE_OK(filch_graph_add_node(graph, meet_in_graph, &arrivals, nullptr, &node));
+    REQUIRE_OK(filch_graph_run_with(graph, &(filch_graph_options){.name = "build"}));
+    filch_graph_destroy(graph);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
 static void queueing(void)
 {
     filch_pool *pool = fixed_pool(2);
@@ -198,7 +232,7 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {{"everything", everything}, {"queueing", queueing}, {"edges", edges},
                   {"names", names},           {"flood", flood},       {"pools", pools},
-                  {"restarts", restarts},     {"hang", hang}};
+                  {"restarts", restarts},     {"hang", hang},         {"algorithms", algorithms}};
     for (size_t i = 0; argc > 1 && i < COUNT_OF(scenes); i++) {
         if (strcmp(argv[1], scenes[i].name) == 0) {
             files = argv + 2;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import unittest
 from pathlib import Path
 from xml.etree import ElementTree
@@ -80,6 +81,28 @@ class Tool(Case):
     def test_symbols(self):
         self.traced("flood", "3")
         self.assertIn("do_nothing", self.summary("--symbols", SCENES))
+
+    @unittest.skipUnless(shutil.which("c++"), "there is no C++ compiler")
+    def test_lambdas_are_told_apart_by_their_lines(self):
+        source, program = self.folder / "two.cpp", self.folder / "two"
+        source.write_text("""static int triple(int x) { return 3 * x; } int main(int n, char **) {
+            auto a = [n] { return triple(n); };
+            auto b = [n] { return triple(n) + 1; };
+            auto volatile call_a = &decltype(a)::operator();
+            auto volatile call_b = &decltype(b)::operator();
+            return (a.*call_a)() + (b.*call_b)(); }""")
+        self.succeed("c++", "-g", "-O2", "-o", program, source)
+        symbols = [line.split() for line in self.succeed("nm", program).splitlines()]
+        self.file.write_text(trace_of(*(span("task", f"program+{int(words[0], 16):#x}", 0, 1)
+                                        for words in symbols if words[-1].endswith("clEv"))))
+        summary = self.summary("--symbols", program)
+        self.assertIn("lambda at two.cpp:2", summary)
+        self.assertIn("lambda at two.cpp:3", summary)
+
+    def test_named_algorithm_has_a_total_and_is_no_task(self):
+        self.file.write_text(trace_of(span("task", "blur", 100, 300, algorithm=1),
+                                      span("task", "outer", 100, 500)))
+        self.assertRegex(self.summary(), "50.0% 1 0 on average.* blur 1 300.0 us")
 
     def test_example_has_every_band_and_one_answer(self):
         answers = set()

@@ -49,6 +49,13 @@ class Traces(Case):
         self.assertIn(2, readings(events, "workers", "blocked"))
         self.assertEqual(readings(events, "workers", "parked")[-1], 0)
 
+    def test_named_algorithms_show_on_every_thread_that_takes_part(self):
+        events = self.traced("algorithms")
+        self.assert_spans_nest(events)
+        for name in "blur", "build":
+            self.only(events, cat="task", name=name, args={"algorithm": 1})
+            self.assertGreaterEqual(len({span["tid"] for span in select(events, name=name)}), 2)
+
     def test_queue_delay_and_depth_with_a_backlog_and_a_cancellation(self):
         self.succeed(SCENES, "queueing", self.file)
         events = read(self.file)

@@ -15,6 +15,7 @@ class Span:
     category: str
     name: str
     unfinished: bool
+    is_algorithm: bool = False  # a named one, on the thread that called it
 
 
 @dataclass

@@ -51,7 +51,7 @@ def add_event(pool: Pool, event: Any) -> None:
     if phase == "X" and event["cat"] != "pool":
         pool.tracks[int(event["tid"])].spans.append(Span(
             time_of(event["ts"]), time_of(event["dur"]), sys.intern(event["cat"]),
-            sys.intern(name), "unfinished" in args))
+            sys.intern(name), "unfinished" in args, "algorithm" in args))
         if "queued_us" in args:
             pool.delays.append(time_of(args["queued_us"]))
     elif phase == "X":
@@ -83,6 +83,14 @@ def load(path: Path) -> list[Pool]:
     return [pools[number] for number in sorted(pools)]
 
 
+def function_name(answer: str) -> str:
+    """addr2line gives a name and a line for each inlined call, and last for the function itself."""
+    *_, name, line = answer.splitlines()
+    if re.fullmatch(r"operator\(\)(<.*>)?", name):
+        return f"lambda at {Path(line.split(' (discriminator')[0]).name}"
+    return name
+
+
 def name_functions(pools: list[Pool], binary: Path) -> None:
     """Replaces places such as program+0x1a40 with the names of the functions there."""
     file = re.escape(binary.name) if re.search(r"\.so(\.|$)", binary.name) else "program"
@@ -90,15 +98,16 @@ def name_functions(pools: list[Pool], binary: Path) -> None:
     places = [name for name in {span.name for track in tracks for span in track.spans}
               if re.fullmatch(file + r"\+0x[0-9a-f]+", name)]
     try:
-        answer = subprocess.run(["addr2line", "--functions", "--demangle", f"--exe={binary}"],
+        answer = subprocess.run(["addr2line", "--addresses", "--inlines", "--functions",
+                                 "--demangle", f"--exe={binary}"],
                                 input="".join(place.rpartition("+")[2] + "\n" for place in places),
                                 capture_output=True, errors="replace", check=False)
     except OSError as error:
         refuse(f"--symbols needs addr2line, from binutils: {error.strerror}")
     if answer.returncode:
         refuse(f"cannot read the symbols of {binary}: {answer.stderr.strip()}")
-    names = {place: name for place, name in zip(places, answer.stdout.splitlines()[::2])
-             if name != "??"}
+    found = map(function_name, re.split(r"(?m)^0x[0-9a-f]+\n", answer.stdout)[1:])
+    names = {place: name for place, name in zip(places, found) if name != "??"}
     for track in tracks:
         for span in track.spans:
             span.name = names.get(span.name, span.name)

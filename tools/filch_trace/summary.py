@@ -37,7 +37,7 @@ def print_use(pool: Pool) -> Totals:
                 totals.blocked[span.name] += end - start
             elif span.category in WORK:
                 totals.running[span.name] += end - start
-        counts = Counter(span.category for span in track.spans)
+        counts = Counter(span.category for span in track.spans if not span.is_algorithm)
         shares = [sum(times[category] for category in WORK), times["block"], times["park"]]
         running += shares[0]
         shares.append(max(whole - sum(shares), 0))

@@ -1,4 +1,4 @@
-#include "observe/delays.h"
+#include "observe/queue_delays.h"
 
 #include <stdlib.h>
 
@@ -23,19 +23,20 @@ static int compare(const void *left, const void *right)
 }
 
 /* Only counts if `mentions` is NULL. Once any event has been dropped, pairs could be wrong. */
-static size_t gather(struct reel *reel, struct mention *mentions)
+static size_t gather(struct event_merger *merger, struct mention *mentions)
 {
     size_t count = 0;
-    for (struct strand *strand = reel->strands; strand < reel->strands + reel->count; strand++) {
-        for (strand_rewind(strand, reel); strand->event; strand_advance(strand, reel)) {
-            uint64_t *event = strand->event, *taker = event_takes_task(event) ? event : nullptr;
+    for (struct event_stream *stream = merger->streams; stream < merger->streams + merger->count;
+         stream++) {
+        for (stream_rewind(stream, merger); stream->event; stream_advance(stream, merger)) {
+            uint64_t *event = stream->event, *taker = event_takes_task(event) ? event : nullptr;
             if (!taker && event_kind(event) != EVENT_QUEUED)
                 continue;
             if (mentions)
-                mentions[count] = (struct mention){event[1], strand->time, taker};
+                mentions[count] = (struct mention){event[1], stream->time, taker};
             if (mentions && taker)
                 taker[1] = DELAY_UNKNOWN;
-            count += strand->time <= reel->complete_until;
+            count += stream->time <= merger->complete_until;
         }
     }
     return count;
@@ -59,13 +60,13 @@ static int64_t pair(const struct mention *mentions, const struct mention *end)
     return unpaired;
 }
 
-int64_t delays_work_out(struct reel *reel)
+int64_t queue_delays_work_out(struct event_merger *merger)
 {
     /* One more, where gather writes the late events that it does not count. */
-    struct mention *mentions = malloc((gather(reel, nullptr) + 1) * sizeof *mentions);
+    struct mention *mentions = malloc((gather(merger, nullptr) + 1) * sizeof *mentions);
     if (!mentions)
         return -ENOMEM;
-    size_t count = gather(reel, mentions);
+    size_t count = gather(merger, mentions);
     qsort(mentions, count, sizeof *mentions, compare);
     int64_t unpaired = pair(mentions, mentions + count);
     free(mentions);

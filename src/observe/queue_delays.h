@@ -1,9 +1,9 @@
 /* Queue delays. A task carries no timestamp, which would make every queue cell larger. Instead the
  * event that queued it and the one that took it are paired afterwards, by key, oldest first. */
-#ifndef FILCH_OBSERVE_DELAYS_H
-#define FILCH_OBSERVE_DELAYS_H
+#ifndef FILCH_OBSERVE_QUEUE_DELAYS_H
+#define FILCH_OBSERVE_QUEUE_DELAYS_H
 
-#include "observe/reel.h"
+#include "observe/event_merger.h"
 
 #define DELAY_UNKNOWN UINT64_MAX
 
@@ -15,6 +15,6 @@ static inline bool event_takes_task(const uint64_t *event)
 
 /* Replaces the key of each event that takes a task by the task's delay in ticks. Returns how many
  * of those tasks were queued before the trace began, or -ENOMEM. */
-int64_t delays_work_out(struct reel *reel);
+int64_t queue_delays_work_out(struct event_merger *merger);
 
 #endif
