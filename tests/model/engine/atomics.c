@@ -3,12 +3,16 @@
 
 #include "engine.h"
 
+/* A store becomes visible in the end, or else whoever polls for it would seem to hang. */
+enum { MOST_STALE_READS = 16 };
+
 static struct variable {
     struct version {
         uint64_t value;
         struct clock released;
     } history[HISTORY];
     unsigned newest;
+    unsigned stale_reads; /* since it last changed */
 } variables[MAX_VARIABLES];
 
 static unsigned variable_count;
@@ -37,7 +41,7 @@ static unsigned variable_at(const volatile void *place, size_t size, unsigned ac
             model_fail("the check uses more than %d atomic variables", MAX_VARIABLES);
         *number = (uint16_t)variable_count;
         variables[*number].history[0] = (struct version){.value = bits_at(place, size)};
-        variables[*number].newest = 0;
+        variables[*number].newest = variables[*number].stale_reads = 0;
         relacy_reset(*number);
     }
     return *number;
@@ -60,6 +64,7 @@ static void write_version(unsigned number, unsigned index, struct version versio
         memory_release_to(&version.released);
     variables[number].history[index] = version;
     variables[number].newest = index;
+    variables[number].stale_reads = 0;
 }
 
 /* A read-modify-write continues the release sequence. */
@@ -78,7 +83,10 @@ uint64_t model_load(struct model_site *site, const volatile void *place, size_t 
     threads_step(site);
     bool acquires = site->strength & MODEL_ACQUIRES;
     unsigned number = variable_at(place, size, ACCESS_READ, __builtin_return_address(0));
-    unsigned index = relacy_load(number, acquires);
+    unsigned index = variables[number].stale_reads < MOST_STALE_READS
+                         ? relacy_load(number, acquires)
+                         : relacy_load_newest(number, acquires);
+    variables[number].stale_reads += index != variables[number].newest;
     uint64_t value = read_version(number, index, acquires);
     trace_add(site, place, value, index == variables[number].newest ? "" : "STALE");
     return value;
