@@ -1,4 +1,6 @@
 /* The calls of filch/future.h that make futures depend on others. */
+#include <string.h>
+
 #include "api/calls.h"
 
 enum { MOST_INPUTS = 1 << 30 };
@@ -115,33 +117,63 @@ int filch_future_any(filch_pool *pool, filch_future **future, filch_future *cons
     return compose(pool, KIND_ANY, future, inputs, count);
 }
 
-/* Cancels the future, and all its unfinished sources but the first, which it returns with a
- * reference. So a chain takes no recursion. */
-static filch_future *cancel_and_step_up(filch_future *future, int *outcome)
+/* The futures that a cancellation has yet to reach, each with a reference. */
+struct upstream {
+    const filch_allocator *allocator;
+    filch_future **futures;
+    size_t count, capacity;
+};
+
+static void free_upstream(const struct upstream *upstream)
+{
+    if (upstream->futures)
+        memory_release(upstream->allocator, upstream->futures,
+                       upstream->capacity * sizeof *upstream->futures);
+}
+
+static bool has_room(struct upstream *upstream)
+{
+    if (upstream->count < upstream->capacity)
+        return true;
+    size_t capacity = 2 * upstream->capacity + 8;
+    filch_future **grown = memory_allocate(upstream->allocator, capacity * sizeof *grown);
+    if (!grown)
+        return false;
+    if (upstream->futures)
+        memcpy(grown, upstream->futures, upstream->count * sizeof *grown);
+    free_upstream(upstream);
+    upstream->futures = grown;
+    upstream->capacity = capacity;
+    return true;
+}
+
+static int cancel_and_list_sources(filch_future *future, struct upstream *upstream)
 {
     struct dependant *dependant = (struct dependant *)future;
     bool is_pinned = task_is_dependant(&future->task) && dependant_pin(dependant);
-    *outcome = filch_future_cancel(future);
-    filch_future *first = nullptr;
+    int outcome = filch_future_cancel(future);
     for (size_t i = 0; is_pinned && i < dependant->count; i++) {
         filch_future *source = dependant->inputs[i].source;
-        if (first)
+        /* Only a lack of memory makes this recurse to any depth. */
+        if (task_is_dependant(&source->task) && has_room(upstream))
+            upstream->futures[upstream->count++] = filch_future_retain(source);
+        else
             filch_impl_v2_cancel_upstream(source);
-        else if (!future_has_ended(source))
-            first = filch_future_retain(source);
     }
     if (is_pinned)
         dependant_unpin(dependant);
-    return first;
+    return outcome;
 }
 
 int filch_impl_v2_cancel_upstream(filch_future *future)
 {
-    int outcome = -EINVAL, ignored;
-    for (filch_future *at = future ? cancel_and_step_up(future, &outcome) : nullptr, *next; at;
-         at = next) {
-        next = cancel_and_step_up(at, &ignored);
-        filch_future_release(at);
+    struct upstream upstream = {.allocator = &task_scheduler(&future->task)->options.allocator};
+    int outcome = cancel_and_list_sources(future, &upstream);
+    while (upstream.count) {
+        filch_future *next = upstream.futures[--upstream.count];
+        cancel_and_list_sources(next, &upstream);
+        filch_future_release(next);
     }
+    free_upstream(&upstream);
     return outcome;
 }

@@ -6,7 +6,9 @@
 #include <climits>
 #include <cmath>
 #include <deque>
+#include <list>
 #include <random>
+#include <ranges>
 
 namespace {
 std::vector<int> random_numbers(size_t count, unsigned below)
@@ -231,4 +233,55 @@ TEST(a_negative_bound_beside_an_unsigned_one_does_not_wrap)
     auto never = [](std::size_t) { REQUIRE(false); };
     filch::parallel_for(std::size_t{0}, -1, never);
     REQUIRE_EQ(error_of([&] { filch::parallel_for(-1, std::size_t{3}, never); }), EINVAL);
+}
+
+TEST(for_each_takes_containers_arrays_and_views)
+{
+    filch::pool pool(3);
+    auto bump = [](int &number) { number++; };
+    std::deque<int> deque(10000);
+    std::list<int> list(1000);
+    int array[3] = {};
+    filch::parallel_for_each(pool, deque, bump);
+    filch::parallel_for_each(list, bump);
+    filch::parallel_for_each(array, bump);
+    filch::parallel_for_each(std::vector<int>(), bump);
+    REQUIRE_EQ(std::ranges::count(deque, 1) + std::ranges::count(list, 1), 11000);
+    REQUIRE_EQ(std::ranges::count(array, 1), 3);
+
+    std::atomic<int> sum{0};
+    auto add = [&](int number) { sum += number; };
+    auto hundred = std::views::iota(0, 100);
+    filch::parallel_for_each(hundred, add);
+    filch::parallel_for_each(hundred | std::views::filter([](int n) { return n % 2; }), add);
+    REQUIRE_EQ(sum, 4950 + 2500);
+    REQUIRE_EQ(fault_of([&] { filch::parallel_for_each(list, [](int n) { throw fault{n}; }); }), 1);
+}
+
+TEST(a_grain_sets_the_ranges)
+{
+    auto is_whole = [](int lo, int hi) { REQUIRE(lo % 7 == 0 && hi == lo + 7); };
+    filch::parallel_for(0, 700, is_whole, {.grain = 7});
+    auto count = [&](int lo, int hi, int sum) { return is_whole(lo, hi), sum + 1; };
+    REQUIRE_EQ(filch::parallel_reduce(0, 700, 0, count, std::plus<>(), {.grain = 7}), 100);
+}
+
+TEST_EACH(an_algorithm_stops_with_the_group_of_its_options_or_with_its_caller, by_caller, 2)
+{
+    filch::pool pool, other;
+    filch::group group(pool), callers(other);
+    std::vector<int> numbers = random_numbers(20000, 999);
+    callers.submit([&] {
+        filch::loop_options options{.group = &group};
+        (by_caller ? callers : group).cancel();
+        auto never = [](auto...) { return REQUIRE(false), 0; };
+        REQUIRE_EQ(error_of([&] { filch::parallel_for_each(numbers, never, options); }), ECANCELED);
+        REQUIRE_EQ(error_of([&] { filch::parallel_reduce(0, 9, 0, never, never, options); }),
+                   ECANCELED);
+        auto sort = [&] {
+            filch::parallel_sort(numbers.begin(), numbers.end(), std::less<>(), options);
+        };
+        REQUIRE_EQ(error_of(sort), ECANCELED);
+    });
+    callers.wait();
 }

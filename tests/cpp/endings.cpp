@@ -36,7 +36,7 @@ void require_exit(const child_outcome &outcome, int code)
 }
 } // namespace
 
-TEST_EACH(an_exception_that_only_a_destructor_follows_terminates, owner, 4)
+TEST_EACH(an_exception_that_only_a_destructor_follows_terminates, owner, 5)
 {
     child_outcome outcome = outcome_of([owner] {
         std::set_terminate([] { _exit(terminated + fault_of([] { throw; })); });
@@ -49,6 +49,12 @@ TEST_EACH(an_exception_that_only_a_destructor_follows_terminates, owner, 4)
             pool->post(throw_fault);
             queued.raise();
             sleep_for_ever();
+        } else if (owner == 4) {
+            auto group = std::make_unique<filch::group>(*pool);
+            pool->pause();
+            group->submit([&] { group.reset(); });
+            group->submit(throw_fault);
+            pool->shutdown();
         } else {
             filch::group group(*pool);
             if (owner == 3) { /* that an earlier one was heard is no excuse */
@@ -62,11 +68,18 @@ TEST_EACH(an_exception_that_only_a_destructor_follows_terminates, owner, 4)
     require_exit(outcome, terminated + 2);
 }
 
-TEST(a_task_may_exit_while_a_static_pool_is_alive)
+TEST_EACH(a_task_may_exit_while_a_static_pool_and_group_are_alive, place, 3)
 {
-    child_outcome outcome = outcome_of([] {
+    child_outcome outcome = outcome_of([place] {
         static filch::pool pool;
-        pool.post([] { std::exit(3); });
+        static filch::group group(pool);
+        auto quit = [](auto...) { std::exit(3); };
+        if (place == 0)
+            pool.post(quit);
+        else if (place == 1)
+            group.submit(quit);
+        else
+            filch::parallel_for(pool, 0, 1, quit);
         sleep_for_ever();
     });
     require_exit(outcome, 3);

@@ -3,14 +3,14 @@
 
 using filch::group_status;
 
-static long fib(int n)
+static long fib_by_groups(int n)
 {
     if (n < 2)
         return n;
     long a = 0;
     filch::group group;
-    group.submit([&] { a = fib(n - 1); });
-    long b = fib(n - 2);
+    group.submit([&] { a = fib_by_groups(n - 1); });
+    long b = fib_by_groups(n - 2);
     group.wait();
     return a + b;
 }
@@ -18,7 +18,7 @@ static long fib(int n)
 TEST_EACH(groups_nest, extra_workers, 2)
 {
     filch::pool pool(size_t(1 + extra_workers));
-    REQUIRE_EQ(pool.submit(fib, 15).get(), 610);
+    REQUIRE_EQ(pool.submit(fib_by_groups, 15).get(), 610);
 }
 
 TEST(a_group_waits_when_it_is_destroyed)
@@ -164,4 +164,79 @@ TEST(a_failure_is_never_taken_for_the_timeout_of_a_wait)
     filch_group_fail(group.native_handle(), -ETIMEDOUT);
     REQUIRE_EQ(error_of([&] { group.wait(); }), FILCH_EEXPIRED);
     REQUIRE_EQ(error_of([&] { group.wait_for(1h); }), FILCH_EEXPIRED);
+}
+
+TEST(a_group_has_a_deadline_and_a_queue_bound)
+{
+    filch::pool pool;
+    filch::group late(pool, {.timeout = 1ms});
+    late.submit([] { filch::parallel_for(0, 9, [](int) { await_cancellation(); }); });
+    REQUIRE_EQ(error_of([&] { late.wait(); }), FILCH_EEXPIRED);
+
+    filch::group bounded(pool, {.queue_limit = 1});
+    pool.pause();
+    bounded.submit([] {});
+    REQUIRE_EQ(error_of([&] { bounded.submit_with({.no_wait = true}, [] {}); }), EAGAIN);
+    pool.resume();
+}
+
+TEST(a_group_may_choose_its_parent)
+{
+    filch::group outer, inner({.parent = &outer});
+    outer.submit([&] {
+        filch::group apart({.detached = true});
+        outer.cancel();
+        REQUIRE(apart.wait() == group_status::done);
+    });
+    outer.wait();
+    REQUIRE(inner.wait() == group_status::cancelled);
+}
+
+TEST_EACH(a_closed_group_ends_as_its_wait_would, way, 4)
+{
+    filch::pool pool;
+    pool.pause();
+    auto group = std::make_unique<filch::group>(pool);
+    group->submit([way, own = counted()] { way == 1 ? throw fault{4} : void(); });
+    if (way == 2)
+        group->cancel();
+    else if (way == 3)
+        filch_group_fail(group->native_handle(), -EIO);
+    auto emptied = group->close();
+    REQUIRE_EQ(error_of([&] { group->submit([] {}); }), ESHUTDOWN);
+    group.reset();
+    REQUIRE(!emptied.ready());
+    pool.resume();
+    if (way == 1)
+        REQUIRE_EQ(fault_of([&] { emptied.get(); }), 4);
+    else if (way == 3)
+        REQUIRE_EQ(error_of([&] { emptied.get(); }), EIO);
+    else
+        REQUIRE(emptied.get() == (way == 0 ? group_status::done : group_status::cancelled));
+    REQUIRE_EQ(counted::alive, 0);
+}
+
+TEST(a_group_may_be_closed_after_its_pool)
+{
+    filch::pool pool;
+    filch::group group(pool);
+    pool.shutdown();
+    REQUIRE(group.close().get() == group_status::done);
+}
+
+TEST(a_group_that_its_own_task_destroys_still_works)
+{
+    filch::pool pool(1);
+    auto group = std::make_unique<filch::group>(pool);
+    int runs = 0;
+    pool.pause();
+    group->submit([&] { group.reset(); });
+    group->submit([&] { runs++; });
+    group->submit([handle = group->native_handle()] {
+        filch_group_cancel(handle);
+        filch::parallel_for(0, 9, [](int) {});
+    });
+    group->submit([&] { runs++; });
+    pool.shutdown();
+    REQUIRE_EQ(runs, 1);
 }

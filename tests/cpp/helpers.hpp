@@ -3,6 +3,7 @@
 #define TESTS_CPP_HELPERS_HPP
 
 #include "support/test.h"
+#undef fail /* Check's, which breaks the standard streams */
 
 #include <filch.hpp>
 

@@ -120,3 +120,17 @@ TEST(a_pool_that_is_shut_down_still_computes)
     pool.shutdown();
     REQUIRE_EQ(pool.run([] { return fib(10); }), 55);
 }
+
+TEST(join_takes_more_than_two)
+{
+    int target = 0;
+    auto all = filch::join([&]() -> int & { return target; }, [] {}, [] { return boxed(3); }, one);
+    static_assert(std::is_same_v<decltype(all),
+                                 std::tuple<int &, std::monostate, std::unique_ptr<int>, int>>);
+    REQUIRE(&std::get<0>(all) == &target && *std::get<2>(all) == 3 && std::get<3>(all) == 1);
+
+    std::atomic<int> runs{0};
+    auto throwing = [&](int number) { return [&runs, number] { runs++, throw fault{number}; }; };
+    REQUIRE_EQ(fault_of([&] { filch::join(one, throwing(2), throwing(3), throwing(4)); }), 2);
+    REQUIRE_EQ(runs, 3);
+}

@@ -149,3 +149,46 @@ TEST(a_blocking_region_ends_with_its_scope)
     });
     REQUIRE(blocked.get() == std::pair(1u, 0u));
 }
+
+TEST_EACH(a_pool_may_be_destroyed_wherever_its_task_leads, way, 2)
+{
+    auto owner = std::make_shared<filch::pool>(1);
+    filch::pool &pool = *owner, other(2);
+    flag queued;
+    auto last = pool.submit([&] {
+        queued.await();
+        flag stolen;
+        if (way == 0)
+            other.run([&] {
+                filch::join([&] { stolen.await(); }, [&] { stolen.raise(), owner.reset(); });
+            });
+    });
+    if (way == 1)
+        REQUIRE(pool.submit([kept = std::move(owner)] {}).cancel());
+    queued.raise();
+    last.get();
+}
+
+TEST(a_timed_shutdown_may_be_followed_by_a_discard)
+{
+    filch::pool pool;
+    flag started;
+    pool.post([&] {
+        started.raise();
+        await_cancellation();
+        pool.post([] {}); /* refused, which is no failure of this task */
+    });
+    started.await();
+    REQUIRE(!pool.shutdown_for(1ms));
+    REQUIRE_EQ(error_of([&] { pool.post([] {}); }), ESHUTDOWN);
+    REQUIRE(pool.shutdown_for(1h, FILCH_DISCARD));
+}
+
+TEST(the_default_pool_is_configured_before_its_first_use)
+{
+    filch::config config{};
+    config.parallelism = 7;
+    filch::configure_default_pool(config);
+    REQUIRE_EQ(filch::submit([] { return filch_pool_parallelism(nullptr); }).get(), 7);
+    REQUIRE_EQ(error_of([] { filch::configure_default_pool({}); }), EBUSY);
+}

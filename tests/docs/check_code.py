@@ -89,7 +89,8 @@ def check(block: Block, options: argparse.Namespace) -> str:
     """What is wrong with the block; empty if nothing is."""
     if "from" in block.notes:
         return check_excerpt(block, options.root)
-    command = [options.cc, "-std=gnu11"] if block.language == "c" else [options.cxx, "-std=c++17"]
+    oldest = "-std=c++20" if "co_await" in block.code else "-std=c++17"
+    command = [options.cc, "-std=gnu11"] if block.language == "c" else [options.cxx, oldest]
     folders = [options.root / "include", options.root / "bench", options.build / "bench/generated"]
     command += [*WARNINGS.split(), *(f"-I{folder}" for folder in folders)]
     command += ["-x", block.language, "-"]

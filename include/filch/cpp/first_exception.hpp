@@ -10,7 +10,6 @@
 
 #include <filch/cpp/outcome.hpp>
 #include <filch/loop.h>
-#include <filch/task.h>
 
 #include <atomic>
 
@@ -18,62 +17,44 @@ namespace filch::impl {
 
 class first_exception {
 public:
-    /* Calls `call`; false if it threw. */
-    template <class Call>
-    bool guard(Call &&call) noexcept
+    /* Drops it if there is one already. */
+    void keep(std::exception_ptr thrown) noexcept
     {
-        std::exception_ptr thrown;
-        try {
-            static_cast<void>(std::forward<Call>(call)());
-            return true;
-        } catch (...) {
-            thrown = caught_exception();
-        }
-        /* Outside the handler, so that this thread has let go of it before a waiter can look. */
         if (begin_turn(empty)) {
             exception_ = std::move(thrown);
             state_.store(full, std::memory_order_release);
         }
-        return false;
     }
 
-    /* The same for a whole task. One whose loop was stopped by its cancellation has not failed. */
+    /* Calls a part of a job that is no longer wanted once one has thrown. True if it returned. */
     template <class Call>
-    bool guard_task(Call &&call) noexcept
+    bool guard(Call &&call) noexcept
     {
-        bool finished = false;
-        guard([&] {
-            try {
-                static_cast<void>(std::forward<Call>(call)());
-                finished = true;
-            } catch (const std::system_error &error) {
-                if (error.code() != std::errc::operation_canceled || !filch_cancelled())
-                    throw;
-            }
-        });
-        return finished;
-    }
-
-    /* For parts of a job that is no longer wanted once one has thrown; false if this one threw. */
-    template <class Call>
-    bool guard_unless_caught(Call &&call) noexcept
-    {
-        return FILCH_IMPL_UNLIKELY(caught()) || guard(std::forward<Call>(call));
+        if (FILCH_IMPL_UNLIKELY(caught()))
+            return false;
+        std::exception_ptr thrown = impl::exception_of(std::forward<Call>(call));
+        if (FILCH_IMPL_UNLIKELY(thrown)) {
+            keep(std::move(thrown));
+            return false;
+        }
+        return true;
     }
 
     /* The same inside a running algorithm, which an exception stops along with those nested in it.
      * It is recorded first, so that it comes before what they throw in turn. */
     template <class Call>
-    void guard_step(Call &&call) noexcept
+    bool guard_step(Call &&call) noexcept
     {
-        if (!guard_unless_caught(std::forward<Call>(call)))
+        bool has_returned = guard(std::forward<Call>(call));
+        if (!has_returned)
             filch_impl_v2_break();
+        return has_returned;
     }
 
     /* Null if there is none, as for take(). */
     std::exception_ptr copy() const noexcept
     {
-        /* Pairs with the release in guard. */
+        /* Pairs with the release in keep. */
         return state_.load(std::memory_order_acquire) == full ? exception_ : nullptr;
     }
 

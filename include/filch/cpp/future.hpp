@@ -15,8 +15,41 @@ namespace filch {
 
 /** @cond */
 namespace impl {
+
 struct futures;
+
+/* Gives the value of a future that has no task, and so no record to keep it in. */
+template <class T>
+struct source {
+    virtual ~source() = default;
+    /* Called once at most, with what filch_future_get gave. */
+    virtual T take(void *result, int status) = 0;
+    virtual void release() noexcept { delete this; }
+};
+
+struct releaser {
+    void operator()(filch_future *spent) const noexcept { filch_future_release(spent); }
+    void operator()(filch_promise *spent) const noexcept { filch_promise_release(spent); }
+
+    template <class T>
+    void operator()(source<T> *spent) const noexcept
+    {
+        spent->release();
+    }
+};
+
+template <class T>
+using owned = std::unique_ptr<T, releaser>;
+
+/* Calls `make(pool)`. A future may outlive its pool, and then the default one serves. */
+template <class Make>
+int make_near(filch_pool *pool, Make make)
+{
+    int status = make(pool);
+    return status == -ESHUTDOWN ? make(nullptr) : status;
 }
+
+} // namespace impl
 /** @endcond */
 
 /** The result of a task, or the exception that it threw. Like `std::future` it is move-only and
@@ -39,8 +72,11 @@ public:
         int status = filch_future_get(native_handle(), &result, FILCH_FOREVER);
         if (status != 0 && !ready())
             impl::throw_error(status);
-        handle spent = std::move(handle_);
-        return take(result, status);
+        future spent = std::move(*this);
+        if (spent.source_)
+            return spent.source_->take(result, status);
+        impl::throw_if_error(status);
+        return static_cast<T>(static_cast<impl::outcome<T> *>(result)->take());
     }
 
     /** Waits until the task has ended or was cancelled. */
@@ -71,23 +107,18 @@ public:
     template <class F>
     auto then(F &&f)
     {
-        auto call = [f = std::forward<F>(f)](void *result, int status) mutable -> decltype(auto) {
-            if constexpr (std::is_void_v<T>)
-                return take(result, status), std::invoke(std::move(f));
-            else /* decays at once, since it may refer to the argument */
-                return static_cast<impl::result_of<std::decay_t<F>, T>>(
-                    std::invoke(std::move(f), take(result, status)));
-        };
-        using next_future = future<impl::result_of<decltype(call), void *, int>>;
-        next_future next = next_future::template start<void *, int>(
-            {}, call, [this](filch_future **made, filch_then_fn run, void *arg, auto *options) {
-                return filch_future_then_with(native_handle(), made, run, arg, options);
-            });
-        handle_.reset();
-        return next;
+        return follow<with_value<std::decay_t<F>>>(std::forward<F>(f));
     }
 
-    /** The C future, for filch_future_all() and filch_future_any(). Its result is not for use. */
+    /** Like then(), for an error: if get() would throw, `f(std::exception_ptr)` gives the result in
+     * its place, or throws in turn. A result skips `f` and is passed on. */
+    template <class F>
+    future recover(F &&f)
+    {
+        return follow<with_error<std::decay_t<F>>>(std::forward<F>(f));
+    }
+
+    /** The C future. To C, a task that threw has ended well, and its result is not for use. */
     filch_future *native_handle() const
     {
         if (!handle_)
@@ -100,38 +131,77 @@ private:
     friend class future;
     friend struct impl::futures;
 
-    struct release {
-        void operator()(filch_future *spent) const noexcept { filch_future_release(spent); }
+    /* In both, `f` comes first, so that `from` has not moved yet if moving `f` throws. */
+
+    template <class F>
+    struct with_value {
+        F f;
+        future from;
+
+        decltype(auto) operator()()
+        {
+            if constexpr (std::is_void_v<T>)
+                return from.get(), std::invoke(std::move(f));
+            else /* decays at once, since it may refer to the argument */
+                return static_cast<impl::result_of<F, T>>(std::invoke(std::move(f), from.get()));
+        }
     };
-    using handle = std::unique_ptr<filch_future, release>;
+
+    template <class F>
+    struct with_error {
+        F f;
+        future from;
+
+        T operator()()
+        {
+            std::exception_ptr thrown;
+            try {
+                return from.get();
+            } catch (...) {
+                thrown = impl::caught_exception();
+            }
+            return std::invoke(std::move(f), std::move(thrown));
+        }
+    };
+
+    template <class Call, class F>
+    auto follow(F &&f)
+    {
+        filch_future *first = native_handle();
+        Call call{std::forward<F>(f), std::move(*this)};
+        filch_task_options options{};
+        impl::show(options, call.f);
+        try {
+            return future<impl::result_of<Call>>::template start<void *, int>(
+                options, call,
+                [first](auto... rest) { return filch_future_then_with(first, rest...); });
+        } catch (...) {
+            *this = std::move(call.from);
+            throw;
+        }
+    }
 
     /* The C future's result is the outcome in the task's record, which the future keeps alive. */
-    template <class Call, class... Inputs>
-    static void *execute(void *copy, Inputs... inputs) noexcept
+    template <class Call, class... Unused>
+    static void *execute(void *copy, Unused...) noexcept
     {
         auto &task = impl::record<Call, impl::outcome<T>>::at(copy);
         if (task.call)
-            task.extra.fill([&]() -> decltype(auto) { return std::move(*task.call)(inputs...); });
+            task.extra.fill(std::move(*task.call));
         return &task.extra;
     }
 
-    template <class... Inputs, class Call, class Submit>
-    static future start(const filch_task_options &options, Call &call, Submit submit)
+    template <class... Unused, class Call, class Submit>
+    static future start(filch_task_options &options, Call &call, Submit submit)
     {
         future started;
-        impl::submit_record<impl::outcome<T>>(options, call, [&](void *arg, auto *hooked) {
+        impl::submit_record<impl::outcome<T>>(options, call, [&](void *arg) {
             filch_future *made = nullptr;
-            int status = submit(&made, execute<Call, Inputs...>, arg, hooked);
+            int status = submit(&made, execute<Call, Unused...>, arg, &options);
             started.handle_.reset(made);
             return status;
         });
         return started;
-    }
-
-    static T take(void *result, int status)
-    {
-        impl::throw_if_error(status);
-        return static_cast<T>(static_cast<impl::outcome<T> *>(result)->take());
     }
 
     std::future_status wait_ns(int64_t timeout) const
@@ -141,19 +211,27 @@ private:
         return ended ? std::future_status::ready : std::future_status::timeout;
     }
 
-    handle handle_;
+    impl::owned<filch_future> handle_;
+    impl::owned<impl::source<T>> source_; /* null for a task's future */
 };
 
 /** @cond */
 struct impl::futures {
     template <class Call>
-    static auto submit(filch_pool *pool, const filch_task_options &options, Call call)
+    static auto submit(filch_pool *pool, filch_task_options options, Call call)
     {
+        impl::show(options, call);
         return future<result_of<Call>>::start(
-            options, call,
-            [pool](filch_future **made, void *(*run)(void *), void *arg, auto *hooked) {
-                return filch_async_with(pool, made, run, arg, hooked);
-            });
+            options, call, [pool](auto... rest) { return filch_async_with(pool, rest...); });
+    }
+
+    template <class T>
+    static future<T> adopt(filch_future *handle, owned<source<T>> value) noexcept
+    {
+        future<T> made;
+        made.handle_.reset(handle);
+        made.source_ = std::move(value);
+        return made;
     }
 };
 /** @endcond */

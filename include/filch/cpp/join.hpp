@@ -8,6 +8,7 @@
 #include <filch/fork.h>
 
 #include <new>
+#include <tuple>
 
 namespace filch {
 
@@ -130,6 +131,19 @@ template <class A, class B>
 inline impl::join_result<A, B> join(A &&a, B &&b)
 {
     return impl::join<A, B>(std::forward<A>(a), std::forward<B>(b));
+}
+
+/** The same for more callables. The leftmost exception is thrown.
+ * @return A `std::tuple` of their results. */
+template <class A, class B, class C, class... Rest>
+auto join(A &&a, B &&b, C &&c, Rest &&...rest)
+{
+    auto both = filch::join(std::forward<A>(a), [&] {
+        return filch::join(std::forward<B>(b), std::forward<C>(c), std::forward<Rest>(rest)...);
+    });
+    using first = decltype(both.first);
+    return std::tuple_cat(std::tuple<first>(std::forward<first>(both.first)),
+                          std::move(both.second));
 }
 
 } // namespace filch

@@ -3,6 +3,7 @@
 #define FILCH_CPP_OUTCOME_HPP
 
 #include <filch/fork.h>
+#include <filch/task.h>
 
 #include <chrono>
 #include <exception>
@@ -36,6 +37,35 @@ __attribute__((cold, noinline)) inline std::exception_ptr caught_exception() noe
     return thrown;
 }
 
+/* Calls `call`, and gives what it threw, or null. The handler has ended by then, so this thread has
+ * let go of the exception before a waiter can look at it. */
+template <class Call>
+std::exception_ptr exception_of(Call &&call) noexcept
+{
+    try {
+        static_cast<void>(std::forward<Call>(call)());
+        return nullptr;
+    } catch (...) {
+        return caught_exception();
+    }
+}
+
+/* Whether the exception only says that the calling task was cancelled, which is no failure. */
+__attribute__((cold, noinline)) inline bool
+is_cancellation(const std::exception_ptr &thrown) noexcept
+{
+    if (!filch_cancelled())
+        return false;
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const std::system_error &error) {
+        return error.code() == std::errc::operation_canceled ||
+               error.code() == std::error_code(ESHUTDOWN, std::generic_category());
+    } catch (...) {
+        return false;
+    }
+}
+
 /* Checks the status of a timed wait; false if the time ran out. */
 inline bool in_time(int status)
 {
@@ -67,6 +97,12 @@ using result_of =
 template <class Result>
 using value_of = std::conditional_t<std::is_void_v<Result>, std::monostate, Result>;
 
+/* A value that a container can hold. */
+template <class Result>
+using stored =
+    std::conditional_t<std::is_reference_v<Result>,
+                       std::reference_wrapper<std::remove_reference_t<Result>>, value_of<Result>>;
+
 /* Calls `call`, with std::monostate in place of a void result. */
 template <class Call>
 inline value_of<result_of<Call>> evaluate(Call &&call)
@@ -89,8 +125,13 @@ public:
         try {
             state_.template emplace<value>(impl::evaluate(std::forward<Call>(call)));
         } catch (...) {
-            state_.template emplace<exception>(caught_exception());
+            set_exception(caught_exception());
         }
+    }
+
+    void set_exception(std::exception_ptr thrown) noexcept
+    {
+        state_.template emplace<exception>(std::move(thrown));
     }
 
     value_of<Result> take()
@@ -102,11 +143,7 @@ public:
 
 private:
     enum { exception, value };
-    using stored = std::conditional_t<std::is_reference_v<Result>,
-                                      std::reference_wrapper<std::remove_reference_t<Result>>,
-                                      value_of<Result>>;
-
-    std::variant<std::exception_ptr, stored> state_;
+    std::variant<std::exception_ptr, stored<Result>> state_;
 };
 
 } // namespace filch::impl

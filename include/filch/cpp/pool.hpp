@@ -48,7 +48,9 @@ public:
     /** Makes a pool as filch_pool_create() does. */
     explicit pool(const config &settings = {})
     {
+        auto made = std::make_unique<posted>();
         impl::throw_if_error(filch_pool_create(&handle_, &settings));
+        posted_ = made.release();
     }
 
     /** Makes a classic pool of up to `threads` workers, which does not grow when they block.
@@ -65,10 +67,10 @@ public:
     {
         posted_->is_excused = bool(unwinding_);
         if (filch_pool_shutdown(handle_, FILCH_DRAIN, FILCH_FOREVER) == -EDEADLK) {
-            filch_pool_close(handle_, posted::end, posted_.release());
+            filch_pool_close(handle_, posted::end, posted_);
         } else {
             filch_pool_destroy(handle_);
-            posted::end(posted_.release());
+            posted::end(posted_);
         }
     }
 
@@ -96,14 +98,14 @@ public:
         if constexpr (impl::fits_in_pointer<decltype(call)>())
             impl::post_in_pointer(handle_, call);
         else
-            impl::post(handle_, {}, posted_.get(), std::move(call));
+            impl::post(handle_, {}, guard{posted_}, std::move(call));
     }
 
     /** Like post(), with options. */
     template <class F, class... Args>
     void post_with(const task_options &options, F &&f, Args &&...args)
     {
-        impl::post(handle_, impl::native(options), posted_.get(),
+        impl::post(handle_, impl::native(options), guard{posted_},
                    impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
     }
 
@@ -132,6 +134,15 @@ public:
     void shutdown(filch_shutdown_mode mode = FILCH_DRAIN)
     {
         settle(filch_pool_shutdown(handle_, mode, FILCH_FOREVER));
+    }
+
+    /** Like shutdown(), for at most `timeout`.
+     * @return False if the time ran out; the shutdown goes on, and a discard may follow. */
+    template <class Rep, class Period>
+    bool shutdown_for(std::chrono::duration<Rep, Period> timeout,
+                      filch_shutdown_mode mode = FILCH_DRAIN)
+    {
+        return settle(filch_pool_shutdown(handle_, mode, impl::nanoseconds(timeout)));
     }
 
     /** See filch_pool_pause(). */
@@ -166,17 +177,21 @@ private:
         impl::first_exception thrown;
         bool is_excused = false;
 
-        template <class Call>
-        void guard(Call &&call) noexcept
-        {
-            thrown.guard_task(std::forward<Call>(call));
-        }
-
         static void end(void *arg) noexcept
         {
             std::unique_ptr<posted> self(static_cast<posted *>(arg));
             if (!self->is_excused)
                 self->thrown.terminate_if_caught();
+        }
+    };
+
+    struct guard {
+        posted *owner;
+
+        void operator()(std::exception_ptr thrown) const noexcept
+        {
+            if (thrown)
+                owner->thrown.keep(std::move(thrown));
         }
     };
 
@@ -197,9 +212,16 @@ private:
     }
 
     filch_pool *handle_ = nullptr;
-    std::unique_ptr<posted> posted_ = std::make_unique<posted>();
+    posted *posted_ = nullptr;
     impl::unwinding unwinding_;
 };
+
+/** Sets the configuration of the default pool, as filch_default_pool_configure() does. Once that
+ * pool exists, it throws `std::errc::device_or_resource_busy`. */
+inline void configure_default_pool(const config &settings)
+{
+    impl::throw_if_error(filch_default_pool_configure(&settings));
+}
 
 /** Declares, for as long as it lives, that the calling task blocks: see filch_blocking_begin(). */
 class blocking {

@@ -3,7 +3,7 @@
 #define FILCH_CPP_RECORD_HPP
 
 #include <filch/cpp/outcome.hpp>
-#include <filch/task.h>
+#include <filch/cpp/shown.hpp>
 
 #include <cstddef>
 #include <cstring>
@@ -13,6 +13,20 @@
 #include <tuple>
 
 namespace filch::impl {
+
+template <class F, class Arguments>
+struct bound {
+    F f;
+    Arguments arguments;
+
+    decltype(auto) operator()() { return std::apply(std::move(f), std::move(arguments)); }
+};
+
+template <class F, class Arguments>
+void show(filch_task_options &options, const bound<F, Arguments> &call) noexcept
+{
+    impl::show(options, call.f);
+}
 
 /* Copies or moves a callable and its arguments into one callable, as std::async does. */
 template <class F, class... Args>
@@ -27,10 +41,8 @@ auto bind(F &&f, Args &&...args)
     if constexpr (sizeof...(Args) == 0 && std::is_class_v<std::decay_t<F>>)
         return std::decay_t<F>(std::forward<F>(f));
     else
-        return [f = std::forward<F>(f),
-                bound = std::make_tuple(std::forward<Args>(args)...)]() mutable -> decltype(auto) {
-            return std::apply(std::move(f), std::move(bound));
-        };
+        return bound<std::decay_t<F>, decltype(std::make_tuple(std::forward<Args>(args)...))>{
+            std::forward<F>(f), std::make_tuple(std::forward<Args>(args)...)};
 }
 
 /* A task's copy of its argument. `Extra` lives as long as the record; the callable ends with the
@@ -55,10 +67,10 @@ struct record {
     static record &at(void *copy) { return *std::launder(static_cast<record *>(place(copy))); }
 };
 
-/* Calls `submit(arg, options)`, which queues a task, with hooks that move `call` into its record.
+/* Gives `options` hooks that move `call` into a task's record, and calls `submit(arg)` to queue it.
  * `Extra` is made from `seeds`. Throws the library's error, or what the move threw. */
 template <class Extra, class Call, class Submit, class... Seeds>
-void submit_record(filch_task_options options, Call &call, Submit submit, Seeds... seeds)
+void submit_record(filch_task_options &options, Call &call, Submit submit, Seeds... seeds)
 {
     using record = impl::record<Call, Extra>;
     struct source {
@@ -82,7 +94,7 @@ void submit_record(filch_task_options options, Call &call, Submit submit, Seeds.
     if constexpr (!std::is_trivially_destructible_v<Extra>)
         options.arg_drop = [](void *copy) noexcept { record::at(copy).~record(); };
 
-    throw_if_error(submit(&from, &options));
+    throw_if_error(submit(&from));
     if (from.failure)
         std::rethrow_exception(from.failure);
 }
@@ -109,19 +121,22 @@ void post_in_pointer(filch_pool *pool, const Call &call)
     throw_if_error(filch_submit(pool, run, arg));
 }
 
-/* Queues `call` with no future. It runs as `owner->guard(call)`, which must not throw. */
-template <class Owner, class Call>
-void post(filch_pool *pool, const filch_task_options &options, Owner *owner, Call call)
+/* Queues `call` with no future. If it throws, `stopped(exception)` is called in the task, with null
+ * for an exception that only says that the task was cancelled. */
+template <class Stopped, class Call>
+void post(filch_pool *pool, filch_task_options options, Stopped stopped, Call call)
 {
-    auto submit = [pool](void *arg, const filch_task_options *hooked) {
-        filch_fn run = [](void *copy) noexcept {
-            auto &task = record<Call, Owner *>::at(copy);
-            if (task.call)
-                task.extra->guard(std::move(*task.call));
-        };
-        return filch_submit_with(pool, run, arg, hooked);
+    filch_fn run = [](void *copy) noexcept {
+        auto &task = record<Call, Stopped>::at(copy);
+        if (!task.call)
+            return;
+        if (std::exception_ptr thrown = impl::exception_of(std::move(*task.call)))
+            task.extra(is_cancellation(thrown) ? nullptr : std::move(thrown));
     };
-    impl::submit_record<Owner *>(options, call, submit, owner);
+    impl::show(options, call);
+    impl::submit_record<Stopped>(
+        options, call, [&](void *arg) { return filch_submit_with(pool, run, arg, &options); },
+        stopped);
 }
 
 } // namespace filch::impl

@@ -9,7 +9,7 @@
 #ifndef FILCH_CPP_SORT_HPP
 #define FILCH_CPP_SORT_HPP
 
-#include <filch/cpp/pool.hpp>
+#include <filch/cpp/loops.hpp>
 #include <filch/sort.h>
 
 #include <iterator>
@@ -51,16 +51,14 @@ struct byte_sort {
         return result ? static_cast<Result>(*result) : Tied(args...);
     }
 
-    static void run(filch_pool *pool, T *base, std::size_t count, Less &less, bool stable)
+    static void run(filch_pool *pool, T *base, std::size_t count, Less &less,
+                    const filch_sort_options &options)
     {
         static constexpr filch_impl_sort_kernels kernels = {
             guarded<asking_less, tied_less>, guarded<asking_in_order, tied_in_order>,
             guarded<asking_partition, tied_partition>, guarded<asking_exchange, tied_exchange>,
             guarded<asking_merge, tied_merge>};
         byte_sort shared{less, {}};
-        filch_sort_options options{};
-        options.stable = stable;
-        options.cancellable = true;
         shared.thrown.conclude(filch_impl_v1_sort(
             pool, base, count, &kernels, {sizeof(T), &shared, nullptr}, &options, sizeof options));
     }
@@ -94,9 +92,13 @@ void permute(Iterator first, std::vector<Position> &source)
 }
 
 template <class Iterator, class Less>
-void sort(filch_pool *pool, Iterator first, Iterator last, Less &less, bool stable)
+void sort(filch_pool *pool, Iterator first, Iterator last, Less &less, bool stable,
+          const loop_options &given)
 {
     using traits = std::iterator_traits<Iterator>;
+    auto options = native_common<filch_sort_options>(given);
+    options.stable = stable;
+    options.cancellable = true;
     if (last < first)
         throw_error(-EINVAL);
     auto count = std::size_t(last - first);
@@ -104,7 +106,7 @@ void sort(filch_pool *pool, Iterator first, Iterator last, Less &less, bool stab
         return;
     if constexpr (sorts_as_bytes<Iterator>()) {
         byte_sort<typename traits::value_type, Less>::run(pool, std::addressof(*first), count, less,
-                                                          stable);
+                                                          options);
     } else {
         using position = typename traits::difference_type;
         std::vector<position> order(count);
@@ -113,7 +115,7 @@ void sort(filch_pool *pool, Iterator first, Iterator last, Less &less, bool stab
             return less(first[a], first[b]);
         };
         byte_sort<position, decltype(by_element)>::run(pool, order.data(), count, by_element,
-                                                       stable);
+                                                       options);
         impl::permute(first, order);
     }
 }
@@ -123,30 +125,33 @@ void sort(filch_pool *pool, Iterator first, Iterator last, Less &less, bool stab
 
 /** Sorts as `std::sort` would, with filch_sort(). The threads share the one `less`. */
 template <class Iterator, class Less = std::less<>>
-void parallel_sort(pool &in, Iterator first, Iterator last, Less less = {})
+void parallel_sort(pool &in, Iterator first, Iterator last, Less less = {},
+                   const loop_options &options = {})
 {
-    impl::sort(in.native_handle(), first, last, less, false);
+    impl::sort(in.native_handle(), first, last, less, false, options);
 }
 
 /** The same, without a pool. */
 template <class Iterator, class Less = std::less<>>
-void parallel_sort(Iterator first, Iterator last, Less less = {})
+void parallel_sort(Iterator first, Iterator last, Less less = {}, const loop_options &options = {})
 {
-    impl::sort(nullptr, first, last, less, false);
+    impl::sort(nullptr, first, last, less, false, options);
 }
 
 /** Sorts as `std::stable_sort` would, with filch_stable_sort(). */
 template <class Iterator, class Less = std::less<>>
-void parallel_stable_sort(pool &in, Iterator first, Iterator last, Less less = {})
+void parallel_stable_sort(pool &in, Iterator first, Iterator last, Less less = {},
+                          const loop_options &options = {})
 {
-    impl::sort(in.native_handle(), first, last, less, true);
+    impl::sort(in.native_handle(), first, last, less, true, options);
 }
 
 /** The same, without a pool. */
 template <class Iterator, class Less = std::less<>>
-void parallel_stable_sort(Iterator first, Iterator last, Less less = {})
+void parallel_stable_sort(Iterator first, Iterator last, Less less = {},
+                          const loop_options &options = {})
 {
-    impl::sort(nullptr, first, last, less, true);
+    impl::sort(nullptr, first, last, less, true, options);
 }
 
 } // namespace filch
