@@ -52,21 +52,23 @@ bool update_bonus(struct blocking_history *history, const struct findings *findi
 {
     unsigned asleep = findings->blocked + findings->doubtful, sample = asleep + findings->running;
     if (!blocks_are_short(history, now)) {
-        history->bonus = history->blocked_weight = history->running_weight = 0;
+        history->bonus = history->blocked_weight = history->computing_weight = 0;
         return false;
     }
     if (!sample)
         return false;
     history->blocked_weight = history->blocked_weight * 3 / 4 + SAMPLE_WEIGHT * asleep / sample;
-    history->running_weight =
-        history->running_weight * 3 / 4 + SAMPLE_WEIGHT * findings->running / sample;
+    history->computing_weight =
+        history->computing_weight * 3 / 4 +
+        (unsigned)(SAMPLE_WEIGHT * findings->cpu_percent / 100 / findings->holders);
 
     unsigned before = history->bonus;
-    unsigned held_by_blocked = rounded_share(findings->holders, findings->blocked, sample);
+    unsigned wanted =
+        rounded_share(BONUS_PER_BLOCKED * findings->holders, findings->blocked, sample);
     unsigned fills_cpus =
-        rounded_share(parallelism, history->blocked_weight, history->running_weight + 1);
-    if (may_grow && held_by_blocked > history->bonus)
-        history->bonus = held_by_blocked;
+        rounded_share(parallelism, history->blocked_weight, history->computing_weight + 1);
+    if (may_grow && wanted > history->bonus)
+        history->bonus = wanted;
     if (history->bonus > fills_cpus)
         history->bonus = fills_cpus;
     return history->bonus > before;

@@ -6,8 +6,9 @@
  * and more threads would only lengthen the line.
  *
  * A long block costs the thread its permit. Short ones end before that could pay, so once the same
- * thread has been seen in two of them, the pool gets a *bonus* of permits instead: about as many as
- * are held by blocked threads, and no more than keeps the CPUs just busy.
+ * thread has been seen in two of them, the pool gets a *bonus* of permits instead. While work waits
+ * it grows with the number of blocked threads, but never past what keeps the CPUs just busy: the
+ * parallelism, times the time asleep over the CPU time. Time spent waiting for a CPU is neither.
  */
 #ifndef FILCH_POLICY_MONITOR_H
 #define FILCH_POLICY_MONITOR_H
@@ -26,6 +27,8 @@ enum {
     SURE_BLOCK = 20 * MILLISECOND,
     COMPUTING_PERCENT = 50, /* of one CPU */
     SAMPLE_SIZE = 8,        /* permit holders that the kernel is asked about, per poll */
+    /* More than 1, to grow in few polls and leave room for a burst. Rows: short-blocks, server. */
+    BONUS_PER_BLOCKED = 2,
     /* A child process may take a moment to get going. */
     CHILD_PATIENCE = 5 * MILLISECOND,
 
@@ -70,7 +73,7 @@ struct findings {
 /* Zeroed, it has seen no block. */
 struct blocking_history {
     int64_t long_block_at, short_block_at;
-    unsigned blocked_weight, running_weight; /* of recent samples */
+    unsigned blocked_weight, computing_weight; /* of recent samples */
     unsigned bonus;
 };
 

@@ -61,12 +61,16 @@ static void see_two_short_blocks(void)
     REQUIRE(blocks_are_short(&history, now));
 }
 
-/* Polls a pool of four CPUs whose permit holders are blocked for that share of the time. */
-static unsigned settled_bonus(unsigned blocked_in_8)
+/* Polls a pool of four CPUs whose permit holders are blocked and compute for those shares of
+ * the time. For the rest they wait for a CPU. */
+static unsigned settled_bonus(unsigned blocked_in_8, unsigned computing_in_8)
 {
     for (int poll = 0; poll < 100; poll++) {
-        struct findings sample = {
-            .holders = 4 + history.bonus, .blocked = blocked_in_8, .running = 8 - blocked_in_8};
+        unsigned holders = 4 + history.bonus;
+        struct findings sample = {.holders = holders,
+                                  .cpu_percent = 100 * holders * computing_in_8 / 8,
+                                  .blocked = blocked_in_8,
+                                  .running = 8 - blocked_in_8};
         update_bonus(&history, &sample, 4, true, now);
     }
     return history.bonus;
@@ -75,18 +79,25 @@ static unsigned settled_bonus(unsigned blocked_in_8)
 TEST(bonus_for_short_blocks_just_fills_the_cpus)
 {
     see_two_short_blocks();
-    REQUIRE_EQ(settled_bonus(4), 4);
-    REQUIRE_EQ(settled_bonus(6), 12);
-    REQUIRE_EQ(settled_bonus(0), 0);
+    REQUIRE_EQ(settled_bonus(4, 4), 4);
+    REQUIRE_EQ(settled_bonus(6, 2), 12);
+    REQUIRE_EQ(settled_bonus(0, 8), 0);
+}
+
+TEST(time_spent_waiting_for_a_cpu_neither_earns_a_bonus_nor_costs_one)
+{
+    see_two_short_blocks();
+    REQUIRE_EQ(settled_bonus(4, 1), 16);
+    REQUIRE_EQ(settled_bonus(0, 1), 0);
 }
 
 TEST(bonus_needs_short_blocks_and_lapses_without_them)
 {
-    REQUIRE_EQ(settled_bonus(4), 0);
+    REQUIRE_EQ(settled_bonus(4, 4), 0);
     see_two_short_blocks();
-    REQUIRE_GE(settled_bonus(4), 1);
+    REQUIRE_GE(settled_bonus(4, 4), 1);
     now += SECOND;
-    REQUIRE_EQ(settled_bonus(4), 0);
+    REQUIRE_EQ(settled_bonus(4, 4), 0);
 }
 
 TEST(polls_slow_down_while_nothing_blocks_and_cost_a_small_share)
