@@ -170,6 +170,16 @@ class Formats(Case):
         self.assertEqual((lines[1]["median"], lines[1]["note"]), ("10", "'=1+1, \"quoted\""))
         self.assertEqual(lines[1]["compiler"], results["versions"]["compiler"])
 
+    def test_results_of_release_0_1_0_still_open(self) -> None:
+        """That release wrote both files, in one run. Never write them again."""
+        saved, table = (Path(__file__).parent / "format-1" / name
+                        for name in ("results.json", "table.txt"))
+        self.assertEqual(run(FIXTURE, "--show", saved, "--targets").stdout, table.read_text())
+        self.assertNotRegex(run(FIXTURE, "--show", saved).stdout, "(?i)target|MISSED")
+        self.assertIn("0 better, 0 worse", run(FIXTURE, "--compare", saved, saved).stdout)
+        self.assertEqual(run(sys.executable, PLOT, saved, "-o", self.folder).returncode, 0)
+        self.assertIn("7.98x mutex", (self.folder / "ratios.svg").read_text())
+
     def test_targets_appear_only_on_request(self) -> None:
         for form in ("table", "brief", "json"):
             shown = run(FIXTURE, "sound", "--runs=1", f"--format={form}").stdout
