@@ -31,7 +31,6 @@ function(bench_objects target)
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
     target_link_libraries(${target} PUBLIC bench-rivals PkgConfig::jansson Threads::Threads m
         ${CMAKE_DL_LIBS})
-    set_target_properties(${target} PROPERTIES CXX_STANDARD 23 CXX_SCAN_FOR_MODULES OFF)
     filch_warnings(${target})
     # The fields that a workload's description omits are meant to be zero.
     target_compile_options(${target} PRIVATE -Wno-missing-field-initializers)

@@ -33,7 +33,7 @@ void tally_task(void *number)
     slot *mine = own ? own : take_slot();
     mine->sum += (uintptr_t)number;
     uint64_t count = atomic_load_explicit(&mine->count, memory_order_relaxed);
-    /* Publishes the sum and the task's writes; pairs with the acquire in finished. */
+    /* Publishes the sum and the task's writes; pairs with the acquire in tally_finished. */
     atomic_store_explicit(&mine->count, count + 1, memory_order_release);
 }
 
@@ -50,7 +50,7 @@ unsigned tally_threads(void)
     return taken < MAX_THREADS ? taken : MAX_THREADS;
 }
 
-static uint64_t finished(void)
+uint64_t tally_finished(void)
 {
     uint64_t total = 0;
     for (unsigned i = tally_threads(); i-- > 0;)
@@ -61,21 +61,21 @@ static uint64_t finished(void)
 
 void tally_wait(uint64_t count)
 {
-    while (finished() < count)
+    while (tally_finished() < count)
         bench_sleep(POLL_NS);
 }
 
 void tally_spin(uint64_t count)
 {
     /* The yield lets a worker run that the kernel has put on this CPU. */
-    for (unsigned spins = 1; finished() < count; spins++)
+    for (unsigned spins = 1; tally_finished() < count; spins++)
         if (spins % SPINS_PER_YIELD == 0)
             sched_yield();
 }
 
 void tally_expect(uint64_t count, uint64_t times)
 {
-    bench_expect("the number of tasks run", finished(), count * times);
+    bench_expect("the number of tasks run", tally_finished(), count * times);
     uint64_t sum = 0;
     for (unsigned i = tally_threads(); i-- > 0;)
         sum += slots[i].sum;

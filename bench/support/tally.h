@@ -15,8 +15,10 @@ extern "C" {
 /* A whole tiny task, or the last step of a larger one: `number` is an integer in a pointer. */
 void tally_task(void *number);
 
-/* Sleeps until `count` tasks have finished since the process began; their writes are then visible.
- */
+/* How many tasks have finished since the process began; their writes are then visible. */
+uint64_t tally_finished(void);
+
+/* Sleeps until that is `count`. */
 void tally_wait(uint64_t count);
 
 /* The same without sleeping, for waits of microseconds. */

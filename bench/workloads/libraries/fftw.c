@@ -73,6 +73,6 @@ BENCH_WORKLOAD(fftw,
     .threads = {2},
     .metrics = {{"time", "us"}},
     .targets = {{BENCH_RATIO, 2, .variant = "4096"}, {BENCH_RATIO, 2, .variant = "nested-4096"},
-                {BENCH_RATIO, 1 / 1.05}},
+                {BENCH_RATIO, 2, .variant = "nested-65536"}, {BENCH_RATIO, 1 / 1.05}},
     .entries = {{"filch", run}, {"fftw-threads", run}, {"serial", run, .reference = true}})
 /* clang-format on */

@@ -131,6 +131,7 @@ static void run(bench_sample *sample)
     self.schedule = sample->job;
     self.gap_ns = strtol(gap, nullptr, 10) * BENCH_US;
     sample->values[0] = team_time(sample, solve, &self) / (double)self.iterations / BENCH_US;
+    sample->values[1] = bench_cpu_percent(sample);
     team_close(sample, self.members);
     for (size_t i = 0; i < cells; i++)
         bench_expect("a value being the serial run's", self.x[i] == expected[i], true);
@@ -144,7 +145,8 @@ BENCH_WORKLOAD(conjugate_gradient,
     .summary = "three loops an iteration on a square of this side, and so much serial work",
     .variants = {PROBLEMS},
     .threads = {2},
-    .metrics = {{"iteration", "us"}},
-    .targets = {{BENCH_RATIO, 1, .variant = "96+0us"}, {BENCH_RATIO, 0.97}},
+    .metrics = {{"iteration", "us"}, {"CPU", "% of one"}},
+    .targets = {{BENCH_RATIO, 1, .metric = "iteration", .variant = "96+0us"},
+                {BENCH_RATIO, 0.97, .metric = "iteration"}},
     .entries = {EVEN_LOOP_ENTRIES(run)})
 /* clang-format on */

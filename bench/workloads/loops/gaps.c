@@ -167,7 +167,7 @@ BENCH_WORKLOAD(crowded,
     .summary = "the stencil of loop-gaps, while other processes want half the CPUs",
     .variants = {CROWDED},
     .threads = {BENCH_ALL_CPUS},
-    .metrics = {{"cycle", "us"}},
-    .targets = {{BENCH_RATIO, 1, "tbb"}},
+    .metrics = {{"cycle", "us"}, {"loop", "us"}, {"CPU", "% of one"}},
+    .targets = {{BENCH_RATIO, 1, "tbb", .metric = "cycle"}},
     .entries = {EVEN_LOOP_ENTRIES(run_crowded)})
 /* clang-format on */

@@ -5,12 +5,15 @@
 #include "support/tally.h"
 #include "support/threads.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
-enum { USUAL_TASKS = 3200, QUEUE_LIMIT = 4 };
+enum { USUAL_TASKS = 6400, QUEUE_LIMIT = 4 };
 
 #define TASK_NS (20 * BENCH_US)
-#define USUAL_FULFILLING_NS (100 * BENCH_MS)
+/* Each look reads a line per thread, so it must be rare. */
+#define POLL_NS BENCH_MS
+#define PROMISE_GAP_NS (5 * BENCH_US)
 
 static filch_pool *pool;
 static int64_t waiter_cpu_ns;
@@ -26,7 +29,6 @@ static void *await_all(void *all)
 static void run_all_of(bench_sample *sample)
 {
     size_t count = proportion_size(sample, 2000, 20000);
-    int64_t length = (int64_t)bench_scaled(sample, USUAL_FULFILLING_NS);
     filch_promise **promises = bench_alloc(count, sizeof *promises);
     filch_future **inputs = bench_alloc(count, sizeof *inputs), *all, *waiter;
     pool = proportion_pool(sample, (filch_config){});
@@ -38,7 +40,7 @@ static void run_all_of(bench_sample *sample)
     int64_t began = bench_now();
     bench_start(sample);
     for (size_t i = 0; i < count; i++) {
-        bench_spin_until(began + length * (int64_t)i / (int64_t)count);
+        bench_spin_until(began + PROMISE_GAP_NS * (int64_t)i);
         bench_expect("whether the wait ended early", filch_future_ready(waiter), false);
         BENCH_CHECK(filch_promise_fulfil(promises[i], nullptr));
     }
@@ -66,16 +68,22 @@ static void task(void *number)
     tally_task(number);
 }
 
-static void time_clients(bench_sample *sample, void (*start_clients)(void))
+static void open_clients(const bench_sample *sample)
 {
+    clients = proportion_size(sample, 4, 32);
     tasks = bench_scaled(sample, USUAL_TASKS);
+}
+
+/* The pool is paused until now, so that starting the clients' threads is not timed. */
+static void time_tasks(bench_sample *sample)
+{
     bench_start(sample);
-    start_clients();
-    BENCH_CHECK(filch_pool_wait(pool, FILCH_FOREVER));
+    BENCH_CHECK(filch_pool_resume(pool));
+    while (tally_finished() < tasks)
+        bench_sleep(POLL_NS);
     sample->values[0] = bench_stop(sample) / (double)tasks;
     sample->values[1] = (double)sample->cpu_ns / (double)tasks;
     tally_expect(tasks, 1);
-    BENCH_CHECK(filch_pool_destroy(pool));
 }
 
 static filch_group *serial;
@@ -99,44 +107,52 @@ static void serial_client(void *index)
     }
 }
 
-static void start_serial_clients(void)
-{
-    for (size_t i = 0; i < clients; i++)
-        BENCH_CHECK(filch_submit(pool, serial_client, tally_number(i)));
-}
-
 static void run_serial_group(bench_sample *sample)
 {
-    clients = proportion_size(sample, 4, 32);
+    open_clients(sample);
     pool =
         proportion_pool(sample, (filch_config){.min_workers = (unsigned)clients + sample->threads});
     BENCH_CHECK(filch_group_create_with(pool, &serial, &(filch_group_options){.limit = 1}));
-    time_clients(sample, start_serial_clients);
+    BENCH_CHECK(filch_pool_pause(pool));
+    for (size_t i = 0; i < clients; i++)
+        BENCH_CHECK(filch_submit(pool, serial_client, tally_number(i)));
+    time_tasks(sample);
+    BENCH_CHECK(filch_pool_wait(pool, FILCH_FOREVER));
     filch_group_destroy(serial);
+    BENCH_CHECK(filch_pool_destroy(pool));
 }
 
+static bench_sample *current;
+static pthread_barrier_t all_there;
+
+/* The last thread keeps the time. The barriers leave out the others' starts and ends. */
 static void produce(size_t index)
 {
-    for (uint64_t number = index + 1; number <= tasks; number += clients)
-        BENCH_CHECK(filch_submit(pool, task, tally_number(number)));
-}
-
-static void start_producers(void)
-{
-    bench_on_threads(clients, produce);
+    pthread_barrier_wait(&all_there);
+    if (index == clients)
+        time_tasks(current);
+    else
+        for (uint64_t number = index + 1; number <= tasks; number += clients)
+            BENCH_CHECK(filch_submit(pool, task, tally_number(number)));
+    pthread_barrier_wait(&all_there);
 }
 
 static void run_full_queue(bench_sample *sample)
 {
-    clients = proportion_size(sample, 4, 32);
+    current = sample;
+    open_clients(sample);
     pool = proportion_pool(sample, (filch_config){.queue_limit = QUEUE_LIMIT});
-    time_clients(sample, start_producers);
+    BENCH_CHECK(filch_pool_pause(pool));
+    BENCH_CHECK(pthread_barrier_init(&all_there, nullptr, (unsigned)clients + 1));
+    bench_on_threads(clients + 1, produce);
+    pthread_barrier_destroy(&all_there);
+    BENCH_CHECK(filch_pool_destroy(pool));
 }
 
 /* clang-format off */
 BENCH_WORKLOAD(all_of,
     .name = "all-of-waiter",
-    .summary = "a task waits for all of so many promises, which are fulfilled over 100 ms",
+    .summary = "a task waits for all of so many promises, which are fulfilled 5 us apart",
     .metrics = {{"the waiter's CPU", "% of one", .ideally_zero = true}},
     .targets = {{BENCH_LIMIT, 10}},
     PROPORTION_ROW(run_all_of, "2,000", "20,000", "200,000"))
