@@ -4,8 +4,9 @@
 
 #include "delays.h"
 
-/* Keeping one record of each round would pass the bound. */
-enum { ROUNDS = 4096, MOST_GROWTH = 384 << 10, WINDOW = 4 };
+/* Keeping one record of each round would pass the bound, which allows for the few segments of a
+ * lane that are yet to be purged. */
+enum { ROUNDS = 40000, MOST_GROWTH = 3 << 20, WINDOW = 4 };
 
 static void *identity(void *arg)
 {
@@ -41,7 +42,9 @@ static void slide_window_beside(void *lasting)
         CHECK(filch_future_cancel(unwanted) == 0);
         filch_future_release(unwanted);
     }
-    CHECK(faults_holdings().allocated - before <= MOST_GROWTH);
+    /* Freed memory goes back on a thread of its own. If it never does, the round is called hung. */
+    while (faults_holdings().allocated - before > MOST_GROWTH)
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECONDS}, nullptr);
     for (unsigned i = 0; i < WINDOW; i++)
         get_and_release(window[i]);
 }
