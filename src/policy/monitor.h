@@ -9,6 +9,10 @@
  * thread has been seen in two of them, the pool gets a *bonus* of permits instead. While work waits
  * it grows with the number of blocked threads, but never past what keeps the CPUs just busy: the
  * parallelism, times the time asleep over the CPU time. Time spent waiting for a CPU is neither.
+ *
+ * Asking the kernel takes long enough to delay a request (row: server). So the monitor *coasts*
+ * while the bonus is in use, no work waits and the CPUs have room: it reads only the clocks, and
+ * the bonus stays as it is.
  */
 #ifndef FILCH_POLICY_MONITOR_H
 #define FILCH_POLICY_MONITOR_H
@@ -75,6 +79,7 @@ struct blocking_history {
     int64_t long_block_at, short_block_at;
     unsigned blocked_weight, computing_weight; /* of recent samples */
     unsigned bonus;
+    bool is_coasting;
 };
 
 static inline bool blocks_are_short(const struct blocking_history *history, int64_t now)

@@ -48,6 +48,8 @@ static enum sighting ask_kernel(uint64_t identity)
 
 static bool is_in_sample(const struct monitor *monitor, unsigned ordinal)
 {
+    if (monitor->blocking.is_coasting)
+        return false;
     return monitor->holders <= SAMPLE_SIZE ||
            (ordinal + monitor->sample_start) % monitor->holders < SAMPLE_SIZE;
 }
@@ -87,12 +89,13 @@ static void apply_bonus(filch_pool *pool)
     pthread_mutex_unlock(&pool->control_lock);
 }
 
-bool monitor_blocking(filch_pool *pool, int64_t now, bool *is_alert)
+bool monitor_blocking(filch_pool *pool, bool work_waits, int64_t now, bool *is_alert)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
     struct monitor *monitor = &pool->monitor;
     struct blocking_history *history = &monitor->blocking;
     struct findings findings = {};
+    history->is_coasting &= !work_waits;
     FOR_EACH_PRODUCER (producer, scheduler, open)
         if (producer_worker(producer))
             observe(monitor, producer_worker(producer), now, &findings);

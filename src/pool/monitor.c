@@ -16,7 +16,7 @@ static int64_t poll(filch_pool *pool, int64_t now)
         look_again(scheduler);
     }
     if (work_waits || monitor->blocking.bonus)
-        is_growing = monitor_blocking(pool, now, &is_alert);
+        is_growing = monitor_blocking(pool, work_waits, now, &is_alert);
     if (work_waits)
         is_growing |= monitor_deadlock(pool, now);
     else

@@ -41,7 +41,7 @@ int64_t monitor_service(filch_pool *pool, int64_t now);
 /* Its parts. Each is true if it has added a thread or a permit. */
 
 /* blocking.c. `*is_alert` says whether some thread may be blocked. */
-bool monitor_blocking(filch_pool *pool, int64_t now, bool *is_alert);
+bool monitor_blocking(filch_pool *pool, bool work_waits, int64_t now, bool *is_alert);
 /* deadlock.c */
 bool monitor_deadlock(filch_pool *pool, int64_t now);
 void monitor_lower_cap(filch_pool *pool);

@@ -100,6 +100,29 @@ TEST(bonus_needs_short_blocks_and_lapses_without_them)
     REQUIRE_EQ(settled_bonus(4, 4), 0);
 }
 
+/* A poll that asks the kernel about no thread. */
+static void read_clocks(unsigned holders, int64_t cpu_percent)
+{
+    now += LONGEST_POLL;
+    update_bonus(&history, &(struct findings){.holders = holders, .cpu_percent = cpu_percent}, 4,
+                 false, now);
+}
+
+TEST_EACH(monitor_coasts_only_while_the_bonus_is_used_and_the_cpus_have_room, computes, 2)
+{
+    see_two_short_blocks();
+    unsigned bonus = settled_bonus(6, 2);
+    for (int poll = 0; poll < 100; poll++)
+        read_clocks(8, 20);
+    REQUIRE(history.is_coasting);
+    REQUIRE_EQ(history.bonus, bonus);
+    for (int poll = 0; poll < 100; poll++) {
+        read_clocks(computes ? 8 : 4, computes ? 400 : 20);
+        REQUIRE(!history.is_coasting);
+    }
+    REQUIRE_EQ(history.bonus, 0);
+}
+
 TEST(polls_slow_down_while_nothing_blocks_and_cost_a_small_share)
 {
     int64_t interval = SHORTEST_POLL;
