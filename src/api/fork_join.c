@@ -91,14 +91,6 @@ static bool run_from_outside(struct thread *thread, struct scheduler *scheduler,
     return true;
 }
 
-/* Work that the pool has refused does not stop with it. */
-static void run_alone(struct thread *thread, const struct root *root)
-{
-    if (root->frame->home == root->frame)
-        root->frame->scheduler = nullptr;
-    run_in_frame(thread, nullptr, root);
-}
-
 void run_in_pool(struct thread *thread, struct scheduler *scheduler, const struct root *root)
 {
     struct worker *worker = worker_of_thread(thread, scheduler);
@@ -107,7 +99,7 @@ void run_in_pool(struct thread *thread, struct scheduler *scheduler, const struc
     else if (worker)
         run_in_context(&(struct stay){thread, worker, root, 0});
     else if (!scheduler || !run_from_outside(thread, scheduler, root))
-        run_alone(thread, root);
+        run_in_frame(thread, nullptr, root);
 }
 
 void filch_impl_v1_run(filch_pool *pool, filch_impl_thunk thunk, void *payload)

@@ -74,8 +74,10 @@ signal_mask signals_all(void);
 
 /* Starts a thread with signals_all() blocked. Returns 0 or a negative errno value. */
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *arg);
-/* Only these two may be given what thread_start returned, which on Windows is no pthread. */
+/* Only these three may be given what thread_start returned, which on Windows is no pthread. */
 void thread_join(pthread_t thread);
+/* Returns 0; -EBUSY if the thread has not ended; or -ENOSYS if the system cannot tell. */
+int thread_try_join(pthread_t thread);
 void thread_detach(pthread_t thread);
 /* Calls `body(arg)`, and `unwound()` if pthread_exit or cancellation ends the thread inside it. */
 void thread_on_unwind(void (*body)(void *), void *arg, void (*unwound)(void));

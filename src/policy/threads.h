@@ -23,6 +23,12 @@ enum {
     POLL_INTERVAL = 1 * MILLISECOND
 };
 
+/* For a retired thread whose destructors are still running: ever more seldom. */
+static inline int64_t next_join_attempt(int64_t retired_at, int64_t now)
+{
+    return now + POLL_INTERVAL + (now > retired_at ? now - retired_at : 0);
+}
+
 static inline int64_t spawn_retry_delay(unsigned earlier_refusals)
 {
     return (int64_t)FIRST_SPAWN_RETRY

@@ -242,6 +242,7 @@ static void dismiss(struct threads *threads, struct pool_worker *worker)
         return;
     threads->has_unjoined = true;
     threads->unjoined = worker->thread;
+    threads->unjoined_since = clock_now();
     threads->leaving++;
     record_decision(&worker->worker, EVENT_RETIRE, 0);
     parker_release(&worker->worker.parker);
@@ -298,11 +299,20 @@ static int64_t shrink(filch_pool *pool, int64_t now)
     return is_at_min ? FILCH_FOREVER : threads->retire_at;
 }
 
+/* A thread that has ended keeps its stack until it is joined. Nothing signals that it has. */
+static int64_t join_last_retired(struct threads *threads, int64_t now)
+{
+    int error = threads->has_unjoined ? thread_try_join(threads->unjoined) : 0;
+    threads->has_unjoined = error != 0;
+    return error == -EBUSY ? next_join_attempt(threads->unjoined_since, now) : FILCH_FOREVER;
+}
+
 int64_t threads_service(filch_pool *pool, int64_t now)
 {
     count_finished_threads(pool);
     int64_t next = grow(pool, now);
-    return time_min(next, shrink(pool, now));
+    next = time_min(next, shrink(pool, now));
+    return time_min(next, join_last_retired(&pool->threads, now));
 }
 
 void threads_wake_all(filch_pool *pool)

@@ -2,8 +2,8 @@
  * before it starts, whoever creates the pool does.
  *
  * A thread that ends runs the program's thread-local destructors, which may be slow or use the
- * pool. So the manager joins none while it serves. Each retired thread joins the one before it
- * instead.
+ * pool. So the manager waits for none while it serves. Each retired thread joins the one before it,
+ * and the manager joins the last once it has ended.
  */
 #ifndef FILCH_POOL_THREADS_H
 #define FILCH_POOL_THREADS_H
@@ -55,9 +55,10 @@ struct threads {
     unsigned leaving;                 /* dismissed, and not yet finished */
     bool has_unjoined;
     pthread_t unjoined; /* the last to be dismissed */
-    int64_t retire_at;  /* when the next parked worker's time is up */
-    int64_t retry_at;   /* after a thread was refused */
-    unsigned refusals;  /* in a row */
+    int64_t unjoined_since;
+    int64_t retire_at; /* when the next parked worker's time is up */
+    int64_t retry_at;  /* after a thread was refused */
+    unsigned refusals; /* in a row */
 };
 
 /* Starts the first `min_workers`. On failure the pool must still be stopped and its threads joined.

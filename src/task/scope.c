@@ -275,7 +275,7 @@ int scope_for_new_group(struct thread *thread, struct scope **parent)
         *parent = nullptr;
         return 0;
     }
-    if (unlikely(scheduler_is(scheduler_of(&scope_of_group(home->group)->record), POOL_STOPPED))) {
+    if (unlikely(scheduler_is(home->scheduler, POOL_STOPPED))) {
         *parent = scope_of_group(home->group);
     } else if (home != thread->frame) {
         *parent = shared_link(thread, home);

@@ -1,5 +1,11 @@
 #include "task/stopping.h"
 
+/* Work that a closed pool has refused runs on its caller, and may outlast the pool's stop. */
+static bool is_discarding(const struct scheduler *scheduler)
+{
+    return scheduler && mode_lifecycle(scheduler_mode(scheduler)) == POOL_DISCARDING;
+}
+
 bool home_is_stopped(const struct frame *home)
 {
     for (; home; home = home->origin) {
@@ -9,8 +15,7 @@ bool home_is_stopped(const struct frame *home)
             return true;
         if (task)
             continue;
-        if ((home->scheduler && scheduler_is(home->scheduler, POOL_DISCARDING)) ||
-            (home->group && group_status(home->group)))
+        if (is_discarding(home->scheduler) || (home->group && group_status(home->group)))
             return true;
         if (home->role != FRAME_ALGORITHM)
             continue;

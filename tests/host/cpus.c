@@ -65,6 +65,7 @@ static unsigned start_on_one_cpu(void)
     REQUIRE_OK(sched_getaffinity(0, sizeof wide, &wide));
     confine_to_cpus(1);
     REQUIRE_OK(sched_getaffinity(0, sizeof narrow, &narrow));
+    give_every_thread(&narrow); /* a sanitizer may have one */
     return all;
 }
 

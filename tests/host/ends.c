@@ -21,7 +21,18 @@ TEST_EACH(pool_that_has_shut_down_keeps_no_thread, variant, 8)
 
     REQUIRE_EQ(fib_by_joins(pool, 15), 610);
     REQUIRE_EQ(list_threads("filch", nullptr), 0);
+    REQUIRE_OK(filch_pool_shutdown(pool, mode, FILCH_FOREVER));
     REQUIRE_OK(filch_pool_destroy(pool));
+}
+
+/* ThreadSanitizer fails a process that exits with a thread which has ended and was never joined. */
+TEST(last_thread_to_retire_is_joined_while_the_pool_lives)
+{
+    REQUIRE_OK(filch_default_pool_configure(&(filch_config){.idle_timeout_ms = 1}));
+    run_on_worker(nullptr, do_nothing, nullptr);
+    WAIT_UNTIL(list_threads("filch", nullptr) == 1);
+    await_silence("filch");
+    REQUIRE_EQ(stats_of(nullptr).threads_retired, stats_of(nullptr).threads_started);
 }
 
 /* ThreadSanitizer has a thread of its own. */

@@ -9,11 +9,12 @@ if(WIN32)
     target_sources(torture-rounds PRIVATE wrappers_windows.c)
     target_link_libraries(torture-rounds PUBLIC posix-on-windows)
     set(calls __imp__aligned_malloc pages_allocate pages_reserve pages_commit pages_release
-        thread_start thread_join thread_detach barrier_prepare barrier_all_threads futex_wait)
+        thread_start thread_join thread_try_join thread_detach barrier_prepare barrier_all_threads
+        futex_wait)
 else()
     target_sources(torture-rounds PRIVATE wrappers_unix.c)
-    set(calls posix_memalign mmap munmap pthread_create pthread_join pthread_detach
-        pthread_cond_wait syscall)
+    set(calls posix_memalign mmap munmap pthread_create pthread_join pthread_tryjoin_np
+        pthread_detach pthread_cond_wait syscall)
 endif()
 foreach(call IN LISTS calls)
     target_link_options(torture-rounds INTERFACE LINKER:--wrap=${call})

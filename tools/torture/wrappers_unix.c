@@ -47,6 +47,13 @@ WRAPPER(int, pthread_join, (pthread_t thread, void **result))
     return __real_pthread_join(thread, result);
 }
 
+WRAPPER(int, pthread_tryjoin_np, (pthread_t thread, void **result))
+{
+    int error = __real_pthread_tryjoin_np(thread, result);
+    tally_add(&threads_unjoined, -!error);
+    return error;
+}
+
 WRAPPER(int, pthread_detach, (pthread_t thread))
 {
     tally_add(&threads_unjoined, -1);

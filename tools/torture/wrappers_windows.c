@@ -54,6 +54,13 @@ WRAPPER(void, thread_join, (pthread_t thread))
     __real_thread_join(thread);
 }
 
+WRAPPER(int, thread_try_join, (pthread_t thread))
+{
+    int error = __real_thread_try_join(thread);
+    tally_add(&threads_unjoined, -!error);
+    return error;
+}
+
 WRAPPER(void, thread_detach, (pthread_t thread))
 {
     tally_add(&threads_unjoined, -1);

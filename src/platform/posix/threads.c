@@ -144,6 +144,15 @@ void thread_join(pthread_t thread)
     pthread_join(thread, nullptr);
 }
 
+int thread_try_join([[maybe_unused]] pthread_t thread)
+{
+#ifdef __linux__
+    return -pthread_tryjoin_np(thread, nullptr);
+#else
+    return -ENOSYS;
+#endif
+}
+
 void thread_detach(pthread_t thread)
 {
     pthread_detach(thread);

@@ -61,6 +61,14 @@ void thread_join(pthread_t thread)
     thread_detach(thread);
 }
 
+int thread_try_join(pthread_t thread)
+{
+    if (WaitForSingleObject((HANDLE)thread, 0) != WAIT_OBJECT_0)
+        return -EBUSY;
+    thread_detach(thread);
+    return 0;
+}
+
 void thread_detach(pthread_t thread)
 {
     CloseHandle((HANDLE)thread);

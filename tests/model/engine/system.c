@@ -195,6 +195,11 @@ void thread_join(pthread_t thread)
     model_join((int)thread);
 }
 
+int thread_try_join([[maybe_unused]] pthread_t thread)
+{
+    return -ENOSYS;
+}
+
 void thread_detach(pthread_t thread)
 {
     (void)thread;

@@ -114,6 +114,11 @@ void thread_join(pthread_t thread)
         threads_sleep(&threads[thread], NEVER);
 }
 
+int thread_try_join([[maybe_unused]] pthread_t thread)
+{
+    return -ENOSYS;
+}
+
 void thread_detach(pthread_t thread)
 {
     (void)thread;

@@ -13,6 +13,7 @@
 #define barrier_was_revoked simulated_barrier_was_revoked
 #define thread_start simulated_thread_start
 #define thread_join simulated_thread_join
+#define thread_try_join simulated_thread_try_join
 #define thread_detach simulated_thread_detach
 #define thread_on_unwind simulated_thread_on_unwind
 #define thread_yield simulated_thread_yield
