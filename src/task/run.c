@@ -36,6 +36,13 @@ static void set_again(filch_timer *timer)
     timers_add(task, TASK_DORMANT);
 }
 
+/* A cancellation ended its delay, and a reset that raced with its submission has cleared that. */
+static inline bool is_early(const struct task *task)
+{
+    return unlikely(task->traits & TASK_IS_TIMED) && task->group &&
+           clock_now() < task_extras(task)->due;
+}
+
 /* The tasks of a graph or a pipeline go by its name. */
 static const char *task_name(const struct task *task)
 {
@@ -63,7 +70,7 @@ void task_run(struct worker *worker, struct task *task, uint64_t refs)
         float_mode_restore(mode = atomic_load_explicit(&sponsor->float_mode, memory_order_relaxed));
     frame_make_home(&frame, scheduler, task, group, sponsor);
     frame_push(thread, worker, &frame, FRAME_TASK, mode);
-    int status = task_is_unwanted(task, scheduler) ? -ECANCELED : 0;
+    int status = task_is_unwanted(task, scheduler) || is_early(task) ? -ECANCELED : 0;
     if (is_traced(scheduler))
         log_start(worker, status ? EVENT_CANCELLED : EVENT_TASK, (uintptr_t)task,
                   (uintptr_t)*task_shown(task), task_name(task));
