@@ -339,8 +339,10 @@ static void drop_uncopied(const struct purge *purge, struct segment *old, struct
 {
     for (uint32_t i = 0, copied = 0; i < old->capacity; i++) {
         struct entry entry = cell_read(&segment_cells(old)[i]);
-        if (copy && copied < copy->capacity &&
-            cell_read(&segment_cells(copy)[copied]).code == entry.code)
+        struct entry next = copy && copied < copy->capacity
+                                ? cell_read(&segment_cells(copy)[copied])
+                                : (struct entry){};
+        if (next.code == entry.code && next.arg == entry.arg)
             copied++;
         else if (entry.code != LANE_SKIP)
             purge->drop(entry, purge->context);
