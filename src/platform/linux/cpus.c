@@ -167,3 +167,8 @@ void thread_follow(uint64_t identity)
     if (read_mask_if_alive(identity, &mask))
         adopt_mask(&mask);
 }
+
+void platform_after_fork(void)
+{
+    threads_after_fork();
+}

@@ -144,11 +144,6 @@ bool thread_children_compute(uint64_t identity)
     return children_compute((int)thread_system_id(identity), &(struct relative){getpid(), 0});
 }
 
-void platform_after_fork(void)
-{
-    threads_after_fork();
-}
-
 uint64_t address_space_used(void)
 {
     char pages[32];
