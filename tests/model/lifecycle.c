@@ -72,7 +72,7 @@ static void submit_again_on_cue(void *unused)
     try_to_submit(unused);
 }
 
-/* A thread that already has a producer takes no lock, so only the gate orders it. */
+/* A thread that already has a producer takes no lock, so only the barrier orders it. */
 CHECK(shutdown_against_a_second_submit, 2, 1000)
 {
     if (model_any(2))
@@ -124,6 +124,89 @@ CHECK(lane_passes_from_an_ending_thread_to_a_new_one, 1, 3000)
     model_start(submit_item_in_thread, (void *)0);
     model_start(submit_item_in_thread, (void *)1);
     model_await(&items_run, 2);
+}
+
+/* The manager dismisses each worker as it parks, and the second is to join the first. */
+CHECK(destroy_against_retiring_workers, 1, 3000)
+{
+    OPEN_POOL(.min_workers = 2, .max_workers = 2, .idle_timeout_ms = 1);
+    REQUIRE(filch_pool_resize(pool, 0, 2) == 0);
+    model_explore();
+    close_pool();
+}
+
+static void note_closed(void *unused)
+{
+    (void)unused;
+    require_items_ran(1);
+    model_post(&cue);
+}
+
+static void run_and_close(void *item)
+{
+    filch_pool_close(pool, note_closed, nullptr);
+    item_run(item);
+}
+
+/* Whichever of the closer and the manager comes second frees the pool. */
+CHECK(pool_is_closed_without_waiting, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    if (model_any(2)) {
+        REQUIRE(filch_submit(pool, run_and_close, item_prepare(0)) == 0);
+    } else {
+        submit_item(0);
+        filch_pool_close(pool, note_closed, nullptr);
+    }
+    model_await(&cue, 1);
+    REQUIRE(model_bytes_in_use() == 0);
+}
+
+static void discard(void *unused)
+{
+    (void)unused;
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DISCARD, SECOND) != -ESHUTDOWN);
+}
+
+/* The delayed task is never due, so the drain ends only if the discard reaches it. */
+CHECK(discard_overtakes_a_drain, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_timer_start(pool, nullptr, item_run, item_prepare(0), FILCH_FOREVER, 0) == 0);
+    model_explore();
+    int discarder = model_start(discard, nullptr);
+    REQUIRE(filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER) == 0);
+    model_join(discarder);
+    REQUIRE(items[0].runs == 0);
+    close_pool();
+}
+
+static void note_exit(void *context, unsigned index)
+{
+    (void)context, (void)index;
+    model_post(&cue);
+}
+
+CHECK(threads_end_though_nobody_waits_for_the_shutdown, 1, 2000)
+{
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .on_worker_exit = note_exit);
+    model_explore();
+    submit_item(0);
+    filch_pool_shutdown(pool, FILCH_DRAIN, 0);
+    model_await(&cue, 1);
+}
+
+CHECK(manager_runs_tasks_when_there_are_no_threads, 1, 500)
+{
+    OPEN_POOL(.max_workers = 1);
+    model_refuse_threads();
+    submit_item(0);
+    model_await(&items_run, 1);
+    model_explore();
+    submit_item(1);
+    close_pool();
+    require_items_ran(2);
 }
 
 static void use_the_default_pool(void *unused)

@@ -1,5 +1,5 @@
 /* The parker and the wait queues lose no wake-up. */
-#include "ledger.h"
+#include "frozen.h"
 #include "sync/parker.h"
 #include "sync/wait_queue.h"
 
@@ -65,4 +65,52 @@ CHECK(latch_has_two_waiters_and_two_signallers, 3, 2000)
     model_explore();
     await_latch(&latch);
     model_join(waiter);
+}
+
+static _Atomic(bool) latches[2];
+
+/* The nodes are freed as soon as the waiter has left, however many were taken. */
+CHECK(waiter_on_two_keys_leaves_as_both_are_signalled, 3, 2000)
+{
+    struct {
+        struct waiter waiter;
+        struct wait_node nodes[2];
+    } *wait = pages_allocate(sizeof *wait);
+    int signallers[] = {model_start(open_latch, &latches[0]), model_start(open_latch, &latches[1])};
+    waiter_begin(&wait->waiter);
+    for (int i = 0; i < 2; i++)
+        waiter_add(&wait->waiter, &wait->nodes[i], &latches[i]);
+    model_explore();
+    waiter_sleep(&wait->waiter, clock_now() + SECOND);
+    waiter_end(&wait->waiter);
+    pages_release(wait, sizeof *wait);
+    model_join(signallers[0]);
+    model_join(signallers[1]);
+}
+
+/* The waiter that came first, on another key, must not use up the one wake-up. */
+CHECK(keys_share_a_bucket, 2, 2000)
+{
+    static _Atomic(bool) many[1 << (WAIT_BUCKET_BITS + 2)];
+    _Atomic(bool) *twin = &many[1];
+    while (wait_bucket_of(twin) != wait_bucket_of(many))
+        twin++;
+    model_start(await_latch, twin);
+    int waiter = model_start(await_latch, many);
+    model_explore();
+    model_yield();
+    atomic_store_explicit(many, true, memory_order_release);
+    fence_full();
+    wake_one(many);
+    model_join(waiter);
+}
+
+CHECK(signaller_passes_a_frozen_waiter, 2, 1000)
+{
+    int sleeper = model_start(await_latch, &latches[0]);
+    model_settle();
+    int waiter = start_victim(await_latch, &latches[0]);
+    open_latch(&latches[0]);
+    thaw_and_join(waiter);
+    model_join(sleeper);
 }

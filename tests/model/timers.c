@@ -27,7 +27,7 @@ static void cancel_group(void *group)
     filch_group_cancel(group);
 }
 
-/* The task is never due, so only a sweep can end the wait. */
+/* The task is never due, so only a recall can end the wait. */
 CHECK(delayed_task_against_its_groups_cancellation, 1, 4000)
 {
     OPEN_FIXED_POOL(1);
@@ -50,7 +50,7 @@ CHECK(group_is_cancelled_while_the_manager_is_awake, 2, 1000)
     REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
     REQUIRE(filch_pool_resize(pool, 1, 1) == 0);
     model_settle();
-    REQUIRE(filch_pool_resize(pool, 1, 1) == 0); /* which rings the bell */
+    REQUIRE(filch_pool_resize(pool, 1, 1) == 0); /* which wakes the manager */
     model_explore();
     filch_group_cancel(group);
     REQUIRE(filch_group_wait(group, FILCH_FOREVER) == -ECANCELED);
@@ -147,20 +147,21 @@ CHECK(drain_against_a_task_that_starts_a_periodic_timer, 1, 6000)
     REQUIRE(endings == 1);
 }
 
-static void wait_for_group(void *group)
+static void reset_once_empty(void *group)
 {
     REQUIRE(filch_group_wait(group, FILCH_FOREVER) == -ECANCELED);
+    filch_group_reset(group);
 }
 
-/* The manager may give up the delay just before the group forgets why. */
-CHECK(delayed_task_is_never_early_when_its_group_forgets, 1, 6000)
+/* The manager may give up the delay just before the group is reset. */
+CHECK(delayed_task_is_never_early_when_its_group_is_reset, 1, 4000)
 {
     OPEN_FIXED_POOL(1);
     filch_group *group;
     REQUIRE(filch_group_create(pool, &group) == 0);
     filch_group_cancel(group);
     model_explore();
-    int waiter = model_start(wait_for_group, group);
+    int waiter = model_start(reset_once_empty, group);
     filch_task_options options = {.group = group, .delay_ns = FILCH_FOREVER};
     REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
     model_join(waiter);

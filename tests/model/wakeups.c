@@ -100,25 +100,6 @@ CHECK(stolen_batch_stays_visible, 1, 5000)
     model_await(&items_run, 3);
 }
 
-static void block_until_an_item_runs(void *is_declared)
-{
-    if (is_declared)
-        filch_blocking_begin();
-    model_await(&items_run, 1);
-    if (is_declared)
-        filch_blocking_end();
-}
-
-CHECK(blocked_task_gets_a_stand_in, 1, 3000)
-{
-    OPEN_POOL(.min_workers = 2, .max_workers = 2, .parallelism = 1);
-    model_explore();
-    REQUIRE(filch_submit(pool, block_until_an_item_runs, (void *)(uintptr_t)model_any(2)) == 0);
-    submit_item(0);
-    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
-    require_items_ran(1);
-}
-
 CHECK(every_priority_is_taken, 1, 2000)
 {
     OPEN_FIXED_POOL(2);

@@ -74,7 +74,8 @@ static void replace(unsigned number, unsigned strength, volatile void *place, si
     bool acquires = strength & MODEL_ACQUIRES, releases = strength & MODEL_RELEASES;
     unsigned newest = variables[number].newest;
     read_version(number, newest, acquires);
-    struct version next = {value, variables[number].history[newest].released};
+    struct version next = {strength & MODEL_WRITES ? value : bits_at(place, size),
+                           variables[number].history[newest].released};
     write_version(number, relacy_modify(number, acquires, releases), next, releases, place, size);
 }
 
@@ -95,6 +96,8 @@ uint64_t model_load(struct model_site *site, const volatile void *place, size_t 
 void model_store(struct model_site *site, volatile void *place, size_t size, uint64_t value)
 {
     threads_step(site);
+    if (!(site->strength & MODEL_WRITES))
+        return;
     bool releases = site->strength & MODEL_RELEASES;
     unsigned number = variable_at(place, size, ACCESS_WRITE, __builtin_return_address(0));
     write_version(number, relacy_store(number, releases), (struct version){.value = value},

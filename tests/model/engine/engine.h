@@ -41,6 +41,7 @@ void threads_step(struct model_site *site);
 bool threads_block(const volatile void *key, int64_t deadline);
 void threads_wake(const volatile void *key);
 bool threads_is_blocked(int thread);
+int64_t threads_cpu_time(int thread);
 int64_t threads_read_clock(void);
 
 /* memory.c: finds data races and uses after free. Only release and acquire operations order plain

@@ -16,7 +16,7 @@ static const char usage[] =
     "  --samples N      then try N random executions\n"
     "  --seed N         of the random search\n"
     "  --mutants        after the checks, name each mutant and say if its line was reached\n"
-    "  --weaken MUTANT  run with that ordering or fence taken away\n";
+    "  --weaken MUTANT  run with that ordering, fence or write taken away\n";
 
 /* From the linker. */
 extern const struct model_check __start_model_checks[], __stop_model_checks[];
@@ -47,6 +47,7 @@ static const char *mutant_name(const struct model_site *site, unsigned bit)
 {
     static char name[256];
     const char *lost = bit == MODEL_ACQUIRES                     ? "acquire"
+                       : bit == MODEL_WRITES                     ? "write"
                        : bit == MODEL_RELEASES                   ? "release"
                        : bit == MODEL_ACQUIRES_ON_FAILURE        ? "failure-acquire"
                        : site->operation == MODEL_BARRIER        ? "barrier"
@@ -61,7 +62,7 @@ static void weaken(const char *mutant)
 {
     bool found = false;
     for (struct model_site *site = __start_model_sites; site < __stop_model_sites; site++) {
-        for (unsigned bit = 1; bit <= MODEL_FENCES; bit *= 2) {
+        for (unsigned bit = 1; bit <= MODEL_WRITES; bit *= 2) {
             if ((site->strength & bit) && strcmp(mutant_name(site, bit), mutant) == 0) {
                 site->strength &= ~bit;
                 found = true;
@@ -75,7 +76,7 @@ static void weaken(const char *mutant)
 static void name_mutants(void)
 {
     for (const struct model_site *site = __start_model_sites; site < __stop_model_sites; site++)
-        for (unsigned bit = 1; bit <= MODEL_FENCES; bit *= 2)
+        for (unsigned bit = 1; bit <= MODEL_WRITES; bit *= 2)
             if (site->strength & bit)
                 printf("mutant %s %s %s\n", mutant_name(site, bit), site->function,
                        site->reached ? "reached" : "unreached");

@@ -42,6 +42,8 @@ void model_join(int thread);
 void model_post(unsigned *event);
 unsigned model_posts(const unsigned *event);
 void model_await(unsigned *event, unsigned posts);
+/* As model_await, but to the monitor the thread seems to use a whole CPU meanwhile. */
+void model_compute(unsigned *event, unsigned posts);
 /* Until every other thread sleeps, is frozen or has ended. */
 void model_settle(void);
 

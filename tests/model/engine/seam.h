@@ -36,14 +36,15 @@
 #define MODEL_READ(place, strength)                                                                \
     MODEL_VALUE(place, model_load(MODEL_SITE(MODEL_LOAD, strength), place, sizeof *(place)))
 #define MODEL_WRITE(place, value, strength)                                                        \
-    model_store(MODEL_SITE(MODEL_STORE, strength), place, sizeof *(place), MODEL_BITS(place, value))
+    model_store(MODEL_SITE(MODEL_STORE, MODEL_WRITES | (strength)), place, sizeof *(place),        \
+                MODEL_BITS(place, value))
 #define MODEL_MODIFY(operation, place, operand, order)                                             \
-    MODEL_VALUE(place, model_modify(MODEL_SITE(operation, MODEL_##order), place, sizeof *(place),  \
-                                    MODEL_BITS(place, operand)))
+    MODEL_VALUE(place, model_modify(MODEL_SITE(operation, MODEL_WRITES | MODEL_##order), place,    \
+                                    sizeof *(place), MODEL_BITS(place, operand)))
 #define MODEL_COMPARE(operation, place, expected, desired, order, failure)                         \
-    model_compare_exchange(                                                                        \
-        MODEL_SITE(operation, MODEL_##order | MODEL_##failure * MODEL_ACQUIRES_ON_FAILURE), place, \
-        sizeof *(place), expected, MODEL_BITS(place, desired))
+    model_compare_exchange(MODEL_SITE(operation, MODEL_WRITES | MODEL_##order |                    \
+                                                     MODEL_##failure * MODEL_ACQUIRES_ON_FAILURE), \
+                           place, sizeof *(place), expected, MODEL_BITS(place, desired))
 
 #undef atomic_init
 #undef atomic_load_explicit

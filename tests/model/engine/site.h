@@ -23,7 +23,13 @@ enum model_operation {
 };
 
 /* The bits of a site's `strength`. A mutant is a site with one of them cleared. */
-enum { MODEL_ACQUIRES = 1, MODEL_RELEASES = 2, MODEL_ACQUIRES_ON_FAILURE = 4, MODEL_FENCES = 8 };
+enum {
+    MODEL_ACQUIRES = 1,
+    MODEL_RELEASES = 2,
+    MODEL_ACQUIRES_ON_FAILURE = 4,
+    MODEL_FENCES = 8,
+    MODEL_WRITES = 16
+};
 
 struct model_site {
     const char *file, *function;

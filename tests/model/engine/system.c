@@ -117,8 +117,7 @@ uint64_t thread_identity(void)
 
 int64_t thread_cpu_time(uint64_t identity)
 {
-    (void)identity;
-    return 0;
+    return threads_cpu_time((int)identity);
 }
 
 enum thread_run_state thread_run_state(uint64_t identity)
@@ -134,6 +133,12 @@ unsigned thread_cache(void)
 unsigned cpus_usable(void)
 {
     return 2;
+}
+
+bool memory_peek(void *copy, const void *address, size_t size)
+{
+    (void)copy, (void)address, (void)size;
+    return false;
 }
 
 void *pages_allocate(size_t size)

@@ -18,7 +18,7 @@ static struct simulated_thread {
     enum state state;
     const volatile void *key;
     int64_t deadline;
-    bool is_freezable;
+    bool is_freezable, computes;
     void (*run)(void *);
     void *arg;
 } threads[MAX_THREADS];
@@ -137,7 +137,12 @@ void threads_wake(const volatile void *key)
 
 bool threads_is_blocked(int thread)
 {
-    return threads[thread].state == BLOCKED;
+    return threads[thread].state == BLOCKED && !threads[thread].computes;
+}
+
+int64_t threads_cpu_time(int thread)
+{
+    return threads[thread].computes ? execution.now : 0;
 }
 
 int64_t threads_read_clock(void)
@@ -171,6 +176,13 @@ void model_await(unsigned *event, unsigned posts)
 {
     while (model_posts(event) < posts)
         threads_block(event, NEVER);
+}
+
+void model_compute(unsigned *event, unsigned posts)
+{
+    threads[running].computes = true;
+    model_await(event, posts);
+    threads[running].computes = false;
 }
 
 int model_start(void (*run)(void *), void *arg)

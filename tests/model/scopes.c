@@ -1,0 +1,182 @@
+/* A group's cancellation, reset, deadline and closing, against each other and its nested groups. */
+#include "pools.h"
+
+static filch_group *group, *nested;
+static int reason;
+
+static void open_group(filch_group **made, filch_group_options options)
+{
+    REQUIRE(filch_group_create_with(pool, made, &options) == 0);
+}
+
+static void cancel(void *cancelled)
+{
+    reason = 1;
+    filch_group_cancel(cancelled);
+}
+
+static void reset_once_cancelled(void *unused)
+{
+    (void)unused;
+    while (!filch_group_status(group))
+        cpu_relax();
+    REQUIRE(filch_group_reset(group) == 0);
+}
+
+/* The nested group may first look before, between or after the two. */
+CHECK(nested_group_stays_cancelled_when_its_parent_is_reset, 2, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    open_group(&nested, (filch_group_options){.parent = group});
+    model_explore();
+    model_start(cancel, group);
+    int resetter = model_start(reset_once_cancelled, nullptr);
+    REQUIRE(!filch_group_status(nested) || reason);
+    model_join(resetter);
+    REQUIRE(filch_group_status(nested) == -ECANCELED && reason);
+    REQUIRE(filch_group_status(group) == 0);
+}
+
+static void reset(void *unused)
+{
+    (void)unused;
+    REQUIRE(filch_group_reset(nested) == 0);
+}
+
+CHECK(reset_hides_no_cancellation_of_the_parent, 2, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    open_group(&nested, (filch_group_options){.parent = group});
+    filch_group_cancel(nested);
+    model_explore();
+    int resetter = model_start(reset, nullptr);
+    filch_group_cancel(group);
+    model_join(resetter);
+    REQUIRE(filch_group_status(nested) == -ECANCELED);
+}
+
+static void ask_and_destroy(void *unused)
+{
+    (void)unused;
+    REQUIRE(filch_group_status(nested) == -ECANCELED);
+    filch_group_destroy(nested);
+}
+
+static void hand_nested_to_a_thread(void *asker)
+{
+    open_group(&nested, (filch_group_options){});
+    cancel(group);
+    model_explore();
+    *(int *)asker = model_start(ask_and_destroy, nullptr);
+}
+
+/* The link between the two is cut as the task ends, while the other thread walks across it. */
+CHECK(group_outlives_the_task_that_made_it, 1, 3000)
+{
+    static int asker;
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    REQUIRE(filch_group_submit(group, hand_nested_to_a_thread, &asker) == 0);
+    filch_group_destroy(group);
+    model_join(asker);
+    close_pool();
+}
+
+/* The task is never due, and the manager subscribes its group to the parent. */
+CHECK(delayed_task_hears_that_an_outer_group_is_cancelled, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    open_group(&nested, (filch_group_options){.parent = group});
+    model_explore();
+    filch_task_options options = {.group = nested, .delay_ns = FILCH_FOREVER};
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
+    int canceller = model_start(cancel, group);
+    REQUIRE(filch_group_wait(nested, FILCH_FOREVER) == -ECANCELED);
+    filch_group_destroy(nested);
+    model_join(canceller);
+    filch_group_destroy(group);
+    close_pool();
+}
+
+static void run_and_fail(void *item)
+{
+    item_run(item);
+    filch_group_fail(group, -EIO);
+}
+
+CHECK(group_is_closed_as_its_last_task_ends, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    model_explore();
+    REQUIRE(filch_group_submit(group, run_and_fail, item_prepare(0)) == 0);
+    filch_future *emptied;
+    REQUIRE(filch_group_close(group, &emptied) == 0);
+    REQUIRE(filch_future_get(emptied, nullptr, FILCH_FOREVER) == -EIO);
+    require_items_ran(1);
+    filch_future_release(emptied);
+    close_pool();
+}
+
+CHECK(group_is_closed_as_its_deadline_comes, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    model_explore();
+    open_group(&group, (filch_group_options){.timeout_ns = 1});
+    REQUIRE(filch_group_submit(group, item_run, item_prepare(0)) == 0);
+    filch_future *emptied;
+    REQUIRE(filch_group_close(group, &emptied) == 0);
+    int status = filch_future_get(emptied, nullptr, FILCH_FOREVER);
+    REQUIRE(status ? status == -FILCH_EEXPIRED : items[0].runs == 1);
+    filch_future_release(emptied);
+    close_pool();
+}
+
+static void submit_to(void *target)
+{
+    REQUIRE(filch_group_submit(target, item_run, item_prepare(1)) == 0);
+}
+
+/* The pool is paused, so nothing but the cancellation can end the wait for room. */
+CHECK(cancellation_ends_a_wait_for_room, 1, 2000)
+{
+    bool pool_has_the_limit = model_any(2);
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = pool_has_the_limit);
+    open_group(&group, (filch_group_options){});
+    open_group(&nested, (filch_group_options){.parent = group, .queue_limit = !pool_has_the_limit});
+    REQUIRE(filch_pool_pause(pool) == 0);
+    if (pool_has_the_limit)
+        submit_item(0);
+    else
+        REQUIRE(filch_group_submit(nested, item_run, item_prepare(0)) == 0);
+    model_explore();
+    int submitter = model_start(submit_to, nested);
+    filch_group_cancel(model_any(2) ? group : nested);
+    model_join(submitter);
+}
+
+static void submit_briefly(void *unused)
+{
+    filch_task_options options = {.wait_ns = MILLISECOND, .group = group};
+    REQUIRE(filch_submit_with(pool, await_items, unused, &options) != -ESHUTDOWN);
+}
+
+/* Each place wakes one waiter, and the one that it wakes may be giving up. */
+CHECK(room_passes_from_a_submitter_that_gives_up_to_the_next, 1, 2000)
+{
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);
+    open_group(&group, (filch_group_options){});
+    REQUIRE(filch_pool_pause(pool) == 0);
+    submit_item(0);
+    model_start(submit_briefly, nullptr);
+    model_settle();
+    model_start(submit_item_in_thread, (void *)1);
+    model_settle();
+    REQUIRE(filch_pool_resume(pool) == 0);
+    model_explore();
+    filch_group_cancel(group);
+    model_await(&items_run, 2);
+}
