@@ -88,6 +88,8 @@ typedef struct filch_impl_attachment {
 /* Gives the group's attachment. If it has none, `offered`, which may be NULL, becomes that. */
 FILCH_API filch_impl_attachment *filch_impl_v2_attach(filch_group *group,
                                                       filch_impl_attachment *offered);
+/* The group of the calling task, which has one. */
+FILCH_API filch_group *filch_impl_v2_own_group(void);
 /* The pool of a group. */
 FILCH_API filch_pool *filch_impl_v2_group_pool(const filch_group *group);
 #define filch_group_create_with(...)                                                               \

@@ -130,6 +130,8 @@ FILCH_API void filch_blocking_end(void);
 /** @cond */
 FILCH_API int filch_pool_create_sized(filch_pool **pool, const filch_config *config, size_t size);
 FILCH_API int filch_default_pool_configure_sized(const filch_config *config, size_t size);
+/* For C++: a word that the pool keeps for its maker. NULL means the calling task's pool. */
+FILCH_API void **filch_impl_v2_pool_data(filch_pool *pool);
 #define filch_default_pool_configure(...)                                                          \
     filch_default_pool_configure_sized(__VA_ARGS__, sizeof(filch_config))
 #define filch_pool_create(...) filch_pool_create_sized(__VA_ARGS__, sizeof(filch_config))

@@ -77,6 +77,10 @@ FILCH_API bool filch_cancelled(void);
 /** @cond */
 FILCH_API int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg,
                                       const filch_task_options *options, size_t size);
+/* For C++: filch_group_submit, or else filch_submit to a pool that is not NULL. It pays for
+ * `shown_as` only while there is a trace. */
+FILCH_API int filch_impl_v2_submit(filch_pool *pool, filch_group *group, filch_fn fn, void *arg,
+                                   filch_fn shown_as);
 #define filch_submit_with(...) filch_submit_with_sized(__VA_ARGS__, sizeof(filch_task_options))
 /** @endcond */
 

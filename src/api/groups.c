@@ -147,6 +147,11 @@ filch_impl_attachment *filch_impl_v2_attach(filch_group *group, filch_impl_attac
     return found;
 }
 
+filch_group *filch_impl_v2_own_group(void)
+{
+    return thread_home(thread_self())->group;
+}
+
 filch_pool *filch_impl_v2_group_pool(const filch_group *group)
 {
     return pool_of(group_scheduler(group));

@@ -105,6 +105,11 @@ void filch_pool_close(filch_pool *pool, filch_fn closed, void *arg)
         closed(arg);
 }
 
+void **filch_impl_v2_pool_data(filch_pool *pool)
+{
+    return &(pool ? pool : pool_of(thread_self()->context->scheduler))->makers_data;
+}
+
 void filch_blocking_begin(void)
 {
     int saved = errno;

@@ -118,7 +118,7 @@ int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg,
     if (error)
         return error;
     bool is_plain = !options.group && !options.priority && !options.delay_ns && !options.name &&
-                    !options.arg_size && !options.done &&
+                    !options.arg_size && !options.done && !options.shown_as &&
                     (!(options.no_wait || options.wait_ns) ||
                      (pool && !(scheduler_mode(pool_scheduler(pool)) & MODE_LIMITED)));
     return is_plain ? filch_submit(pool, fn, arg) : submit_with_record(pool, fn, arg, &options);
@@ -127,6 +127,15 @@ int filch_submit_with_sized(filch_pool *pool, filch_fn fn, void *arg,
 int(filch_submit_with)(filch_pool *pool, filch_fn fn, void *arg, const filch_task_options *options)
 {
     return filch_submit_with_sized(pool, fn, arg, options, FIRST_OPTIONS_SIZE);
+}
+
+int filch_impl_v2_submit(filch_pool *pool, filch_group *group, filch_fn fn, void *arg,
+                         filch_fn shown_as)
+{
+    if (unlikely(is_traced(group ? group_scheduler(group) : pool_scheduler(pool))))
+        return filch_submit_with(pool, fn, arg,
+                                 (&(filch_task_options){.group = group, .shown_as = shown_as}));
+    return group ? filch_group_submit(group, fn, arg) : filch_submit(pool, fn, arg);
 }
 
 int filch_submit_batch(filch_pool *pool, filch_fn fn, void *const *args, size_t count,

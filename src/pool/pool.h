@@ -30,6 +30,7 @@ struct filch_pool {
     struct task_pool tasks;
     struct settings settings;
     bool is_default;
+    void *makers_data; /* see filch_impl_v2_pool_data */
     signal_mask creators_signals;
 
     pthread_mutex_t control_lock; /* for the lifecycle and the sizing */

@@ -42,26 +42,26 @@ void give_room(struct scheduler *scheduler, filch_group *group, unsigned traits)
         room_give(&task_pool_of(scheduler)->room, 1);
 }
 
-struct task *task_create_slowly(struct submitter submitter, const struct task_request *request,
-                                int *error)
+struct task *task_create_slowly(const struct submitter *submitter,
+                                const struct task_request *request, int *error)
 {
     static const filch_task_options defaults;
     const filch_task_options *options = request->options ? request->options : &defaults;
     filch_group *group = request->group;
     bool is_limited =
-        submitter_is_limited(&submitter) || (group && group->room.limit && !submitter.worker);
+        submitter_is_limited(submitter) || (group && group->room.limit && !submitter->worker);
     uint8_t room = 0;
     struct task *task = nullptr;
     if (options->arg_size && !request->arg)
         *error = -EINVAL;
     else if (is_limited && !options->delay_ns &&
              (request->kind == KIND_CALL || request->kind == KIND_ASYNC))
-        *error = take_room(submitter.scheduler, group, options, &room);
+        *error = take_room(submitter->scheduler, group, options, &room);
     if (!*error)
-        task = task_allocate_with(submitter.scheduler, submitter.producer, request->kind,
+        task = task_allocate_with(submitter->scheduler, submitter->producer, request->kind,
                                   request->size, options);
     if (!task) {
-        give_room(submitter.scheduler, group, room);
+        give_room(submitter->scheduler, group, room);
         return nullptr;
     }
     task->traits |= room;

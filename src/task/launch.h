@@ -24,8 +24,8 @@ struct task_request {
 };
 
 /* NULL, with `*error`, if it is refused. */
-struct task *task_create_slowly(struct submitter submitter, const struct task_request *request,
-                                int *error);
+struct task *task_create_slowly(const struct submitter *submitter,
+                                const struct task_request *request, int *error);
 
 /* Enters the pool and makes a task. On success task_launch or submitter_leave must follow. */
 FORCE_INLINE int task_prepare(struct launch *launch, struct thread *thread,
@@ -38,9 +38,11 @@ FORCE_INLINE int task_prepare(struct launch *launch, struct thread *thread,
     request.size = task_aligned(request.size);
     if (request.options || unlikely(submitter_is_limited(submitter)) ||
         (request.group && !submitter->worker && unlikely(request.group->room.limit))) {
+        /* Copies, so that the originals can stay in registers. */
+        struct submitter entered = *submitter;
         struct task_request copy = request;
         int refusal = 0;
-        launch->task = task_create_slowly(*submitter, &copy, &refusal);
+        launch->task = task_create_slowly(&entered, &copy, &refusal);
         error = refusal;
     } else if (likely(launch->task = task_allocate(scheduler, submitter->producer, request.kind,
                                                    request.size, request.size))) {

@@ -55,7 +55,7 @@ TEST(a_pool_of_one_runs_tasks_in_order)
     REQUIRE_EQ(pool.stats().tasks_run, 1000);
 }
 
-TEST(small_callables_that_cannot_throw_run_as_plain_tasks)
+TEST(small_callables_run_as_plain_tasks)
 {
     static std::atomic<int> total;
     filch::pool pool;
@@ -191,4 +191,21 @@ TEST(the_default_pool_is_configured_before_its_first_use)
     filch::configure_default_pool(config);
     REQUIRE_EQ(filch::submit([] { return filch_pool_parallelism(nullptr); }).get(), 7);
     REQUIRE_EQ(error_of([] { filch::configure_default_pool({}); }), EBUSY);
+}
+
+TEST(an_exception_goes_to_the_pool_or_group_of_its_own_task)
+{
+    filch::pool outer(1), inner(1);
+    filch::group around(outer);
+    around.submit([&] {
+        filch::group within(outer);
+        within.submit([] { throw fault{1}; });
+        inner.post([] { throw fault{2}; });
+        REQUIRE_EQ(fault_of([&] { within.wait(); }), 1);
+        inner.run([] { throw fault{3}; });
+    });
+    outer.post([&] { filch::parallel_for(inner, 0, 9, [](int) { throw fault{4}; }); });
+    REQUIRE_EQ(fault_of([&] { around.wait(); }), 3);
+    REQUIRE_EQ(fault_of([&] { outer.wait(); }), 4);
+    REQUIRE_EQ(fault_of([&] { inner.wait(); }), 2);
 }

@@ -80,9 +80,9 @@ TEST_EACH(a_task_is_shown_as_its_own_function_or_lambda, in_dump, 2)
     REQUIRE(is_shown_as(add<2>, [](filch::pool &pool) { pool.submit(add<2>); }));
     REQUIRE(is_shown_as(add<3>, [](filch::pool &pool) { pool.post(std::function(add<3>)); }));
     REQUIRE(is_shown_as(add<4>, [](filch::pool &pool) {
-        auto emptied = [](filch::group &&group) {
-            return group.submit(add<4>), group.close();
-        }(filch::group(pool));
+        filch::group group(pool);
+        group.submit(add<4>);
+        auto emptied = group.close();
     }));
     /* A dump only counts what an outside thread's continuation leaves in the mailbox. */
     REQUIRE(in_dump || is_shown_as(add<5>, [](filch::pool &pool) {
@@ -92,9 +92,23 @@ TEST_EACH(a_task_is_shown_as_its_own_function_or_lambda, in_dump, 2)
             }));
     REQUIRE(
         is_shown_as(&adder::member, [](filch::pool &pool) { pool.post(&adder::member, adder()); }));
-    REQUIRE(is_shown_as(&adder::operator(), [](filch::pool &pool) { pool.post(adder()); }));
+    REQUIRE(is_shown_as(&adder::operator(), [](filch::pool &pool) { pool.submit(adder()); }));
     REQUIRE(is_shown_as(&decltype(lambda)::operator(),
                         [&](filch::pool &pool) { pool.submit(std::ref(lambda)); }));
+}
+
+TEST(a_task_with_no_record_is_shown_as_itself_in_a_trace_and_as_its_own_wrapper_in_a_dump)
+{
+    auto post = [](filch::pool &pool) { pool.post(adder()); };
+    auto post_another = [](filch::pool &pool) { pool.post([] { tally += 400; }); };
+    auto submit_to_group = [](filch::pool &pool) {
+        filch::group group(pool);
+        group.submit(adder());
+        auto emptied = group.close();
+    };
+    REQUIRE(place_of(false, post) == place_in_c(&adder::operator()));
+    REQUIRE(place_of(false, submit_to_group) == place_in_c(&adder::operator()));
+    REQUIRE(place_of(true, post) != place_of(true, post_another));
 }
 
 TEST(names_reach_the_trace)

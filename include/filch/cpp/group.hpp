@@ -74,7 +74,8 @@ public:
     template <class F, class... Args>
     void submit(F &&f, Args &&...args)
     {
-        submit_with({}, std::forward<F>(f), std::forward<Args>(args)...);
+        impl::post<ending>(nullptr, open_handle(),
+                           impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
     }
 
     /** Like submit(), with options. */
@@ -83,8 +84,8 @@ public:
     {
         filch_task_options in_group = impl::native(options);
         in_group.group = open_handle();
-        impl::post(nullptr, in_group, guard{in_group.group},
-                   impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
+        impl::post_with<ending>(nullptr, in_group,
+                                impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
     }
 
     /** Waits as filch_group_wait() does, then throws the first exception of a task. A group that
@@ -153,6 +154,16 @@ private:
             return found;
         }
 
+        static void stopped(std::exception_ptr error) noexcept
+        {
+            filch_group *handle = filch_impl_v2_own_group();
+            ending *end = error ? make(handle) : nullptr;
+            int status = error && !end ? -ENOMEM : -ECANCELED;
+            if (end)
+                end->thrown.keep(std::move(error));
+            filch_group_fail(handle, status);
+        }
+
         static void finish(filch_impl_attachment *attachment, int status) noexcept
         {
             std::unique_ptr<ending> self(static_cast<ending *>(attachment));
@@ -163,19 +174,6 @@ private:
             } else if (!self->is_excused.load(std::memory_order_relaxed)) {
                 self->thrown.terminate_if_caught();
             }
-        }
-    };
-
-    struct guard {
-        filch_group *handle;
-
-        void operator()(std::exception_ptr thrown) const noexcept
-        {
-            ending *end = thrown ? ending::make(handle) : nullptr;
-            int error = thrown && !end ? -ENOMEM : -ECANCELED;
-            if (end)
-                end->thrown.keep(std::move(thrown));
-            filch_group_fail(handle, error);
         }
     };
 

@@ -50,7 +50,7 @@ public:
     {
         auto made = std::make_unique<posted>();
         impl::throw_if_error(filch_pool_create(&handle_, &settings));
-        posted_ = made.release();
+        *filch_impl_v2_pool_data(handle_) = posted_ = made.release();
     }
 
     /** Makes a classic pool of up to `threads` workers, which does not grow when they block.
@@ -94,19 +94,16 @@ public:
     template <class F, class... Args>
     void post(F &&f, Args &&...args)
     {
-        auto call = impl::bind(std::forward<F>(f), std::forward<Args>(args)...);
-        if constexpr (impl::fits_in_pointer<decltype(call)>())
-            impl::post_in_pointer(handle_, call);
-        else
-            impl::post(handle_, {}, guard{posted_}, std::move(call));
+        impl::post<posted>(handle_, nullptr,
+                           impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
     }
 
     /** Like post(), with options. */
     template <class F, class... Args>
     void post_with(const task_options &options, F &&f, Args &&...args)
     {
-        impl::post(handle_, impl::native(options), guard{posted_},
-                   impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
+        impl::post_with<posted>(handle_, impl::native(options),
+                                impl::bind(std::forward<F>(f), std::forward<Args>(args)...));
     }
 
     /** Calls `f()` in this pool, as filch_run() does, and gives its result. Joins inside it use
@@ -177,21 +174,18 @@ private:
         impl::first_exception thrown;
         bool is_excused = false;
 
+        static void stopped(std::exception_ptr error) noexcept
+        {
+            if (error)
+                static_cast<posted *>(*filch_impl_v2_pool_data(nullptr))
+                    ->thrown.keep(std::move(error));
+        }
+
         static void end(void *arg) noexcept
         {
             std::unique_ptr<posted> self(static_cast<posted *>(arg));
             if (!self->is_excused)
                 self->thrown.terminate_if_caught();
-        }
-    };
-
-    struct guard {
-        posted *owner;
-
-        void operator()(std::exception_ptr thrown) const noexcept
-        {
-            if (thrown)
-                owner->thrown.keep(std::move(thrown));
         }
     };
 

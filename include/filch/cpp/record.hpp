@@ -68,21 +68,20 @@ struct record {
 };
 
 /* Gives `options` hooks that move `call` into a task's record, and calls `submit(arg)` to queue it.
- * `Extra` is made from `seeds`. Throws the library's error, or what the move threw. */
-template <class Extra, class Call, class Submit, class... Seeds>
-void submit_record(filch_task_options &options, Call &call, Submit submit, Seeds... seeds)
+ * Throws the library's error, or what the move threw. */
+template <class Extra, class Call, class Submit>
+void submit_record(filch_task_options &options, Call &call, Submit submit)
 {
     using record = impl::record<Call, Extra>;
     struct source {
         Call &call;
-        std::tuple<Seeds...> seeds;
         std::exception_ptr failure;
-    } from{call, {seeds...}, nullptr};
+    } from{call, nullptr};
 
     options.arg_size = sizeof(record) + record::slack();
     options.arg_copy = [](void *copy, void *arg) noexcept {
         auto &given = *static_cast<source *>(arg);
-        auto *made = new (record::place(copy)) record{std::make_from_tuple<Extra>(given.seeds), {}};
+        auto *made = new (record::place(copy)) record;
         try {
             made->call.emplace(std::move(given.call));
         } catch (...) {
@@ -99,44 +98,64 @@ void submit_record(filch_task_options &options, Call &call, Submit submit, Seeds
         std::rethrow_exception(from.failure);
 }
 
-/* Such a callable needs no record: it is the argument of a plain task. */
-template <class Call>
-constexpr bool fits_in_pointer()
+/* Calls `call` as a task with no future. If it throws, `Owner::stopped(exception)` is called, with
+ * null for an exception that only says that the task was cancelled. */
+template <class Owner, class Call>
+void run_posted(Call &call) noexcept
 {
-    return sizeof(Call) <= sizeof(void *) && std::is_trivially_copyable_v<Call> &&
-           std::is_nothrow_invocable_v<Call>;
+    if (std::exception_ptr thrown = impl::exception_of(std::move(call)))
+        Owner::stopped(is_cancellation(thrown) ? nullptr : std::move(thrown));
 }
 
-template <class Call>
-void post_in_pointer(filch_pool *pool, const Call &call)
+template <class Owner, class Call>
+void run_from_record(void *copy) noexcept
 {
-    void *arg = nullptr;
-    if constexpr (!std::is_empty_v<Call>)
-        std::memcpy(&arg, std::addressof(call), sizeof call);
-    filch_fn run = [](void *bits) noexcept {
-        alignas(void *) std::byte copy[sizeof bits];
-        std::memcpy(copy, &bits, sizeof bits);
-        static_cast<void>(std::move(*std::launder(reinterpret_cast<Call *>(copy)))());
-    };
-    throw_if_error(filch_submit(pool, run, arg));
+    if (auto &call = record<Call, std::monostate>::at(copy).call)
+        impl::run_posted<Owner>(*call);
 }
 
-/* Queues `call` with no future. If it throws, `stopped(exception)` is called in the task, with null
- * for an exception that only says that the task was cancelled. */
-template <class Stopped, class Call>
-void post(filch_pool *pool, filch_task_options options, Stopped stopped, Call call)
+template <class Owner, class Call>
+void run_from_pointer(void *bits) noexcept
 {
-    filch_fn run = [](void *copy) noexcept {
-        auto &task = record<Call, Stopped>::at(copy);
-        if (!task.call)
-            return;
-        if (std::exception_ptr thrown = impl::exception_of(std::move(*task.call)))
-            task.extra(is_cancellation(thrown) ? nullptr : std::move(thrown));
-    };
+    alignas(Call) std::byte copy[sizeof bits];
+    std::memcpy(copy, &bits, sizeof bits);
+    impl::run_posted<Owner>(*std::launder(reinterpret_cast<Call *>(copy)));
+}
+
+template <class Owner, class Call>
+void post_with(filch_pool *pool, filch_task_options options, Call call)
+{
     impl::show(options, call);
-    impl::submit_record<Stopped>(
-        options, call, [&](void *arg) { return filch_submit_with(pool, run, arg, &options); },
-        stopped);
+    impl::submit_record<std::monostate>(options, call, [&](void *arg) {
+        return filch_submit_with(pool, (run_from_record<Owner, Call>), arg, &options);
+    });
+}
+
+/* A dump shows a task with no record as its wrapper, so that must not stand for many functions. */
+template <class Call>
+inline constexpr bool fits_in_pointer =
+    sizeof(Call) <= sizeof(void *) && std::is_trivially_copyable_v<Call>;
+template <class F, class Arguments>
+inline constexpr bool fits_in_pointer<bound<F, Arguments>> = false;
+template <class F>
+inline constexpr bool fits_in_pointer<std::reference_wrapper<F>> = false;
+
+/* A callable that fits in a pointer needs no record: it is the argument of a plain task. */
+template <class Owner, class Call>
+void post(filch_pool *pool, filch_group *group, Call call)
+{
+    filch_task_options options{};
+    if constexpr (fits_in_pointer<Call>) {
+        void *arg = nullptr;
+        if constexpr (!std::is_empty_v<Call>)
+            std::memcpy(&arg, std::addressof(call), sizeof call);
+        impl::show(options, call);
+        throw_if_error(filch_impl_v2_submit(pool, group, run_from_pointer<Owner, Call>, arg,
+                                            options.shown_as));
+    } else {
+        options.group = group;
+        impl::post_with<Owner>(pool, options, std::move(call));
+    }
 }
 
 } // namespace filch::impl
