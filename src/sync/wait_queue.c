@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The bits of a bucket's state. */
-enum { HAS_NODES = 1, LOCKED = 2, MISSED_SIGNAL = 4 };
+enum { HAS_NODES = 1, LOCKED = 2, MISSED_ALL = 4, MISSED_ONE = 8 };
 
 struct wait_bucket wait_buckets[1 << WAIT_BUCKET_BITS];
 
@@ -42,20 +42,29 @@ static void unlink_node(struct wait_bucket *bucket, struct wait_node *node)
     node->previous = nullptr;
 }
 
-/* Moves up to `count` nodes to the list `taken`. A NULL key matches all. */
-static void take_nodes(struct wait_bucket *bucket, const void *key, unsigned count,
+static bool has_key(const struct wait_node *list, const void *key)
+{
+    while (list && list->key != key)
+        list = list->next;
+    return list;
+}
+
+/* Moves the key's nodes to the list `taken`: all, or the oldest unless the list has one. A NULL key
+ * stands for each key. */
+static void take_nodes(struct wait_bucket *bucket, const void *key, bool all,
                        struct wait_node **taken)
 {
     struct wait_node *next = bucket->oldest, *newest = next ? next->previous : nullptr;
-    for (struct wait_node *node = nullptr; node != newest && count;) {
+    for (struct wait_node *node = nullptr; node != newest;) {
         node = next;
         next = node->next;
-        if (key && node->key != key)
+        if ((key && node->key != key) || (!all && has_key(*taken, node->key)))
             continue;
         unlink_node(bucket, node);
         node->next = *taken;
         *taken = node;
-        count--;
+        if (key && !all)
+            return;
     }
 }
 
@@ -63,8 +72,8 @@ static void unlock_and_wake(struct wait_bucket *bucket, struct wait_node *taken)
 {
     uint32_t seen = atomic_load_explicit(&bucket->state, memory_order_relaxed);
     do {
-        if (seen & MISSED_SIGNAL)
-            take_nodes(bucket, nullptr, UINT32_MAX, &taken);
+        if (seen & (MISSED_ALL | MISSED_ONE))
+            take_nodes(bucket, nullptr, seen & MISSED_ALL, &taken);
     } while (!change(bucket, &seen, bucket->oldest ? HAS_NODES : 0));
 
     while (taken) {
@@ -76,16 +85,17 @@ static void unlock_and_wake(struct wait_bucket *bucket, struct wait_node *taken)
     }
 }
 
-void wake_waiters(const void *key, unsigned count)
+void wake_waiters(const void *key, bool all)
 {
     struct wait_bucket *bucket = wait_bucket_of(key);
+    uint32_t mark = all ? MISSED_ALL : MISSED_ONE;
     uint32_t seen = atomic_load_explicit(&bucket->state, memory_order_relaxed);
-    while (!change(bucket, &seen, seen | (seen & LOCKED ? MISSED_SIGNAL : LOCKED)))
+    while (!change(bucket, &seen, seen | (seen & LOCKED ? mark : LOCKED)))
         continue;
     if (seen & LOCKED)
         return;
     struct wait_node *taken = nullptr;
-    take_nodes(bucket, key, count, &taken);
+    take_nodes(bucket, key, all, &taken);
     unlock_and_wake(bucket, taken);
 }
 

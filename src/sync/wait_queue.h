@@ -13,7 +13,8 @@
  * always tests its condition again.
  *
  * Each bucket has a lock, for which only waiters wait. A signaller that finds it taken leaves a
- * mark and goes on, and the holder then wakes the whole bucket as it unlocks.
+ * mark and goes on, and the holder wakes in its place as it unlocks. The mark does not say which
+ * key it is for, so that is the whole bucket, or for wake_one the oldest waiter of each key.
  *
  * Nodes lie on their waiter's stack. A signaller unlinks them under the lock and uses them after
  * it, so a waiter does not leave until each of its unlinked nodes has been counted in `wakes`.
@@ -67,19 +68,20 @@ static inline bool key_may_have_waiters(const void *key)
     return atomic_load_explicit(&wait_bucket_of(key)->state, memory_order_relaxed) != 0;
 }
 
-/* Wakes at least the `count` waiters that have waited longest. */
-void wake_waiters(const void *key, unsigned count);
+void wake_waiters(const void *key, bool all);
 
 static inline void wake_all(const void *key)
 {
     if (unlikely(key_may_have_waiters(key)))
-        wake_waiters(key, UINT32_MAX);
+        wake_waiters(key, true);
 }
 
+/* Wakes the one that has waited longest. Calls that overlap may wake just one between them, so a
+ * waiter that leaves while the condition still holds must call this again. */
 static inline void wake_one(const void *key)
 {
     if (unlikely(key_may_have_waiters(key)))
-        wake_waiters(key, 1);
+        wake_waiters(key, false);
 }
 
 /* In a forked child, where no waiter exists. */

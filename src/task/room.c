@@ -53,7 +53,7 @@ int room_take(struct room *room, struct scheduler *scheduler, filch_group *group
                               .is_over = has_outcome,
                               .context = &request,
                               .deadline = deadline});
-    /* Each place wakes one waiter, and this one may have been woken for a place that it left. The
+    /* This waiter may have been woken for a place that it has left, or for several. The
      * fence orders its own leaving before the count; it pairs with the one in room_give. */
     fence_full();
     if (taken(room) < room->limit)

@@ -120,6 +120,24 @@ CHECK(submitter_wakes_when_there_is_room, 1, 2000)
     model_await(&items_run, 2);
 }
 
+/* Two places come free with one signal, and each waiter needs one. */
+CHECK(every_submitter_wakes_when_there_is_room, 1, 3000)
+{
+    OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 2);
+    filch_group *group;
+    REQUIRE(filch_group_create(pool, &group) == 0);
+    REQUIRE(filch_pool_pause(pool) == 0);
+    for (int i = 2; i < 4; i++)
+        REQUIRE(filch_group_submit(group, item_run, item_prepare(i)) == 0);
+    int first = model_start(submit_item_in_thread, (void *)0);
+    model_settle();
+    model_explore();
+    int second = model_start(submit_item_in_thread, (void *)1);
+    filch_group_cancel(group);
+    model_join(first);
+    model_join(second);
+}
+
 CHECK(resume_against_submit_and_pause, 1, 3000)
 {
     OPEN_FIXED_POOL(2);
