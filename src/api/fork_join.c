@@ -59,7 +59,7 @@ static void run_in_context(void *arg)
 static void *run_for_caller(void *arg)
 {
     const struct stay *stay = arg;
-    float_mode_restore(stay->float_mode);
+    float_mode_reset(stay->float_mode);
     run_in_frame(&this_thread, this_thread.context->worker, stay->root);
     return nullptr;
 }

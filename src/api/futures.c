@@ -2,14 +2,23 @@
 #include "api/calls.h"
 #include "task/help.h"
 
-FORCE_INLINE int async(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg,
-                       const filch_task_options *options)
+FORCE_INLINE struct task_request request_for(void *(*fn)(void *), void *arg,
+                                             const filch_task_options *options)
+{
+    return (struct task_request){KIND_ASYNC,
+                                 sizeof(filch_future),
+                                 (filch_fn)(void (*)(void))fn,
+                                 arg,
+                                 options ? options->group : nullptr,
+                                 options};
+}
+
+__attribute__((noinline)) static int async(filch_pool *pool, filch_future **future,
+                                           void *(*fn)(void *), void *arg,
+                                           const filch_task_options *options)
 {
     struct launch launch;
-    int error = prepare_in_pool(&launch, pool,
-                                (struct task_request){KIND_ASYNC, sizeof **future,
-                                                      (filch_fn)(void (*)(void))fn, arg,
-                                                      options ? options->group : nullptr, options});
+    int error = prepare_in_pool(&launch, pool, request_for(fn, arg, options));
     if (unlikely(error))
         return error;
     *future = future_init(launch.task);
@@ -19,9 +28,16 @@ FORCE_INLINE int async(filch_pool *pool, filch_future **future, void *(*fn)(void
 
 int filch_async(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg)
 {
-    if (future)
-        *future = nullptr;
-    return future && fn ? async(pool, future, fn, arg, nullptr) : -EINVAL;
+    if (unlikely(!future))
+        return -EINVAL;
+    struct thread *thread = thread_self();
+    struct scheduler *scheduler =
+        pool || !thread->context ? pool_scheduler(pool) : thread->context->scheduler;
+    if (likely(fn && scheduler) &&
+        task_launch_quickly(thread, scheduler, request_for(fn, arg, nullptr), future))
+        return 0;
+    *future = nullptr;
+    return fn ? async(pool, future, fn, arg, nullptr) : -EINVAL;
 }
 
 int filch_async_with_sized(filch_pool *pool, filch_future **future, void *(*fn)(void *), void *arg,

@@ -3,7 +3,8 @@
 #include "task/help.h"
 #include "task/stopping.h"
 
-FORCE_INLINE int create(filch_pool *pool, filch_group **created, const filch_group_options *options)
+__attribute__((noinline)) static int create(filch_pool *pool, filch_group **created,
+                                            const filch_group_options *options)
 {
     struct thread *thread = thread_self();
     struct scheduler *scheduler;
@@ -21,8 +22,12 @@ int filch_group_create(filch_pool *pool, filch_group **group)
     static const filch_group_options defaults;
     if (!group)
         return -EINVAL;
-    *group = nullptr;
-    return create(pool, group, &defaults);
+    struct thread *thread = thread_self();
+    const struct context *context = thread->context;
+    *group = context
+                 ? group_create_quickly(thread, pool ? pool_scheduler(pool) : context->scheduler)
+                 : nullptr;
+    return likely(*group) ? 0 : create(pool, group, &defaults);
 }
 
 int filch_group_create_with_sized(filch_pool *pool, filch_group **group,
@@ -45,17 +50,29 @@ int(filch_group_create_with)(filch_pool *pool, filch_group **group,
                                          SIZE_THROUGH(filch_group_options, parent));
 }
 
-int filch_group_submit(filch_group *group, filch_fn fn, void *arg)
+FORCE_INLINE struct task_request request_for(filch_group *group, filch_fn fn, void *arg)
 {
-    if (unlikely(!group || !fn))
-        return -EINVAL;
+    return (struct task_request){KIND_CALL, sizeof(struct task), fn, arg, group, nullptr};
+}
+
+__attribute__((noinline)) static int submit_slowly(filch_group *group, filch_fn fn, void *arg)
+{
     struct launch launch;
-    int error = task_prepare(
-        &launch, thread_self(), group_scheduler(group),
-        (struct task_request){KIND_CALL, sizeof(struct task), fn, arg, group, nullptr});
+    int error =
+        task_prepare(&launch, thread_self(), group_scheduler(group), request_for(group, fn, arg));
     if (likely(!error))
         task_launch(&launch);
     return error;
+}
+
+int filch_group_submit(filch_group *group, filch_fn fn, void *arg)
+{
+    if (unlikely(!group) || unlikely(!fn))
+        return -EINVAL;
+    return task_launch_quickly(thread_self(), group_scheduler(group), request_for(group, fn, arg),
+                               nullptr)
+               ? 0
+               : submit_slowly(group, fn, arg);
 }
 
 __attribute__((noinline)) static int wait_slowly(filch_group *group, int64_t timeout)
@@ -123,14 +140,18 @@ int filch_group_close(filch_group *group, filch_future **emptied)
     return 0;
 }
 
-void filch_group_destroy(filch_group *group)
+__attribute__((noinline)) static void destroy_slowly(filch_group *group)
 {
-    if (!group)
-        return;
     /* From a task of the group the wait fails at once. */
     if (!group_is_empty(group))
         filch_group_wait(group, FILCH_FOREVER);
     group_close(group, nullptr);
+}
+
+void filch_group_destroy(filch_group *group)
+{
+    if (group && !group_close_quickly(group, thread_self()))
+        destroy_slowly(group);
 }
 
 filch_impl_attachment *filch_impl_v2_attach(filch_group *group, filch_impl_attachment *offered)

@@ -21,6 +21,12 @@ enum { CACHE_LINE = 64 };
     ((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+/* An assertion that a release build optimises by. */
+#ifdef NDEBUG
+#define assume(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#else
+#define assume(condition) assert(condition)
+#endif
 
 static inline void fence_compiler(void)
 {

@@ -90,9 +90,16 @@ static inline unsigned record_size_class(size_t size)
                          : 5;
 }
 
+/* Whether record_allocate is sure to succeed, and to make no call. */
+static inline bool record_is_in_stock(const struct record_cache *cache, size_t size)
+{
+    const struct record_stock *stock = &cache->stocks[record_size_class(size)];
+    return stock->recent || likely(stock->filled_words);
+}
+
 /* At most RECORD_MAX_SIZE bytes, aligned to 32, and not cleared. NULL without memory. */
-static inline struct record *record_allocate(struct record_cache *cache, struct record_heap *heap,
-                                             size_t size)
+FORCE_INLINE struct record *record_allocate(struct record_cache *cache, struct record_heap *heap,
+                                            size_t size)
 {
     unsigned size_class = record_size_class(size);
     struct record_stock *stock = &cache->stocks[size_class];
@@ -130,7 +137,7 @@ static inline bool record_free_uncached(struct record *record)
 }
 
 /* `cache` is the calling thread's, for the record's own heap. */
-static inline void record_free(struct record_cache *cache, struct record *record)
+FORCE_INLINE void record_free(struct record_cache *cache, struct record *record)
 {
     struct slab *slab = record_slab(record);
     unsigned word = record->index / 64;

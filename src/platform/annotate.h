@@ -38,7 +38,7 @@ static inline void annotate_foreign_release(const void *key)
 
 static inline void annotate_foreign_acquire(const void *key)
 {
-    if (unlikely(__tsan_acquire))
+    if (unlikely(__tsan_release)) /* one test, which the compiler can share */
         __tsan_acquire((void *)key);
 }
 

@@ -87,7 +87,7 @@ FORCE_INLINE void tidy_up(struct worker *worker)
     /* A task forked, and this is the child: the thread has nothing to return to. */
     if (scheduler_is(worker->scheduler, POOL_ORPHANED))
         pthread_exit(nullptr);
-    float_mode_restore(worker->scheduler->options.float_mode);
+    float_state_load(&worker->scheduler->float_state);
     if (unlikely(worker->forks.take_backs))
         fork_stack_rest(&worker->forks);
 }
@@ -297,10 +297,10 @@ static void serve_with_hooks(struct pool_worker *self, void (*serve)(void *))
     worker->local.blocked_signals = signals_all();
     if (config->inherit_signal_mask)
         signals_block(pool->creators_signals);
-    float_mode_restore(scheduler->options.float_mode);
+    float_state_load(&scheduler->float_state);
     if (config->on_worker_start)
         config->on_worker_start(config->hook_context, worker->number);
-    float_mode_restore(scheduler->options.float_mode);
+    float_state_load(&scheduler->float_state);
 
     struct context context;
     struct frame frame;

@@ -84,7 +84,8 @@ void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_i
     struct thread *thread = thief->local.thread;
     annotate_acquire(slot);
     const struct frame *forked_in = frame_of_fork(victim, slot);
-    uint32_t own_mode = float_mode();
+    struct float_state own_state;
+    float_state_save(&own_state);
     uint32_t mode = atomic_load_explicit(&forked_in->float_mode, memory_order_relaxed);
     struct frame frame;
     frame.home = forked_in->home;
@@ -95,10 +96,10 @@ void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_i
         log_stolen_fork(thief, victim, &frame);
 
     frame_push(thread, thief, &frame, FRAME_STOLEN_FORK, mode);
-    if (unlikely(mode != own_mode))
-        float_mode_set(mode);
+    if (unlikely(mode != float_state_mode(&own_state)))
+        float_mode_reset(mode);
     forks_call(thief, slot->thunk, slot->payload);
-    float_mode_restore(own_mode);
+    float_state_load(&own_state);
     record_end(thief);
     frame_pop(thread, thief, &frame);
     count_stolen_forks(thief, -1U);

@@ -93,13 +93,6 @@ static inline void frame_push(struct thread *thread, struct worker *worker, stru
     }
 }
 
-/* Reading the mode is several times cheaper than setting it. */
-static inline void float_mode_restore(uint32_t mode)
-{
-    if (unlikely(float_mode() != mode))
-        float_mode_set(mode);
-}
-
 /* Call when the program's code has returned. */
 static inline void frame_require_innermost(const struct thread *thread, const struct frame *frame)
 {

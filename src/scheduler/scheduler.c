@@ -9,6 +9,7 @@ int scheduler_init(struct scheduler *scheduler, const struct scheduler_options *
     static _Atomic(uint64_t) last_id;
     scheduler->id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
     scheduler->options = *options;
+    scheduler->float_state = float_state_of(options->float_mode);
     atomic_init(&scheduler->mode, (options->fifo ? MODE_FIFO : 0U) |
                                       (options->has_queue_limit ? MODE_LIMITED : 0U) |
                                       (barrier_prepare() ? 0U : MODE_NO_BARRIER));

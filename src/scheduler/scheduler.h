@@ -18,6 +18,7 @@
 #include "memory/records.h"
 #include "memory/table.h"
 #include "platform/annotate.h"
+#include "platform/float_mode.h"
 #include "queue/lane.h"
 #include "scheduler/event_log.h"
 #include "sync/bitset.h"
@@ -72,6 +73,7 @@ struct scheduler {
     /* The manager's producer. Due timers lie in its lanes, and so does all of a fifo pool's work.
      */
     struct producer *common;
+    struct float_state float_state; /* of the option float_mode */
     struct scheduler_options options;
 
     alignas(CACHE_LINE) _Atomic(unsigned) notices;

@@ -55,6 +55,18 @@ static inline struct worker *worker_here(const struct scheduler *scheduler)
     return worker_of_thread(&this_thread, scheduler);
 }
 
+/* The thread's innermost worker, if that is of this pool and its mode is usual; otherwise NULL. */
+FORCE_INLINE struct worker *usual_worker(const struct thread *thread,
+                                         const struct scheduler *scheduler)
+{
+    const struct context *context = thread->context;
+    if (unlikely(!context || context->scheduler != scheduler) ||
+        !mode_is_usual(scheduler_mode(scheduler)))
+        return nullptr;
+    assume(context->worker);
+    return context->worker;
+}
+
 /* Whether the thread is in that worker's pool, and in no other since. False for NULL. */
 static inline bool worker_is_innermost(const struct thread *thread, const struct worker *worker)
 {

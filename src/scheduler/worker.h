@@ -160,7 +160,7 @@ static inline bool worker_has_work(const struct worker *worker)
 }
 
 /* `worker` is the calling thread's in the record's pool, or NULL. */
-static inline void worker_free_record(struct worker *worker, struct record *record)
+FORCE_INLINE void worker_free_record(struct worker *worker, struct record *record)
 {
     if (worker)
         record_free(&worker->producer->records, record);

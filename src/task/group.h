@@ -40,11 +40,11 @@ struct filch_group {
     struct task *deadline;
     filch_future *emptied;
     _Atomic(filch_impl_attachment *) attachment;
+    _Atomic(size_t) pool_places; /* under the pool's queue limit; see group.c */
 
     alignas(32) _Atomic(size_t) pending;
     struct extent in_deque, in_lane;
     struct room room;
-    _Atomic(size_t) pool_places; /* under the pool's queue limit; see group.c */
 
     /* See task/timers.h. */
     _Atomic(size_t) delayed_count;
@@ -58,6 +58,8 @@ struct filch_group {
     _Atomic(struct task *) arrivals;
     struct task *backlog;
 };
+
+static_assert(sizeof(filch_group) <= 256, "the next size of record is twice that");
 
 static inline struct scheduler *group_scheduler(const filch_group *group)
 {
@@ -107,6 +109,20 @@ void group_leave(filch_group *group, size_t count);
 /* Gives up the handle. `emptied` is NULL, or a new promise for the group to keep at its end. */
 void group_close(filch_group *group, filch_future *emptied);
 
+/* The short way of that, with no future. False says only that the long one is needed. */
+FORCE_INLINE bool group_close_quickly(filch_group *group, const struct thread *thread)
+{
+    struct worker *worker = usual_worker(thread, group_scheduler(group));
+    struct scope *parent = group->scope.parent;
+    if (!worker || !group_is_empty(group) || unlikely(group->deadline) ||
+        atomic_load_explicit(&group->attachment, memory_order_relaxed) ||
+        !scope_is_only_held_by(&group->scope, 1) ||
+        (parent && !link_forget_own_child(thread->frame, parent)))
+        return false;
+    record_free(&worker->producer->records, &group->scope.record);
+    return true;
+}
+
 /* Gives the task, which nobody else can see yet, a reference to its group. */
 static inline void task_hold_group(struct task *task)
 {
@@ -142,7 +158,7 @@ static inline bool group_is_running_here(const filch_group *group, const struct 
 }
 
 /* Counts a new task, and is true if the group was empty. `worker` may be NULL. */
-static inline bool group_enter(filch_group *group, struct worker *worker)
+FORCE_INLINE bool group_enter(filch_group *group, struct worker *worker)
 {
     enum { CREDIT = 32 };
     if (!worker || !group_is_running_here(group, worker->local.thread) ||

@@ -29,11 +29,11 @@ static void run_here(void *context)
     bool is_away = !worker_is_innermost(thread, worker);
     if (is_away)
         context_enter(thread, &stay, worker);
-    uint32_t own_mode = float_mode();
-    if (own_mode != worker->scheduler->options.float_mode)
-        float_mode_set(worker->scheduler->options.float_mode);
+    struct float_state own_state;
+    float_state_save(&own_state);
+    float_state_load(&worker->scheduler->float_state);
     task_run(worker, claimed->task, claimed->refs);
-    float_mode_restore(own_mode);
+    float_state_load(&own_state);
     if (is_away)
         context_leave(thread, &stay);
 }

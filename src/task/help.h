@@ -30,18 +30,15 @@ FORCE_INLINE void help_with_newest(struct thread *thread, struct worker *worker,
 {
     if (stack_is_low(thread))
         return;
-    uint32_t own_mode = float_mode(), mode = own_mode,
-             pool_mode = worker->scheduler->options.float_mode;
-    for (struct entry entry;
-         deque_peek(&worker->deque, &entry) && entry.arg == tag && entry_has_record(entry) &&
-         (!only || entry_task(entry) == only) && deque_pop_peeked(&worker->deque);
-         mode = float_mode()) {
-        if (unlikely(mode != pool_mode))
-            float_mode_set(pool_mode);
+    struct float_state own_state;
+    float_state_save(&own_state);
+    for (struct entry entry; deque_peek(&worker->deque, &entry) && entry.arg == tag &&
+                             entry_has_record(entry) && (!only || entry_task(entry) == only) &&
+                             deque_pop_peeked(&worker->deque);) {
+        float_state_load(&worker->scheduler->float_state);
         task_run_entry(worker, entry);
     }
-    if (unlikely(mode != own_mode))
-        float_mode_set(own_mode);
+    float_state_load(&own_state);
     flush_deferred(worker);
 }
 

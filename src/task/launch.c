@@ -1,7 +1,5 @@
 #include "task/launch.h"
 
-#include <string.h>
-
 static int take_pool_room(struct scheduler *scheduler, filch_group *group, int64_t deadline,
                           uint8_t *traits)
 {
@@ -98,18 +96,13 @@ static bool set_deadline(const struct submitter *submitter, filch_group *group, 
     return true;
 }
 
-/* A deque that its maker will fill, or a fifo pool's lane, is known from the start. */
-static void set_extents(const struct submitter *submitter, filch_group *group)
+/* All of a fifo pool's tasks go to one lane. */
+static void set_shared_extent(filch_group *group, struct scheduler *scheduler)
 {
-    if (unlikely(submitter->mode & MODE_FIFO)) {
-        struct lane *lane = &submitter->scheduler->common->lanes[PRIORITY_NORMAL];
-        atomic_init(&group->in_lane.queue, lane);
-        atomic_init(&group->in_lane.from, lane_end(lane));
-        atomic_init(&group->in_lane.to, INT64_MAX);
-    } else if (submitter->worker) {
-        atomic_init(&group->in_deque.queue, &submitter->worker->deque);
-        atomic_init(&group->in_deque.from, INT64_MAX);
-    }
+    struct lane *lane = &scheduler->common->lanes[PRIORITY_NORMAL];
+    atomic_init(&group->in_lane.queue, lane);
+    atomic_init(&group->in_lane.from, lane_end(lane));
+    atomic_init(&group->in_lane.to, INT64_MAX);
 }
 
 filch_group *group_create(const struct submitter *submitter, struct thread *thread,
@@ -126,12 +119,13 @@ filch_group *group_create(const struct submitter *submitter, struct thread *thre
         scope_release(parent);
         return nullptr;
     }
-    scope_init(&group->scope, parent, 1);
-    memset(&group->limit, 0, sizeof *group - offsetof(filch_group, limit));
+    bool is_fifo = submitter->mode & MODE_FIFO;
+    group_init(group, parent, is_fifo ? nullptr : submitter->worker);
     group->limit = options->limit;
     atomic_init(&group->vacancies, options->limit);
     group->room.limit = options->queue_limit;
-    set_extents(submitter, group);
+    if (is_fifo)
+        set_shared_extent(group, submitter->scheduler);
     if (likely(!options->timeout_ns) || set_deadline(submitter, group, options->timeout_ns))
         return group;
     scope_release(&group->scope);

@@ -123,19 +123,20 @@ FORCE_INLINE void group_note_lane(filch_group *group, const struct lane_writer *
 
 void task_queue_slowly(struct submitter submitter, struct task *task, bool group_was_empty);
 
-/* Queues a task that is counted and claimed, with its place reference. */
-FORCE_INLINE void task_queue(const struct submitter *submitter, struct task *task,
-                             bool group_was_empty)
+/* Whether task_put may be used. */
+FORCE_INLINE bool submitter_has_room(const struct submitter *submitter)
 {
-    filch_group *group = task->group;
-    struct entry entry = entry_of_task(task, task_tag(task));
+    return likely(submitter->worker ? deque_has_room(&submitter->worker->deque)
+                                    : lane_room(&submitter->producer->writers[PRIORITY_NORMAL]));
+}
+
+/* The short way of task_queue, for normal priority in a pool that is neither fifo nor traced. */
+FORCE_INLINE void task_put(const struct submitter *submitter, struct task *task, filch_group *group,
+                           bool group_was_empty)
+{
+    struct entry entry = entry_of_task(task, group ? (void *)group : (void *)task);
     struct lane_writer *writer = &submitter->producer->writers[PRIORITY_NORMAL];
     struct deque *deque = submitter->worker ? &submitter->worker->deque : nullptr;
-    if (unlikely(submitter->mode & (MODE_FIFO | MODE_TRACED)) || unlikely(task->priority) ||
-        unlikely(deque ? !deque_has_room(deque) : !lane_room(writer))) {
-        task_queue_slowly(*submitter, task, group_was_empty);
-        return;
-    }
     if (group && deque)
         extent_note(group, &group->in_deque, deque, deque_end(deque), group_was_empty,
                     SCATTERED_IN_DEQUES);
@@ -148,6 +149,17 @@ FORCE_INLINE void task_queue(const struct submitter *submitter, struct task *tas
         lane_put(writer, entry);
     submitter_notify(submitter, PRIORITY_NORMAL);
     wake_all(entry.arg);
+}
+
+/* Queues a task that is counted and claimed, with its place reference. */
+FORCE_INLINE void task_queue(const struct submitter *submitter, struct task *task,
+                             bool group_was_empty)
+{
+    if (unlikely(submitter->mode & (MODE_FIFO | MODE_TRACED)) || unlikely(task->priority) ||
+        !submitter_has_room(submitter))
+        task_queue_slowly(*submitter, task, group_was_empty);
+    else
+        task_put(submitter, task, task->group, group_was_empty);
 }
 
 /* Queues a counted task that is in state `from`, taking over its place reference. False if it has

@@ -3,12 +3,12 @@
 #include "task/launch.h"
 #include "task/stopping.h"
 
-static inline void invoke(struct task *task)
+FORCE_INLINE void invoke(struct task *task, enum task_kind kind)
 {
     filch_future *future = (filch_future *)task;
-    if (task->kind == KIND_ASYNC) {
+    if (kind == KIND_ASYNC) {
         future->result = ((void *(*)(void *))(void (*)(void))task->fn)(task->arg);
-    } else if (task->kind == KIND_CONTINUATION) {
+    } else if (kind == KIND_CONTINUATION) {
         const filch_future *source = ((struct dependant *)task)->inputs->source;
         future->result =
             ((filch_then_fn)(void (*)(void))task->fn)(task->arg, source->result, source->status);
@@ -52,7 +52,10 @@ static const char *task_name(const struct task *task)
     return task->group && task->group->sponsor ? task->group->sponsor->name : nullptr;
 }
 
-void task_run(struct worker *worker, struct task *task, uint64_t refs)
+/* `is_bare` says that the task is a call or an async with no option but a plain group, in a pool in
+ * its usual mode. It only lets the compiler leave the rest out. */
+FORCE_INLINE void run(struct worker *worker, struct task *task, uint64_t refs, enum task_kind kind,
+                      bool is_bare)
 {
     struct scheduler *scheduler = worker->scheduler;
     struct thread *thread = worker->local.thread;
@@ -60,33 +63,34 @@ void task_run(struct worker *worker, struct task *task, uint64_t refs)
     if (!group || worker->local.deferred.counter != &group->pending)
         flush_deferred(worker);
     counter_add(&worker->status.started, 1);
-    if (unlikely(task->traits & (TASK_HAS_POOL_ROOM | TASK_HAS_GROUP_ROOM)))
+    if (!is_bare && (task->traits & (TASK_HAS_POOL_ROOM | TASK_HAS_GROUP_ROOM)))
         give_room(scheduler, group, task->traits);
 
     struct frame frame;
-    struct frame *sponsor = group ? group->sponsor : nullptr;
+    struct frame *sponsor = !is_bare && group ? group->sponsor : nullptr;
     uint32_t mode = scheduler->options.float_mode;
-    if (unlikely(sponsor))
-        float_mode_restore(mode = atomic_load_explicit(&sponsor->float_mode, memory_order_relaxed));
+    if (sponsor)
+        float_mode_reset(mode = atomic_load_explicit(&sponsor->float_mode, memory_order_relaxed));
     frame_make_home(&frame, scheduler, task, group, sponsor);
     frame_push(thread, worker, &frame, FRAME_TASK, mode);
-    int status = task_is_unwanted(task, scheduler) || is_early(task) ? -ECANCELED : 0;
-    if (is_traced(scheduler))
+    bool is_unwanted = is_bare ? group && group_status(group)
+                               : task_is_unwanted(task, scheduler) || is_early(task);
+    int status = is_unwanted ? -ECANCELED : 0;
+    if (!is_bare && is_traced(scheduler))
         log_start(worker, status ? EVENT_CANCELLED : EVENT_TASK, (uintptr_t)task,
                   (uintptr_t)*task_shown(task), task_name(task));
     if (likely(!status)) {
-        invoke(task);
+        invoke(task, kind);
     } else {
         counter_add(&worker->status.cancelled, 1);
         if (group && scheduler_is(scheduler, POOL_DISCARDING))
             group_fail(group, -ECANCELED);
     }
-    frame.role = FRAME_TASK_DONE;
-    bool runs_again = false;
-    if (unlikely(task->kind == KIND_PERIODIC) && !(runs_again = !task_is_unwanted(task, scheduler)))
-        status = -ECANCELED;
-    if (!runs_again)
-        call_back(task, status);
+    bool runs_again = kind == KIND_PERIODIC && !task_is_unwanted(task, scheduler);
+    if (!is_bare && !runs_again) {
+        frame.role = FRAME_TASK_DONE;
+        call_back(task, status = kind == KIND_PERIODIC ? -ECANCELED : status);
+    }
     record_end(worker);
     frame_pop(thread, worker, &frame);
     frame_cut_links(&frame, worker);
@@ -94,16 +98,39 @@ void task_run(struct worker *worker, struct task *task, uint64_t refs)
 
     if (runs_again)
         set_again((filch_timer *)task);
-    else if (task_is_future(task))
+    else if (kind >= KIND_ASYNC)
         future_end((filch_future *)task, status);
-    if (group && unlikely(group->limit)) {
+    if (!is_bare && group && group->limit) {
         struct submitter submitter = submitter_unchecked(scheduler, worker);
         group_vacate(group, &submitter);
     }
     /* Before the decrement is deferred, since dropping the argument runs the program's code. */
-    task_release(task, worker, refs);
+    if (is_bare)
+        task_release_bare(task, worker, refs);
+    else
+        task_release(task, worker, refs);
     if (group)
         group_defer(group, worker, 1);
+}
+
+__attribute__((noinline)) static void run_any(struct worker *worker, struct task *task,
+                                              uint64_t refs)
+{
+    run(worker, task, refs, (enum task_kind)task->kind, false);
+}
+
+void task_run(struct worker *worker, struct task *task, uint64_t refs)
+{
+    assume(worker);
+    const filch_group *group = task->group;
+    bool is_bare = !task->traits && mode_is_usual(scheduler_mode(worker->scheduler)) &&
+                   !(group && (group->limit || group->sponsor));
+    if (is_bare && task->kind == KIND_CALL)
+        run(worker, task, refs, KIND_CALL, true);
+    else if (is_bare && task->kind == KIND_ASYNC)
+        run(worker, task, refs, KIND_ASYNC, true);
+    else
+        run_any(worker, task, refs);
 }
 
 /* Tells whichever place holds the task that it has been claimed. */

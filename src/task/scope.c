@@ -2,10 +2,6 @@
 
 #include "scheduler/registry.h"
 
-/* A link's references while its frame lasts. Groups that other threads free may take it below this.
- */
-#define FRAME_REFS (UINT64_C(1) << 48)
-
 /* Starts above the 0 of a scope that has never looked. */
 _Atomic(uint64_t) cancel_epoch = 1;
 
@@ -49,10 +45,8 @@ static void unsubscribe(struct scope *scope)
 static bool unref(struct scope *scope, uint64_t refs)
 {
     annotate_release(&scope->record.refs);
-    /* Each holder's use of the scope comes before the last one frees it. A canceller takes new
-     * references to subscribers, so for those the count must really reach 0. */
-    if ((atomic_load_explicit(&scope->record.refs, memory_order_acquire) != refs ||
-         atomic_load_explicit(&scope->has_subscribed, memory_order_relaxed)) &&
+    /* Each holder's use of the scope comes before the last one frees it. */
+    if (!scope_is_only_held_by(scope, refs) &&
         atomic_fetch_sub_explicit(&scope->record.refs, refs, memory_order_acq_rel) != refs)
         return false;
     annotate_acquire(&scope->record.refs);
@@ -64,11 +58,8 @@ void scope_release(struct scope *scope)
     const struct thread *thread = thread_self();
     const struct frame *frame = thread->frame;
     while (scope) {
-        if (frame && frame->home == frame && frame->own_link == scope &&
-            ((struct link *)scope)->own_children) {
-            ((struct link *)scope)->own_children--;
+        if (link_forget_own_child(frame, scope))
             return;
-        }
         if (!unref(scope, 1))
             return;
         struct scope *parent = scope->is_link ? nullptr : scope->parent;
@@ -240,16 +231,10 @@ static struct scope *link_create(struct thread *thread, struct scope *parent)
     struct scheduler *scheduler = scheduler_of(&parent->record);
     struct worker *worker = worker_of_thread(thread, scheduler);
     struct producer *producer = worker ? worker->producer : producer_of_thread(thread, scheduler);
-    struct link *link = producer ? (struct link *)record_allocate(&producer->records,
-                                                                  &scheduler->records, sizeof *link)
-                                 : nullptr;
-    if (!link)
-        return nullptr;
-    scope_init(&link->scope, parent, FRAME_REFS);
-    link->scope.is_link = true;
-    atomic_init(&link->pins, 1);
-    link->own_children = 0;
-    return &link->scope;
+    struct record *record =
+        producer ? record_allocate(&producer->records, &scheduler->records, sizeof(struct link))
+                 : nullptr;
+    return record ? link_init(record, parent) : nullptr;
 }
 
 /* For the threads that run a home's forks. */

@@ -47,6 +47,9 @@ struct link {
     size_t own_children; /* made and not freed directly in its frame, and not in `refs` */
 };
 
+/* A link's references while its frame lasts. Groups that other threads free may take it lower. */
+#define FRAME_REFS (UINT64_C(1) << 48)
+
 extern INTERNAL _Atomic(uint64_t) cancel_epoch;
 
 /* Call after anything that makes work stop. It ends with a full fence. */
@@ -65,7 +68,7 @@ static inline struct scope *scope_of_group(filch_group *group)
 }
 
 /* It takes over a reference to the parent, which may be NULL. */
-static inline void scope_init(struct scope *scope, struct scope *parent, uint64_t refs)
+FORCE_INLINE void scope_init(struct scope *scope, struct scope *parent, uint64_t refs)
 {
     atomic_store_explicit(&scope->record.state, nullptr, memory_order_relaxed);
     atomic_init(&scope->record.refs, refs);
@@ -81,6 +84,35 @@ static inline void scope_init(struct scope *scope, struct scope *parent, uint64_
     atomic_init(&scope->has_subscribed, false);
     atomic_init(&scope->subscribers, nullptr);
     scope->place = nullptr;
+}
+
+FORCE_INLINE struct scope *link_init(struct record *record, struct scope *parent)
+{
+    struct link *link = (struct link *)record;
+    scope_init(&link->scope, parent, FRAME_REFS);
+    link->scope.is_link = true;
+    atomic_init(&link->pins, 1);
+    link->own_children = 0;
+    return &link->scope;
+}
+
+/* Drops a child's reference to `parent`, if that is the link of the thread's innermost frame. */
+FORCE_INLINE bool link_forget_own_child(const struct frame *frame, struct scope *parent)
+{
+    if (!frame || frame->home != frame || frame->own_link != parent ||
+        !((struct link *)parent)->own_children)
+        return false;
+    ((struct link *)parent)->own_children--;
+    return true;
+}
+
+/* Whether those are all its references, and nobody can take another. */
+FORCE_INLINE bool scope_is_only_held_by(const struct scope *scope, uint64_t refs)
+{
+    /* Pairs with the release in scope.c's unref. A canceller takes new references to subscribers.
+     */
+    return atomic_load_explicit(&scope->record.refs, memory_order_acquire) == refs &&
+           !atomic_load_explicit(&scope->has_subscribed, memory_order_relaxed);
 }
 
 static inline void scope_retain(struct scope *scope)
@@ -123,13 +155,43 @@ struct scope *scope_take_subscriber(struct scope *root);
  * in no group. Returns 0 or -ENOMEM. */
 int scope_for_new_group(struct thread *thread, struct scope **parent);
 
+/* The short way of that, for the thread's usual worker. False says only that it does not apply. */
+FORCE_INLINE bool scope_for_new_group_quickly(const struct thread *thread, struct worker *worker,
+                                              struct scope **parent)
+{
+    struct frame *frame = thread->frame;
+    struct record_cache *records = &worker->producer->records;
+    if (unlikely(!frame || frame->home != frame))
+        return false;
+    if (!frame->group) {
+        *parent = nullptr;
+        return !frame->origin;
+    }
+    if (!frame->own_link) {
+        if (frame->scheduler != worker->scheduler ||
+            !record_is_in_stock(records, sizeof(struct link)))
+            return false;
+        struct record *record =
+            record_allocate(records, &worker->scheduler->records, sizeof(struct link));
+        assume(record);
+        frame->own_link = link_init(record, scope_of_group(frame->group));
+    }
+    ((struct link *)(*parent = frame->own_link))->own_children++;
+    return true;
+}
+
 void frame_cut_links_slowly(struct frame *home, struct worker *worker);
 
 /* Call as a home with a group ends. `worker` is the thread's in that group's pool, or NULL. */
-static inline void frame_cut_links(struct frame *home, struct worker *worker)
+FORCE_INLINE void frame_cut_links(struct frame *home, struct worker *worker)
 {
-    if (home->own_link || atomic_load_explicit(&home->shared_link, memory_order_relaxed))
+    struct link *own = (struct link *)home->own_link;
+    if (unlikely(atomic_load_explicit(&home->shared_link, memory_order_relaxed)) ||
+        (own && unlikely(own->own_children || !scope_is_only_held_by(&own->scope, FRAME_REFS) ||
+                         annotations_are_needed())))
         frame_cut_links_slowly(home, worker);
+    else if (own)
+        worker_free_record(worker, &own->scope.record);
 }
 
 void scopes_before_fork(void);

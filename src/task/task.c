@@ -92,6 +92,7 @@ static bool release_unless_last_owner(struct task *task, uint64_t refs)
 void task_release_slowly(struct task *task, struct worker *worker, uint64_t refs)
 {
     bool has_big_arg = task->traits & TASK_HAS_BIG_ARG;
+    annotate_release(task);
     if (refs >= REF_OWNER) {
         if (release_unless_last_owner(task, refs))
             return;

@@ -183,16 +183,23 @@ static inline void task_retain(struct task *task, uint64_t refs)
 
 void task_release_slowly(struct task *task, struct worker *worker, uint64_t refs);
 
-/* `worker` is the calling thread's in the task's pool, or NULL. */
-static inline void task_release(struct task *task, struct worker *worker, uint64_t refs)
+/* For a task that has nothing to let go of but its record. */
+FORCE_INLINE void task_release_bare(struct task *task, struct worker *worker, uint64_t refs)
 {
     annotate_release(task);
-    if (task->traits & (TASK_HOLDS_GROUP | TASK_HAS_BIG_ARG | TASK_DROPS_ARG)) {
-        task_release_slowly(task, worker, refs);
-    } else if (record_unref(&task->record, refs)) {
+    if (record_unref(&task->record, refs)) {
         annotate_acquire(task);
         worker_free_record(worker, &task->record);
     }
+}
+
+/* `worker` is the calling thread's in the task's pool, or NULL. */
+static inline void task_release(struct task *task, struct worker *worker, uint64_t refs)
+{
+    if (task->traits & (TASK_HOLDS_GROUP | TASK_HAS_BIG_ARG | TASK_DROPS_ARG))
+        task_release_slowly(task, worker, refs);
+    else
+        task_release_bare(task, worker, refs);
 }
 
 static inline void task_report_done(struct task *task, int status)
@@ -203,8 +210,8 @@ static inline void task_report_done(struct task *task, int status)
 }
 
 /* NULL if there is no memory. `size` is that of the whole record. */
-static inline struct task *task_allocate(struct scheduler *scheduler, struct producer *producer,
-                                         enum task_kind kind, size_t kind_size, size_t size)
+FORCE_INLINE struct task *task_allocate(struct scheduler *scheduler, struct producer *producer,
+                                        enum task_kind kind, size_t kind_size, size_t size)
 {
     struct task *task =
         (struct task *)record_allocate(&producer->records, &scheduler->records, size);
