@@ -35,7 +35,9 @@ void trace_add(const struct model_site *site, const volatile void *place, uint64
 const char *site_path(const struct model_site *site)
 {
     size_t length = strlen(SOURCE_ROOT);
-    return site->file + (strncmp(site->file, SOURCE_ROOT, length) != 0 ? 0 : length);
+    /* ccache makes paths relative to the build folder. */
+    return site->file +
+           (strncmp(site->file, SOURCE_ROOT, length) == 0 ? length : strspn(site->file, "./"));
 }
 
 void model_fail(const char *format, ...)
