@@ -35,6 +35,38 @@ CHECK(future_completion_against_cancel, 1, 4000)
     close_pool();
 }
 
+static void *write_to_copy(void *copy)
+{
+    *(int *)copy = 1;
+    return copy;
+}
+
+static void drop_copy(void *copy)
+{
+    *(int *)copy = 2;
+    item_run(&items[0]);
+}
+
+static void read_copy_and_release(void *unused)
+{
+    void *copy = unused;
+    REQUIRE(filch_future_get(future, &copy, FILCH_FOREVER) == 0 && *(int *)copy == 1);
+    filch_future_release(future);
+}
+
+CHECK(last_owner_drops_the_argument, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    item_prepare(0);
+    filch_task_options options = {.arg_size = sizeof(int), .arg_drop = drop_copy};
+    REQUIRE(filch_async_with(pool, &future, write_to_copy, &(int){0}, &options) == 0);
+    filch_future_retain(future);
+    model_explore();
+    model_start(read_copy_and_release, nullptr);
+    read_copy_and_release(nullptr);
+    model_await(&items_run, 1);
+}
+
 CHECK(pool_wait_against_cancel, 1, 3000)
 {
     OPEN_FIXED_POOL(1);

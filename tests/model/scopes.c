@@ -84,6 +84,86 @@ CHECK(group_outlives_the_task_that_made_it, 1, 3000)
     close_pool();
 }
 
+static void make_nested_and_meet(void *item)
+{
+    filch_group *own;
+    open_group(&own, (filch_group_options){});
+    REQUIRE(filch_group_status(own) == 0);
+    filch_group_destroy(own);
+    item_run(item);
+    model_await(&items_run, 2);
+}
+
+static void run_in_a_frame(void *item)
+{
+    filch_run(pool, make_nested_and_meet, item);
+}
+
+static void fork_two_makers(void *unused)
+{
+    (void)unused;
+    model_explore();
+    filch_join(run_in_a_frame, item_prepare(0), make_nested_and_meet, item_prepare(1));
+}
+
+CHECK(two_forks_of_a_task_share_one_link, 1, 2000)
+{
+    OPEN_FIXED_POOL(2);
+    open_group(&group, (filch_group_options){});
+    REQUIRE(filch_group_submit(group, fork_two_makers, nullptr) == 0);
+    filch_group_destroy(group);
+    close_pool();
+}
+
+static void ask_and_let_go(void *unused)
+{
+    (void)unused;
+    REQUIRE(filch_group_status(nested) == 0);
+    filch_group_destroy(nested);
+}
+
+static void let_go_of_the_parent(void *unused)
+{
+    open_group(&group, (filch_group_options){});
+    open_group(&nested, (filch_group_options){.parent = group});
+    model_start(ask_and_let_go, unused);
+    model_explore();
+    filch_group_destroy(group);
+    model_post(&items_run);
+}
+
+/* A worker writes into a record as it frees it. */
+CHECK(parent_is_freed_by_its_last_holder, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_submit(pool, let_go_of_the_parent, nullptr) == 0);
+    model_await(&items_run, 1);
+    model_settle();
+}
+
+static void end_attachment(filch_impl_attachment *attachment, int status)
+{
+    (void)attachment, (void)status;
+}
+
+static void attach(void *offered)
+{
+    *(filch_impl_attachment *)offered = (filch_impl_attachment){end_attachment};
+    REQUIRE(filch_impl_v2_attach(group, offered)->end == end_attachment);
+}
+
+CHECK(group_takes_one_of_two_attachments, 2, 0)
+{
+    static filch_impl_attachment attachments[2];
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    int other = model_start(attach, &attachments[0]);
+    model_explore();
+    attach(&attachments[1]);
+    model_join(other);
+    REQUIRE(filch_impl_v2_attach(group, nullptr));
+}
+
 /* The task is never due, and the manager subscribes its group to the parent. */
 CHECK(delayed_task_hears_that_an_outer_group_is_cancelled, 1, 2000)
 {

@@ -105,6 +105,56 @@ CHECK(keys_share_a_bucket, 2, 2000)
     model_join(waiter);
 }
 
+static _Atomic(unsigned) tokens;
+
+static bool take_token(void)
+{
+    unsigned seen = atomic_load_explicit(&tokens, memory_order_relaxed);
+    while (seen && !atomic_compare_exchange_strong_explicit(
+                       &tokens, &seen, seen - 1, memory_order_relaxed, memory_order_relaxed))
+        continue;
+    return seen != 0;
+}
+
+static void await_token(void *unused)
+{
+    (void)unused;
+    for (bool has_token = false; !has_token;) {
+        struct waiter waiter;
+        struct wait_node node;
+        waiter_begin(&waiter);
+        waiter_add(&waiter, &node, &tokens);
+        has_token = take_token();
+        if (!has_token)
+            waiter_sleep(&waiter, FILCH_FOREVER);
+        waiter_end(&waiter);
+        has_token = has_token || take_token();
+    }
+}
+
+static void give_token(void *unused)
+{
+    (void)unused;
+    atomic_fetch_add_explicit(&tokens, 1, memory_order_relaxed);
+    fence_full();
+    wake_one(&tokens);
+}
+
+/* Two of the signals may find the lock held by the third. */
+CHECK(each_of_three_signals_wakes_a_waiter, 2, 2000)
+{
+    int waiters[3];
+    for (int i = 0; i < 3; i++)
+        waiters[i] = model_start(await_token, nullptr);
+    model_settle();
+    model_explore();
+    model_start(give_token, nullptr);
+    model_start(give_token, nullptr);
+    give_token(nullptr);
+    for (int i = 0; i < 3; i++)
+        model_join(waiters[i]);
+}
+
 CHECK(signaller_passes_a_frozen_waiter, 2, 1000)
 {
     int sleeper = model_start(await_latch, &latches[0]);
