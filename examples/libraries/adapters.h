@@ -4,8 +4,7 @@
 
 #include <filch.h>
 
-/* Makes FFTW plans from now on run on the pool, which may be NULL. Returns false if FFTW refuses.
- */
+/* Makes later FFTW plans run on the pool, which may be NULL. False if FFTW refuses. */
 bool fftw_use_filch(filch_pool *pool);
 
 /* A JxlParallelRunner, whose opaque pointer is a pool or NULL. */

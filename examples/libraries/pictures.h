@@ -1,5 +1,4 @@
-/* Square RGB pictures through libjxl, for the test and the benchmark. Any failure ends the program.
- */
+/* Square RGB pictures through libjxl, for the test and the benchmark. A failure is fatal. */
 #ifndef PICTURES_H
 #define PICTURES_H
 

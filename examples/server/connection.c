@@ -91,8 +91,7 @@ static uint32_t finish(connection *self)
     return receive(self) ? EPOLLIN | EPOLLRDHUP : 0;
 }
 
-/* Back-pressure: while the socket or the session is full nothing is read, so TCP stops the client.
- */
+/* Back-pressure: while the socket or the session is full nothing is read, and TCP does the rest. */
 uint32_t connection_advance(connection *self)
 {
     int error = send_replies(self);

@@ -1,5 +1,6 @@
 /* An epoll server on loopback, with order per connection, deadlines, cancellation on disconnect,
  * back-pressure and graceful shutdown. service.c lists the requests, and client.py tries each.
+ * A client that ends its output counts as gone, so it must read its replies first.
  *
  * usage: server DEADLINE_MS
  */

@@ -67,6 +67,13 @@ static int answer(char *line, filch_group *deadline)
     return 0;
 }
 
+static const char *describe(int error)
+{
+    if (error == -EINVAL)
+        return "bad request";
+    return error == -FILCH_EEXPIRED ? "deadline passed" : filch_strerror(error);
+}
+
 static void serve(void *arg)
 {
     request *asked = arg;
@@ -74,8 +81,7 @@ static void serve(void *arg)
     if (!error)
         error = answer(asked->line, asked->state);
     if (error)
-        snprintf(asked->line, LINE_SIZE, "error: %s",
-                 error == -FILCH_EEXPIRED ? "deadline passed" : "bad request");
+        snprintf(asked->line, LINE_SIZE, "error: %s", describe(error));
 }
 
 /* Runs whether the request was served or cancelled. Nobody reads the reply to a cancelled one. */

@@ -148,8 +148,7 @@ static void run_filch(bench_sample *sample)
     BENCH_CHECK(filch_pool_shutdown(nullptr, FILCH_DRAIN, FILCH_FOREVER));
 }
 
-/* These clients need no ordering, deadline or cancellation, so the mutex pool's service has none.
- */
+/* These clients need no order, deadline or cancellation, so the mutex pool's service has none. */
 static void *mutex_pool;
 
 static void mutex_serve(void *arg)
