@@ -45,8 +45,8 @@ static inline struct float_state float_state_of(uint32_t mode)
                                 (uint16_t)(mode >> 16 ^ X87_DEFAULT)};
 }
 
-/* The x87 traps on an old flag as soon as it is unmasked. SSE does not, and fetestexcept reads both,
- * so the flags move there. */
+/* The x87 traps on an old flag as soon as it is unmasked. SSE does not, and fetestexcept reads
+ * both, so the flags move there. */
 __attribute__((cold)) static inline void x87_load(const struct float_state *state)
 {
     uint16_t status;
