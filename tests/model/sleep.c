@@ -130,6 +130,10 @@ static void await_token(void *unused)
         waiter_end(&waiter);
         has_token = has_token || take_token();
     }
+    /* Signals that overlap may wake just one waiter, who must then pass them on. */
+    fence_full();
+    if (atomic_load_explicit(&tokens, memory_order_relaxed))
+        wake_one(&tokens);
 }
 
 static void give_token(void *unused)
