@@ -63,7 +63,7 @@ TEST(briefly_contended_mutex_does_not_balloon_the_pool)
     submit_many(pool, take_lock_briefly, nullptr, 40000);
     REQUIRE_OK(filch_pool_resume(pool));
     settle(pool);
-    REQUIRE_LE(stats_of(pool).threads_started, 32 + longest_hold / (150 * MICROSECOND));
+    REQUIRE_LE(stats_of(pool).threads_started, 4 + longest_hold / (10 * MILLISECOND));
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
