@@ -11,6 +11,9 @@ enum {
     PICKS_PER_HIGH_SKIP = 8,
     /* A run of tasks from a contended lane grows while it takes less than this. Row: task-size. */
     RUN_TIME = 16 * MICROSECOND,
+    /* Or less than this for each running thread, so that the lane sees as few claims however many
+     * there are. Row: tasks-10us of filch-simulate. */
+    RUN_TIME_PER_THREAD = 1 * MICROSECOND,
     LONGEST_RUN = 64,
     /* Tasks this short, all from one lane, are a flood. Row: submit. */
     FLOOD_TASK_TIME = 250,
@@ -39,14 +42,22 @@ struct run_history {
     int64_t claimed_at;
 };
 
-static inline unsigned next_run_length(struct run_history *history, int64_t now)
+static inline unsigned next_run_length(struct run_history *history, int64_t now, int threads)
 {
-    if (now - history->claimed_at > RUN_TIME)
+    int64_t took = now - history->claimed_at;
+    if (took > RUN_TIME && took > (int64_t)threads * RUN_TIME_PER_THREAD)
         history->length /= 2;
     else if (history->length < LONGEST_RUN)
         history->length = history->length ? 2 * history->length : 1;
     history->claimed_at = now;
     return history->length;
+}
+
+/* Time that went on winning the lane must not shorten the next run, or the race would feed itself.
+ */
+static inline void run_note_start(struct run_history *history, int64_t now)
+{
+    history->claimed_at = now;
 }
 
 /* Right behind a producer, a consumer pulls away each cache line while it is being filled, and both

@@ -9,6 +9,9 @@ enum {
     FIRST_SPAWN_RETRY = 500 * MICROSECOND,
     SPAWN_RETRY_DOUBLINGS = 7,
     REFUSALS_BEFORE_MANAGER_RUNS = 5,
+    /* How long a start hook may keep work waiting before another thread is started. */
+    HOOK_PATIENCE = 10 * MILLISECOND,
+    HOOK_PATIENCE_DOUBLINGS = 7,
     SWEEPER_RETRY = 100 * MILLISECOND,
     /* Memory goes back after a few of these. Row: backlog. */
     SWEEP_INTERVAL = 5 * MILLISECOND,
@@ -33,6 +36,15 @@ static inline int64_t spawn_retry_delay(unsigned earlier_refusals)
 {
     return (int64_t)FIRST_SPAWN_RETRY
            << (earlier_refusals < SPAWN_RETRY_DOUBLINGS ? earlier_refusals : SPAWN_RETRY_DOUBLINGS);
+}
+
+/* It doubles with each thread that was started in vain, so that slow hooks do not flood the pool.
+ */
+static inline int64_t newcomer_patience(unsigned newcomers, unsigned vacancies)
+{
+    unsigned in_vain = vacancies && newcomers > vacancies ? newcomers - vacancies : 0;
+    return (int64_t)HOOK_PATIENCE << (in_vain < HOOK_PATIENCE_DOUBLINGS ? in_vain
+                                                                        : HOOK_PATIENCE_DOUBLINGS);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/sized.h"
+#include "policy/crowd.h"
 #include "policy/spin.h"
 
 enum {
@@ -86,6 +87,6 @@ int64_t settings_spin_ns(const struct settings *settings, unsigned cpus)
 {
     int64_t asked = settings->config.spin_ns;
     if (!asked)
-        return cpus > 1 ? DEFAULT_SPIN : 0;
+        return spin_for_cpus(DEFAULT_SPIN, cpus);
     return asked < 0 ? 0 : time_min(asked, 60LL * SECOND);
 }

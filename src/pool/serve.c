@@ -121,7 +121,9 @@ static inline bool may_take_more(struct worker *worker)
 static void run_until_empty(struct worker *worker)
 {
     struct work work;
-    for (enum found found; may_take_more(worker) && (found = pick(worker, &work));) {
+    for (enum found found;
+         may_take_more(worker) &&
+         ((found = pick(worker, &work)) || (found = search_before_flush(worker, &work)));) {
         if (likely(found == FOUND_ENTRY)) {
             run_entry(worker, work.entry);
             tidy_up(worker);
@@ -135,8 +137,8 @@ static void become_searcher(struct worker *worker)
 {
     keep_permit(worker);
     end_busy_period(worker);
-    idle_begin_search(&worker->scheduler->idle);
-    quiescence_check(worker->scheduler);
+    search_begin(worker);
+    quiescence_check_or_leave(worker);
 }
 
 /* True if the searcher has found work, become busy and run the first piece. */
@@ -196,6 +198,7 @@ static int64_t park(struct worker *worker, bool stays)
     int64_t nap = stays ? search_nap_length(worker) : 0;
     bool is_napping = nap != 0, must_look;
 
+    search_be_counted(worker);
     record_worker_event(worker, EVENT_PARK, 0);
     block_signals(worker);
     fork_memory_trim(&worker->forks);
@@ -209,6 +212,7 @@ static int64_t park(struct worker *worker, bool stays)
     if (stays)
         idle_list(&scheduler->idle, worker_index(worker));
     idle_park(&scheduler->idle, &is_napping, &must_look);
+    worker->local.searcher.is_counted = false;
 
     fill_vacancies(scheduler);
     if (must_look)
@@ -260,6 +264,7 @@ static void wake_up(struct pool_worker *self)
         use_extra_permit(self);
         return;
     }
+    worker->local.searcher.is_counted = true;
     atomic_store_explicit(&worker->status.permit, PERMIT_HELD, memory_order_relaxed);
     worker_set_activity(worker, WORKER_SEARCHING);
 }
@@ -268,6 +273,7 @@ static void serve_for_good(void *arg)
 {
     struct pool_worker *self = arg;
     struct worker *worker = &self->worker;
+    threads_arrive(self);
     for (int64_t nap_end = FILCH_FOREVER; sleep_until_needed(self, nap_end);
          nap_end = park(worker, true)) {
         wake_up(self);

@@ -95,7 +95,7 @@ static struct pool_worker *free_worker(filch_pool *pool)
 }
 
 /* The worker is born parked, and in no set. */
-static int start_thread(filch_pool *pool, struct pool_worker **started)
+static int start_thread(filch_pool *pool, bool is_newcomer, struct pool_worker **started)
 {
     struct pool_worker *chosen = *started = free_worker(pool);
     if (!chosen)
@@ -104,31 +104,62 @@ static int start_thread(filch_pool *pool, struct pool_worker **started)
     atomic_store_explicit(&chosen->has_finished, false, memory_order_relaxed);
     atomic_store_explicit(&chosen->tenure, THREAD_SERVES, memory_order_relaxed);
     atomic_store_explicit(&worker->parked_at, clock_now(), memory_order_relaxed);
+    chosen->is_newcomer = is_newcomer;
+    worker_set_activity(worker, WORKER_PARKED);
     int error = thread_start(&chosen->thread, pool->settings.config.stack_size, run_worker, chosen);
     record_decision(worker, error ? EVENT_SPAWN_FAILED : EVENT_SPAWN, error);
-    if (error)
+    if (error) {
+        worker_set_activity(worker, WORKER_ABSENT);
         return error;
+    }
     chosen->has_thread = true;
     atomic_fetch_add_explicit(&counts_of(pool)->alive, 1, memory_order_relaxed);
     counter_add(&counts_of(pool)->started, 1);
     pool->threads.retire_at = 0;
-    worker_set_activity(worker, WORKER_PARKED);
     return 0;
 }
 
 /* It takes a vacancy like any other parked worker. */
-static int start_spare_worker(filch_pool *pool)
+static void list_new_worker(struct worker *worker)
 {
-    struct scheduler *scheduler = pool_scheduler(pool);
-    struct pool_worker *started;
-    int error = start_thread(pool, &started);
-    if (error)
-        return error;
-    idle_list(&scheduler->idle, worker_index(&started->worker));
+    idle_list(&worker->scheduler->idle, worker_index(worker));
     /* Orders the listing before the vacancies; pairs with the fence in idle_post_vacancy. */
     fence_after_rmw();
-    fill_vacancies(scheduler);
-    return 0;
+    fill_vacancies(worker->scheduler);
+}
+
+void threads_arrive(struct pool_worker *self)
+{
+    struct scheduler *scheduler = self->worker.scheduler;
+    struct threads *threads = &pool_of(scheduler)->threads;
+    if (!self->is_newcomer)
+        return;
+    self->is_newcomer = false;
+    list_new_worker(&self->worker);
+    atomic_fetch_sub_explicit(&threads->newcomers, 1, memory_order_relaxed);
+    atomic_store_explicit(&threads->wants_park_notice, false, memory_order_relaxed);
+    scheduler_wake_manager(scheduler);
+}
+
+static int start_spare_worker(filch_pool *pool)
+{
+    struct threads *threads = &pool->threads;
+    struct pool_worker *started;
+    if (!pool->settings.config.on_worker_start) {
+        int error = start_thread(pool, false, &started);
+        if (!error)
+            list_new_worker(&started->worker);
+        return error;
+    }
+    unsigned before = atomic_fetch_add_explicit(&threads->newcomers, 1, memory_order_relaxed);
+    int error = start_thread(pool, true, &started);
+    if (error)
+        atomic_fetch_sub_explicit(&threads->newcomers, 1, memory_order_relaxed);
+    else
+        threads->newcomers_due =
+            clock_now() +
+            newcomer_patience(before + 1, load(&pool_scheduler(pool)->idle.vacancies));
+    return error;
 }
 
 int threads_start(filch_pool *pool)
@@ -152,7 +183,7 @@ struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency)
         return nullptr;
     int index = idle_claim_any(&scheduler->idle);
     struct pool_worker *chosen = index < 0 ? nullptr : pool_worker_at(pool, (unsigned)index);
-    if (!chosen && (!is_under_cap(pool) || start_thread(pool, &chosen))) {
+    if (!chosen && (!is_under_cap(pool) || start_thread(pool, false, &chosen))) {
         idle_resize(&scheduler->idle, 0, 1);
         look_again(scheduler);
         return nullptr;
@@ -183,11 +214,12 @@ static void count_finished_threads(filch_pool *pool)
     }
 }
 
-static bool needs_worker(filch_pool *pool)
+static bool needs_worker(filch_pool *pool, int64_t now)
 {
+    unsigned expected = now < pool->threads.newcomers_due ? load(&pool->threads.newcomers) : 0;
     return is_under_cap(pool) &&
            (load(&counts_of(pool)->alive) < load(&counts_of(pool)->min_workers) ||
-            idle_has_vacancy(&pool_scheduler(pool)->idle));
+            load(&pool_scheduler(pool)->idle.vacancies) > expected);
 }
 
 bool threads_start_needed(filch_pool *pool, int64_t now)
@@ -195,13 +227,13 @@ bool threads_start_needed(filch_pool *pool, int64_t now)
     struct threads *threads = &pool->threads;
     struct scheduler *scheduler = pool_scheduler(pool);
     fill_vacancies(scheduler);
-    while (needs_worker(pool) && now >= threads->retry_at) {
+    while (needs_worker(pool, now) && now >= threads->retry_at) {
         if (start_spare_worker(pool) == 0)
             threads->refusals = 0;
         else
             threads->retry_at = now + spawn_retry_delay(threads->refusals++);
     }
-    bool is_short = threads->refusals && needs_worker(pool);
+    bool is_short = threads->refusals && needs_worker(pool, now);
     if (is_short != atomic_load_explicit(&scheduler->short_of_threads, memory_order_relaxed)) {
         atomic_store_explicit(&scheduler->short_of_threads, is_short, memory_order_relaxed);
         /* Orders the flag before the review; pairs with the fence in may_leave_work. */
@@ -215,7 +247,9 @@ static int64_t grow(filch_pool *pool, int64_t now)
 {
     struct threads *threads = &pool->threads;
     if (threads_start_needed(pool, now))
-        return FILCH_FOREVER;
+        return needs_worker(pool, FILCH_FOREVER) && now < threads->newcomers_due
+                   ? threads->newcomers_due
+                   : FILCH_FOREVER;
     if (threads->refusals < REFUSALS_BEFORE_MANAGER_RUNS || load(&counts_of(pool)->alive) > 0 ||
         !idle_take_vacancy(&pool_scheduler(pool)->idle))
         return threads->retry_at;

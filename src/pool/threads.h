@@ -1,6 +1,13 @@
 /* The pool's worker threads. Only the manager starts and retires them, so the bounds hold exactly;
  * before it starts, whoever creates the pool does.
  *
+ * Demand for threads grows as a tree (sync/idle.h), and the manager starts them back to back. Were
+ * workers to start each other, each would pay for an arena of glibc's malloc.
+ *
+ * A new worker is put in the parked set at once, unless it has a start hook to run, which may take
+ * any time. Such a *newcomer* enters the set itself, afterwards. Meanwhile the manager expects it
+ * to fill a vacancy, but only for a while.
+ *
  * A thread that ends runs the program's thread-local destructors, which may be slow or use the
  * pool. So the manager waits for none while it serves. Each retired thread joins the one before it,
  * and the manager joins the last once it has ended.
@@ -22,6 +29,7 @@ struct pool_worker {
     /* The manager writes these before it wakes the worker or starts its thread. */
     alignas(CACHE_LINE) enum urgency urgency; /* of its extra permit, if it has one */
     _Atomic(int) tenure;                      /* its thread may change this one too */
+    bool is_newcomer;
     bool must_join;
     pthread_t predecessor;
 
@@ -47,6 +55,7 @@ static inline bool is_dismissed(const struct pool_worker *worker)
 
 struct threads {
     _Atomic(bool) wants_park_notice;
+    _Atomic(unsigned) newcomers;
 
     /* The manager's. */
     struct producer *unused_producer; /* there was no memory for its worker */
@@ -59,6 +68,7 @@ struct threads {
     int64_t retire_at; /* when the next parked worker's time is up */
     int64_t retry_at;  /* after a thread was refused */
     unsigned refusals; /* in a row */
+    int64_t newcomers_due; /* until then they are expected to fill vacancies */
 };
 
 /* Starts the first `min_workers`. On failure the pool must still be stopped and its threads joined.
@@ -70,6 +80,9 @@ int64_t threads_service(filch_pool *pool, int64_t now);
 bool threads_start_needed(filch_pool *pool, int64_t now);
 /* Wakes or starts a spare worker with an extra permit. NULL if there is none. */
 struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency);
+
+/* A worker calls this after its start hook. */
+void threads_arrive(struct pool_worker *self);
 
 /* Once the pool has stopped. Any thread may call the first. */
 void threads_wake_all(filch_pool *pool);

@@ -5,6 +5,13 @@
  * its entry first and then claims it by raising `top`; the owner lowers `bottom` first and then
  * looks at `top`. A fence on each side means that they cannot both miss the other, and when they
  * meet at the last entry the owner raises `top` too, so that one compare-and-swap decides.
+ *
+ * A thief that took a batch that way would pull away the owner's `bottom` for each entry. So `top`
+ * shares its word with a flag, WIDE, under which one steal may claim up to DEQUE_WIDEST_STEAL.
+ * 1. A thief sets the flag as it raises `top`, if it leaves plenty behind. So no word ever recurs.
+ * 2. An owner that pops an entry within that reach of `top` first clears the flag, by
+ *    compare-and-swap. That fails each wide steal that is under way.
+ * 3. A thief that reads any later word also sees the lowered `bottom`, by the same two fences.
  */
 #ifndef FILCH_QUEUE_DEQUE_H
 #define FILCH_QUEUE_DEQUE_H
@@ -12,13 +19,20 @@
 #include "memory/blocks.h"
 #include "queue/entry.h"
 
+/* The model checker sets this lower. */
+#ifndef DEQUE_WIDEST_STEAL
+#define DEQUE_WIDEST_STEAL 32
+#endif
+
+enum { DEQUE_WIDE = 1 };
+
 struct ring;
 
 /* Zeroed, it is empty. */
 struct deque {
-    alignas(CACHE_LINE) _Atomic(int64_t) top;
-    alignas(CACHE_LINE) _Atomic(int64_t) bottom; /* written by the owner */
-    _Atomic(struct ring *) ring;                 /* likewise */
+    alignas(CACHE_LINE) _Atomic(int64_t) top_word; /* twice `top`, and the flag */
+    alignas(CACHE_LINE) _Atomic(int64_t) bottom;   /* written by the owner */
+    _Atomic(struct ring *) ring;                   /* likewise */
     /* The owner's copies. */
     struct cell *cells;
     int64_t mask;
@@ -26,6 +40,12 @@ struct deque {
 };
 
 enum steal { STEAL_TAKEN, STEAL_EMPTY, STEAL_LOST };
+
+/* The position of the oldest entry. */
+static inline int64_t deque_start(const struct deque *deque)
+{
+    return atomic_load_explicit(&deque->top_word, memory_order_relaxed) >> 1;
+}
 
 /* For the owner. */
 
@@ -75,10 +95,16 @@ static inline bool deque_push(struct deque *deque, struct blocks *blocks, struct
 static inline bool deque_peek(const struct deque *deque, struct entry *entry)
 {
     int64_t newest = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;
-    if (newest < atomic_load_explicit(&deque->top, memory_order_relaxed))
+    if (newest < deque_start(deque))
         return false;
     *entry = cell_read(&deque->cells[newest & deque->mask]);
     return true;
+}
+
+static inline bool deque_change_top(struct deque *deque, int64_t seen, int64_t next)
+{
+    return atomic_compare_exchange_strong_explicit(&deque->top_word, &seen, next,
+                                                   memory_order_relaxed, memory_order_relaxed);
 }
 
 /* Takes the entry that deque_peek has just read. False if a thief was first. */
@@ -87,14 +113,17 @@ static inline bool deque_pop_peeked(struct deque *deque)
     int64_t newest = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;
     /* Keeps the older entries published; pairs with the acquire in deque_steal. */
     atomic_store_explicit(&deque->bottom, newest, memory_order_release);
-    /* Orders `bottom` before `top`; pairs with the fence in deque_steal. */
-    fence_full();
-    int64_t top = atomic_load_explicit(&deque->top, memory_order_relaxed);
+    int64_t word;
+    do {
+        /* Orders `bottom` before `top`; pairs with the fence in deque_steal_some. */
+        fence_full();
+        word = atomic_load_explicit(&deque->top_word, memory_order_relaxed);
+    } while (unlikely(word & DEQUE_WIDE) && newest < (word >> 1) + DEQUE_WIDEST_STEAL &&
+             !deque_change_top(deque, word, word - DEQUE_WIDE));
+    int64_t top = word >> 1;
     if (likely(top < newest))
         return true;
-    bool won = top == newest &&
-               atomic_compare_exchange_strong_explicit(&deque->top, &top, top + 1,
-                                                       memory_order_relaxed, memory_order_relaxed);
+    bool won = top == newest && deque_change_top(deque, 2 * top, 2 * (top + 1));
     /* As the store above. */
     atomic_store_explicit(&deque->bottom, newest + 1, memory_order_release);
     return won;
@@ -107,12 +136,6 @@ static inline bool deque_pop(struct deque *deque, struct entry *entry)
 
 /* For any thread. */
 
-/* The position of the oldest entry. */
-static inline int64_t deque_start(const struct deque *deque)
-{
-    return atomic_load_explicit(&deque->top, memory_order_relaxed);
-}
-
 /* 0 or less if it is empty. */
 static inline int64_t deque_size(const struct deque *deque)
 {
@@ -122,6 +145,8 @@ static inline int64_t deque_size(const struct deque *deque)
 
 /* For any thread in a read section. */
 
+/* Takes up to `most` of the oldest entries, and returns how many: 0 if it is empty, or lost. */
+unsigned deque_steal_some(struct deque *deque, struct entry *entries, int64_t most);
 enum steal deque_steal(struct deque *deque, struct entry *entry);
 /* Shows `match` the entries in the range, newest first, and ends the range at the one that it
  * accepts. It may also be shown entries that are gone, and halves of two entries. */

@@ -93,10 +93,10 @@ static inline enum settled settle(struct fork_stack *stack, bool joining, bool e
             shut_gates(stack);
         else
             set_gates(stack, limit, next.split);
-        uint32_t settles = fork_stack_settles(stack);
-        atomic_store_explicit(&stack->settles, settles + 1, memory_order_relaxed);
-        if (fork_stack_change(stack, seen, next))
-            return fork_state_has_public(next) ? SETTLED_PUBLIC : SETTLED_QUIET;
+        if (!fork_stack_change(stack, seen, next))
+            continue;
+        atomic_store_explicit(&stack->settles, fork_stack_settles(stack) + 1, memory_order_relaxed);
+        return fork_state_has_public(next) ? SETTLED_PUBLIC : SETTLED_QUIET;
     }
 }
 

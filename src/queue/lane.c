@@ -211,11 +211,12 @@ static bool leave_segment(struct lane_reader *reader, struct blocks *blocks)
     if (!next_of(spent))
         return false;
     /* Pairs with the release in link_next. */
-    atomic_fetch_or_explicit(&spent->next, SEALED, memory_order_acquire);
+    if (!(atomic_load_explicit(&spent->next, memory_order_relaxed) & SEALED))
+        atomic_fetch_or_explicit(&spent->next, SEALED, memory_order_acquire);
     struct segment *next = next_of(spent);
     if (lane->shared)
         relink(&lane->last, spent, next);
-    if (relink(&lane->first, spent, next))
+    if (follow(&lane->first) == spent && relink(&lane->first, spent, next))
         unpin(spent, blocks);
     lane_reader_close(reader, blocks);
     return true;
@@ -230,8 +231,8 @@ bool lane_seek(struct lane_reader *reader, struct lane *lane, struct blocks *blo
     while (reader->segment || (reader->segment = pin(&lane->first))) {
         struct segment *segment = reader->segment;
         uint32_t head = atomic_load_explicit(&segment->head, memory_order_relaxed);
-        reader->head = head;
-        if (head == segment->capacity) {
+        reader->head = head < segment->capacity ? head : segment->capacity;
+        if (head >= segment->capacity) {
             if (!leave_segment(reader, blocks))
                 return false;
             continue;
@@ -249,20 +250,42 @@ bool lane_seek(struct lane_reader *reader, struct lane *lane, struct blocks *blo
     return false;
 }
 
+int lane_try_take(struct lane_reader *reader, struct lane *lane, struct blocks *blocks,
+                  struct entry *entries, unsigned most)
+{
+    if (!lane_seek(reader, lane, blocks))
+        return 0;
+    const struct cell *cells = segment_cells(reader->segment) + reader->head;
+    uint32_t left = reader->segment->capacity - reader->head;
+    unsigned count = 0;
+    while (count < most && count < left &&
+           (entries[count] = cell_read(&cells[count])).code > LANE_SKIP)
+        count++;
+    return lane_claim(reader, count) ? (int)count : LANE_LOST;
+}
+
 unsigned lane_take(struct lane_reader *reader, struct lane *lane, struct blocks *blocks,
                    struct entry *entries, unsigned most)
 {
-    while (lane_seek(reader, lane, blocks)) {
-        const struct cell *cells = segment_cells(reader->segment) + reader->head;
-        uint32_t left = reader->segment->capacity - reader->head;
-        unsigned count = 0;
-        while (count < most && count < left &&
-               (entries[count] = cell_read(&cells[count])).code > LANE_SKIP)
-            count++;
-        if (lane_claim(reader, count))
-            return count;
+    int count;
+    while ((count = lane_try_take(reader, lane, blocks, entries, most)) == LANE_LOST)
+        continue;
+    return (unsigned)count;
+}
+
+unsigned lane_take_bulk(struct lane *lane, struct entry *entries, unsigned most)
+{
+    unsigned count = 0, section = read_section_begin();
+    struct segment *segment = lane->shared ? nullptr : follow(&lane->first);
+    /* The look at `head` keeps vain claims from wrapping it round. */
+    if (segment && atomic_load_explicit(&segment->head, memory_order_relaxed) < segment->capacity &&
+        cell_read(&segment_cells(segment)[segment->capacity - 1]).code) {
+        uint32_t head = atomic_fetch_add_explicit(&segment->head, most, memory_order_relaxed);
+        for (; count < most && head + count < segment->capacity; count++)
+            entries[count] = cell_read(&segment_cells(segment)[head + count]);
     }
-    return 0;
+    read_section_end(section);
+    return count;
 }
 
 bool lane_has_work(const struct lane *lane)

@@ -7,6 +7,10 @@
  * ticket from `tail` and fill their cell by compare-and-swap; a consumer that finds a ticketed cell
  * still empty fills it with a skip mark, so it passes a frozen producer, which draws again.
  *
+ * Once a lone producer has filled a segment, no claim there can reach an empty cell. So a consumer
+ * may add to `head` blindly, and keep what lies below the capacity; `head` may thus end up beyond
+ * it.
+ *
  * A thread pins the segment that it works on, so that it needs a read section once per segment, not
  * per entry. The lane holds a pin too, until it moves on; whoever drops the last retires the
  * segment.
@@ -123,6 +127,13 @@ static inline bool lane_claim(struct lane_reader *reader, uint32_t count)
 /* Takes up to `most` of the oldest entries from `lane`, and returns how many. */
 unsigned lane_take(struct lane_reader *reader, struct lane *lane, struct blocks *blocks,
                    struct entry *entries, unsigned most);
+/* The same, but it makes one attempt, and returns LANE_LOST if another consumer was first. */
+enum { LANE_LOST = -1 };
+int lane_try_take(struct lane_reader *reader, struct lane *lane, struct blocks *blocks,
+                  struct entry *entries, unsigned most);
+/* The same for when rivals are many, since it neither pins nor loses a race. It works only while
+ * the oldest segment is full, so 0 says only that lane_try_take is needed. */
+unsigned lane_take_bulk(struct lane *lane, struct entry *entries, unsigned most);
 
 /* The short way to take an entry: false says only that lane_take is needed. */
 static inline bool lane_take_next(struct lane_reader *reader, struct entry *entry)

@@ -118,8 +118,47 @@ static bool pay_barrier(struct worker *thief)
     return barrier_all_threads();
 }
 
+static bool is_silent(struct fork_stack *stack)
+{
+    struct fork_state state = fork_stack_state(stack);
+    return !state.armed && !fork_state_has_public(state) && fork_stack_request(stack);
+}
+
+static bool force_all(struct worker *thief, bool only_silent)
+{
+    bool begun = false;
+    FOR_EACH_PRODUCER (producer, thief->scheduler, listed) {
+        struct worker *owner = producer_worker(producer);
+        if (owner && (!only_silent || is_silent(&owner->forks)))
+            begun |= fork_stack_force_begin(&owner->forks, thief->forks.id);
+    }
+    if (!begun || !pay_barrier(thief))
+        return false;
+    FOR_EACH_PRODUCER (producer, thief->scheduler, listed)
+        if (producer_worker(producer))
+            fork_stack_force_end(&producer_worker(producer)->forks, thief->forks.id);
+    return true;
+}
+
+static bool force_in_turn(struct worker *thief, int running)
+{
+    _Atomic(int64_t) *next_at = &thief->scheduler->next_barrier_at;
+    int64_t now = clock_now(), due = atomic_load_explicit(next_at, memory_order_relaxed);
+    if (now < due ||
+        !atomic_compare_exchange_strong_explicit(next_at, &due, now + LONGEST_BARRIER_TURN,
+                                                 memory_order_relaxed, memory_order_relaxed))
+        return false;
+    bool has_forced = force_all(thief, true);
+    atomic_store_explicit(next_at, has_forced ? clock_now() + gap_between_barriers(running) : now,
+                          memory_order_relaxed);
+    return has_forced;
+}
+
 bool forks_force(struct worker *thief, struct fork_stack *victim)
 {
+    int running = scheduler_running(thief->scheduler);
+    if (is_crowd(running))
+        return force_in_turn(thief, running);
     if (!fork_stack_force_begin(victim, thief->forks.id) || !pay_barrier(thief))
         return false;
     fork_stack_force_end(victim, thief->forks.id);
@@ -128,14 +167,6 @@ bool forks_force(struct worker *thief, struct fork_stack *victim)
 
 bool forks_force_all(struct worker *thief)
 {
-    bool begun = false;
-    FOR_EACH_PRODUCER (producer, thief->scheduler, listed)
-        if (producer_worker(producer))
-            begun |= fork_stack_force_begin(&producer_worker(producer)->forks, thief->forks.id);
-    if (!begun || !pay_barrier(thief))
-        return false;
-    FOR_EACH_PRODUCER (producer, thief->scheduler, listed)
-        if (producer_worker(producer))
-            fork_stack_force_end(&producer_worker(producer)->forks, thief->forks.id);
-    return true;
+    int running = scheduler_running(thief->scheduler);
+    return is_crowd(running) ? force_in_turn(thief, running) : force_all(thief, false);
 }

@@ -25,7 +25,8 @@ static inline void forks_settled(struct worker *worker, enum settled outcome)
 static inline void forks_prefetch(const struct worker *thief, const struct worker *victim)
 {
     uint32_t top = fork_stack_state(&victim->forks).top;
-    prefetch_to_write(&thief->scheduler->idle.word, 0);
+    if (thief->local.searcher.is_counted)
+        prefetch_to_write(&thief->scheduler->idle.word, 0);
     prefetch_to_write(&victim->forks.word, 0);
     prefetch_to_write(victim->forks.slots, top * sizeof(filch_impl_slot));
     prefetch_to_read(&victim->root_frame, 0);
@@ -37,7 +38,12 @@ filch_impl_slot *forks_steal(struct worker *thief, struct worker *victim);
 filch_impl_slot *forks_insist(struct worker *thief, struct worker *victim);
 void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot);
 
-/* Exposes the private forks of silent owners. False if there were none, or no barrier to be had. */
+/* Exposes the private forks of silent owners. False if there were none, or no barrier to be had.
+ *
+ * The kernel runs barriers one at a time, and each interrupts every running thread. So in a crowd
+ * one forcer at a time takes a turn, and forces each stack that has left a request unanswered. The
+ * others are refused, and wait for nothing. That strands no fork: its stack is not quiet, so the
+ * last searcher cannot stay parked, nor can a joiner park, and they come back for a later turn. */
 bool forks_force(struct worker *thief, struct fork_stack *victim);
 bool forks_force_all(struct worker *thief);
 

@@ -50,6 +50,17 @@ void notify_workers(struct scheduler *scheduler)
         carry_out(scheduler, idle_notify(&scheduler->idle));
 }
 
+void recruit_workers(struct scheduler *scheduler)
+{
+    for (int i = 0; i < RECRUITS_PER_FINDER; i++) {
+        uint64_t word = idle_read(&scheduler->idle);
+        if (!wants_recruit(idle_searching(word), idle_busy(word)) ||
+            !idle_recruit(&scheduler->idle))
+            return;
+        find_thread_for_searcher(scheduler);
+    }
+}
+
 void producer_note_signals(struct scheduler *scheduler, struct producer *producer)
 {
     if (this_thread.own_pool == scheduler || scheduler->options.inherits_signal_mask)
@@ -187,6 +198,9 @@ static enum survey survey(struct scheduler *scheduler)
             break;
         has_tasks = has_tasks || (worker && deque_size(&worker->deque) > 0) ||
                     producer_has_entries(producer);
+        /* Forks differ from tasks only to a parked joiner. */
+        if (has_tasks && !atomic_load_explicit(&scheduler->parked_joiners, memory_order_relaxed))
+            break;
     }
     read_section_end(section);
     return has_forks ? SOME_FORKS : has_tasks ? ONLY_TASKS : NO_WORK;
@@ -238,11 +252,19 @@ static void unlist(struct scheduler *scheduler, const struct producer *producer)
     }
 }
 
+static bool is_another_awake_worker(const struct scheduler *scheduler,
+                                    const struct producer *producer)
+{
+    const struct worker *worker = producer_worker(producer);
+    return worker && !worker->is_caller && bitset_has(&scheduler->open, producer->index) &&
+           worker != worker_here(scheduler);
+}
+
 void unlist_idle_producers(struct scheduler *scheduler)
 {
     unsigned section = read_section_begin();
     FOR_EACH_PRODUCER (producer, scheduler, listed)
-        if (!has_work(producer))
+        if (!is_another_awake_worker(scheduler, producer) && !has_work(producer))
             unlist(scheduler, producer);
     read_section_end(section);
 }

@@ -46,6 +46,8 @@ void notify_forks(struct worker *owner);
 /* The same two for work that needs no listing. */
 void notify_workers(struct scheduler *scheduler);
 void notify_joiners_and_workers(struct scheduler *scheduler);
+/* For a thread that has found more work than it can do; see sync/idle.h. */
+void recruit_workers(struct scheduler *scheduler);
 /* Call after notifying of high-priority work, which may need an extra permit. */
 void notify_urgent(struct scheduler *scheduler);
 /* For entries that have moved to this producer's queues, which a waiter may have missed. */
@@ -59,6 +61,7 @@ void look_again(struct scheduler *scheduler);
 bool scheduler_has_work(struct scheduler *scheduler);
 /* In a read section. */
 bool producer_has_entries(const struct producer *producer);
+/* But for other workers that are awake, which unlist themselves as they park. */
 void unlist_idle_producers(struct scheduler *scheduler);
 
 void give_permit(struct scheduler *scheduler);

@@ -14,29 +14,54 @@ void pick_adopt_signals(struct worker *worker, const struct producer *source)
         atomic_store_explicit(&worker->producer->signals, mask, memory_order_relaxed);
 }
 
-static bool take_run(struct worker *worker, struct lane *lane, struct entry *entry)
+void pick_back_off(struct worker *worker)
+{
+    unsigned *window = &worker->local.backoff_window;
+    *window = window_after_loss(*window, scheduler_running(worker->scheduler));
+    pause_until(clock_now() + worker_random(worker, *window));
+}
+
+/* Returns as lane_try_take. */
+static int take_run(struct worker *worker, struct lane *lane, struct entry *entry)
 {
     struct scheduler *scheduler = worker->scheduler;
     struct picker *picker = &worker->local.picker;
+    struct lane_reader *reader = &picker->readers[PRIORITY_NORMAL];
     struct lane_writer *relay = &worker->producer->writers[PRIORITY_NORMAL];
-    size_t most = next_run_length(&picker->run, clock_now());
+    int running = scheduler_running(scheduler);
+    size_t most = next_run_length(&picker->run, clock_now(), running);
     if (most < 2 || !lane_make_room(relay, &scheduler->blocks))
         most = 1;
     else if (most > lane_room(relay))
         most = lane_room(relay) + 1; /* the first is not relayed */
 
     struct entry run[LONGEST_RUN];
-    unsigned count =
-        lane_take(&picker->readers[PRIORITY_NORMAL], lane, &scheduler->blocks, run, (unsigned)most);
+    int count = is_crowd(running) ? (int)lane_take_bulk(lane, run, (unsigned)most) : 0;
+    if (!count)
+        count = lane_try_take(reader, lane, &scheduler->blocks, run, (unsigned)most);
     if (count > 1) {
-        for (unsigned i = 1; i < count; i++)
+        for (int i = 1; i < count; i++)
             lane_put(relay, run[i]);
-        notify_moved(scheduler, worker->producer, run + 1, count - 1);
+        notify_moved(scheduler, worker->producer, run + 1, (unsigned)count - 1);
         picker->is_relaying = true;
     }
-    if (count)
+    if (count > 0)
         *entry = run[0];
-    return count != 0;
+    if (count > 0 && is_crowd(running)) {
+        run_note_start(&picker->run, clock_now());
+        /* That spares pick a claim that is sure to fail. */
+        if (most > 1)
+            lane_reader_close(reader, &scheduler->blocks);
+    }
+    return count;
+}
+
+static bool expects_rivals(const struct worker *worker, const struct lane *lane)
+{
+    const struct picker *picker = &worker->local.picker;
+    const struct lane_reader *reader = &picker->readers[PRIORITY_NORMAL];
+    return (picker->run.length > 1 && is_crowd(scheduler_running(worker->scheduler))) ||
+           (reader->lane == lane && lane_is_contended(reader));
 }
 
 static bool take_from_lane(struct worker *worker, struct producer *source, enum priority priority,
@@ -44,11 +69,21 @@ static bool take_from_lane(struct worker *worker, struct producer *source, enum 
 {
     struct lane *lane = &source->lanes[priority];
     struct lane_reader *reader = &worker->local.picker.readers[priority];
+    bool may_relay = priority == PRIORITY_NORMAL && !lane->shared && source != worker->producer;
     pick_adopt_signals(worker, source);
-    if (priority == PRIORITY_NORMAL && reader->lane == lane && !lane->shared &&
-        source != worker->producer && lane_is_contended(reader))
-        return take_run(worker, lane, entry);
-    return lane_take(reader, lane, &worker->scheduler->blocks, entry, 1);
+    for (bool is_contended = may_relay && expects_rivals(worker, lane);; is_contended = may_relay) {
+        int count = is_contended
+                        ? take_run(worker, lane, entry)
+                        : lane_try_take(reader, lane, &worker->scheduler->blocks, entry, 1);
+        if (count != LANE_LOST) {
+            worker->local.backoff_window = window_after_win(worker->local.backoff_window);
+            return count > 0;
+        }
+        if (is_crowd(scheduler_running(worker->scheduler))) {
+            pick_back_off(worker);
+            run_note_start(&worker->local.picker.run, clock_now());
+        }
+    }
 }
 
 /* The next producer but `skipped` whose lane has work, going round from index `first`. */
@@ -119,14 +154,18 @@ bool pick_steal(struct worker *worker, struct worker *victim, struct entry *entr
     struct entry stolen[MOST_STOLEN];
     unsigned count = 0;
     unsigned section = read_section_begin();
-    while (count < wanted && deque_steal(&victim->deque, &stolen[count]) == STEAL_TAKEN)
-        count++;
+    for (unsigned got; count < wanted &&
+                       (got = deque_steal_some(&victim->deque, stolen + count, wanted - count));)
+        count += got;
     read_section_end(section);
 
     if (victim != worker)
         counter_add(count ? &worker->status.steals : &worker->status.failed_steals, 1);
     if (!count)
         return false;
+    worker->local.backoff_window = window_after_win(worker->local.backoff_window);
+    if (count == MOST_STOLEN)
+        worker->local.searcher.rich_victim = victim;
     pick_adopt_signals(worker, victim->producer);
     for (unsigned i = 1; i < count; i++)
         deque_push(&worker->deque, &scheduler->blocks, stolen[i]);

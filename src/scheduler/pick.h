@@ -57,6 +57,9 @@ enum found pick_urgent(struct worker *worker, enum urgency urgency, struct work 
  * into that. So stolen entries are always among the MOST_STOLEN oldest of a deque. */
 bool pick_steal(struct worker *worker, struct worker *victim, struct entry *entry);
 
+/* Pauses after a race that the worker has lost in a crowd. */
+void pick_back_off(struct worker *worker);
+
 /* Makes the worker's thread block the signals that the source of its next work blocks. */
 void pick_adopt_signals(struct worker *worker, const struct producer *source);
 

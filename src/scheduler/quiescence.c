@@ -1,5 +1,7 @@
 #include "scheduler/quiescence.h"
 
+#include "scheduler/worker.h"
+
 /* Pairs with each release in this file. */
 static uint64_t read_count(const _Atomic(uint64_t) *count)
 {
@@ -55,6 +57,24 @@ void quiescence_check(struct scheduler *scheduler)
         if (is_closing)
             scheduler_wake_manager(scheduler);
     }
+}
+
+static bool find_witness(struct worker *worker)
+{
+    const struct scheduler *scheduler = worker->scheduler;
+    unsigned count = table_count(&scheduler->workers), *at = &worker->local.witness;
+    for (unsigned step = 0; step < count; step++, *at = (*at + 1) % count)
+        if (worker_activity(worker_at(scheduler, *at)) == WORKER_BUSY)
+            return true;
+    return false;
+}
+
+void quiescence_check_or_leave(struct worker *worker)
+{
+    struct scheduler *scheduler = worker->scheduler;
+    if (!key_may_have_waiters(quiescence_key(scheduler)) ||
+        !is_crowd(scheduler_running(scheduler)) || !find_witness(worker))
+        quiescence_check(scheduler);
 }
 
 static void fence_and_check(struct scheduler *scheduler)

@@ -11,6 +11,13 @@
  * scheduler's totals. A reader may see a move half done. The order of the steps makes it then count
  * too few finished or too many submitted, which can only hide quiescence, and the mover checks
  * again.
+ *
+ * The sums read every running thread's memory, which is too much for a crowd to do between steals.
+ * There a worker leaves the check to a *witness*, any worker that is still busy:
+ * 1. stop being busy, and add to the count;
+ * 2. full fence;
+ * 3. look for a witness, and check if there is none.
+ * Every busy period ends so, or with a plain check. Whoever passes step 2 last sees no witness.
  */
 #ifndef FILCH_SCHEDULER_QUIESCENCE_H
 #define FILCH_SCHEDULER_QUIESCENCE_H
@@ -27,6 +34,8 @@ static inline const void *quiescence_key(const struct scheduler *scheduler)
 bool quiescence_reached(const struct scheduler *scheduler);
 /* Call after anything that may have made the pool quiescent, and a full fence. */
 void quiescence_check(struct scheduler *scheduler);
+/* The same for a worker that has ended its busy period. */
+void quiescence_check_or_leave(struct worker *worker);
 uint64_t tasks_submitted(const struct scheduler *scheduler);
 
 /* For a producer's owner. Closing ends with quiescence_check. */

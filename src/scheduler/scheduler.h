@@ -93,6 +93,8 @@ struct scheduler {
     _Atomic(size_t) periodic_timers;
     _Atomic(uint64_t) saturations;
 
+    alignas(CACHE_LINE) _Atomic(int64_t) next_barrier_at; /* see scheduler/forks.h */
+
     alignas(CACHE_LINE) struct parker manager;
     struct thread_counts threads;
     struct idle idle;
@@ -168,6 +170,11 @@ static inline void scheduler_wake_manager(struct scheduler *scheduler)
 static inline int64_t scheduler_spin_ns(const struct scheduler *scheduler)
 {
     return atomic_load_explicit(&scheduler->spin_ns, memory_order_relaxed);
+}
+
+static inline int scheduler_running(const struct scheduler *scheduler)
+{
+    return idle_running(idle_read(&scheduler->idle));
 }
 
 static inline int scheduler_cpus(const struct scheduler *scheduler)

@@ -26,7 +26,7 @@ static const struct producer *producer_with_entries(struct scheduler *scheduler)
     return found;
 }
 
-static enum lead look(struct worker *worker)
+static enum lead look(struct worker *worker, enum reach reach)
 {
     struct scheduler *scheduler = worker->scheduler;
     const struct producer *source =
@@ -37,7 +37,7 @@ static enum lead look(struct worker *worker)
     }
     if (atomic_load_explicit(&scheduler->mailbox, memory_order_relaxed))
         return LEAD_MAIL;
-    struct worker *victim = victim_choose(worker);
+    struct worker *victim = victim_choose(worker, reach);
     if (!victim)
         return LEAD_NONE;
     worker->local.searcher.victim = victim;
@@ -105,6 +105,28 @@ static enum found take(struct worker *worker, enum lead lead, struct work *work)
     return FOUND_FORK;
 }
 
+static bool has_left_more(struct worker *worker, enum lead lead)
+{
+    if (deque_size(&worker->deque) > 0)
+        return true;
+    return lead == LEAD_QUEUED ? producer_with_entries(worker->scheduler) != nullptr
+                               : worker_has_work(worker->local.searcher.victim);
+}
+
+/* In a crowd it was most likely another thief that came first, which says nothing against the work.
+ */
+static void note_miss(struct worker *worker, enum lead lead, bool must_look)
+{
+    bool is_crowded = is_crowd(scheduler_running(worker->scheduler));
+    /* Being counted again puts off the duty to look. */
+    if (must_look || !is_crowded)
+        search_be_counted(worker);
+    if (!is_crowded)
+        steal_note_loss(&worker->local.searcher.steals);
+    else if (lead == LEAD_DEQUE)
+        pick_back_off(worker);
+}
+
 /* False if the worker may take no work. */
 static bool attempt(struct worker *worker, enum lead lead, int64_t now, struct work *work,
                     enum found *found)
@@ -113,19 +135,27 @@ static bool attempt(struct worker *worker, enum lead lead, int64_t now, struct w
     struct searcher *searcher = &worker->local.searcher;
     searcher->stole = lead != LEAD_QUEUED;
     *found = FOUND_NOTHING;
-    if (lead == LEAD_FORK && !fork_lasts(searcher))
+    if (lead == LEAD_FORK && !fork_lasts(searcher)) {
+        steal_note_loss(&searcher->steals);
         return true;
+    }
     if (lead == LEAD_FORK)
         forks_prefetch(worker, searcher->victim);
 
     bool must_look;
-    if (!idle_end_search(&scheduler->idle, &must_look))
+    if (!search_end(worker, &must_look))
         return false;
     *found = take(worker, lead, work);
-    if (*found == FOUND_NOTHING || *found == FOUND_MAIL) {
-        idle_begin_search(&scheduler->idle);
+    if (*found == FOUND_MAIL) {
+        search_be_counted(worker);
         return true;
     }
+    if (*found == FOUND_NOTHING) {
+        note_miss(worker, lead, must_look);
+        return true;
+    }
+    if (searcher->has_just_woken && has_left_more(worker, lead))
+        recruit_workers(scheduler);
     if (must_look)
         look_again(scheduler);
     become_busy(worker, now);
@@ -147,17 +177,22 @@ enum found search(struct worker *worker, struct work *work)
         now = pause_until(now + hold_back);
 
     struct spin spin = {scheduler, now, now + budget, now + SEARCHER_YIELDS_AFTER};
+    enum reach reach = is_crowd(scheduler_running(scheduler)) && budget ? REACH_NEAR : REACH_ALL;
     for (bool may_force = may_spin;
          !should_nap(worker) && !scheduler_is(scheduler, POOL_STOPPED);) {
-        enum lead lead = look(worker);
+        enum lead lead = look(worker, reach);
         enum found found = FOUND_NOTHING;
         if (lead == LEAD_MAIL)
             return FOUND_MAIL;
         if (lead != LEAD_NONE && (!attempt(worker, lead, spin.now, work, &found) || found))
             return found;
-        if (lead != LEAD_NONE)
-            steal_note_loss(&searcher->steals);
-        if (spin_again(&spin))
+        int running = scheduler_running(scheduler);
+        if (is_crowd(running))
+            pause_until(
+                time_min(spin.end, clock_now() + pause_between_looks(spin.now - now, running)));
+        bool has_time = spin_again(&spin);
+        reach = is_crowd(running) && spin.now < spin.end ? REACH_FEW : REACH_ALL;
+        if (has_time)
             continue;
         if (!may_force || !forks_force_all(worker))
             break;
@@ -167,10 +202,29 @@ enum found search(struct worker *worker, struct work *work)
     return FOUND_NOTHING;
 }
 
+enum found search_before_flush(struct worker *worker, struct work *work)
+{
+    int running = worker->local.deferred.count ? scheduler_running(worker->scheduler) : 0;
+    if (!flush_delay(running))
+        return FOUND_NOTHING;
+    int64_t began = clock_now(), now = began;
+    for (enum reach reach = REACH_NEAR; now - began < flush_delay(running); reach = REACH_FEW) {
+        struct worker *victim = victim_choose(worker, reach);
+        if (victim && deque_size(&victim->deque) <= 0)
+            break;
+        if (victim && pick_steal(worker, victim, &work->entry))
+            return FOUND_ENTRY;
+        if (victim)
+            pick_back_off(worker);
+        now = pause_until(clock_now() + pause_between_looks(now - began, running));
+    }
+    return FOUND_NOTHING;
+}
+
 bool search_stop(struct worker *worker)
 {
     bool must_look;
-    if (!idle_end_search(&worker->scheduler->idle, &must_look))
+    if (!search_end(worker, &must_look))
         return false;
     if (must_look)
         look_again(worker->scheduler);
@@ -182,7 +236,9 @@ bool search_stop(struct worker *worker)
 int64_t search_nap_length(struct worker *worker)
 {
     struct searcher *searcher = &worker->local.searcher;
-    return searcher->has_just_woken || should_nap(worker) ? steal_note_nap(&searcher->steals) : 0;
+    /* A tree of wake-ups always wakes some in vain, and a nap would silence the pool for that. */
+    bool woke_in_vain = searcher->has_just_woken && !is_crowd(scheduler_running(worker->scheduler));
+    return woke_in_vain || should_nap(worker) ? steal_note_nap(&searcher->steals) : 0;
 }
 
 void search_note_wake(struct worker *worker, int64_t slept)

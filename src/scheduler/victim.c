@@ -16,7 +16,7 @@ static bool share_cache(const struct worker *a, const struct worker *b)
            atomic_load_explicit(&b->cache, memory_order_relaxed);
 }
 
-struct worker *victim_choose(struct worker *thief)
+static struct worker *choose_from_all(struct worker *thief)
 {
     const struct worker *last = thief->local.searcher.victim;
     struct tour tour = tour_from(last ? last->producer->index : 0);
@@ -31,4 +31,42 @@ struct worker *victim_choose(struct worker *thief)
         }
     }
     return distant;
+}
+
+static struct worker *choose_from_near(struct worker *thief)
+{
+    struct searcher *searcher = &thief->local.searcher;
+    if (searcher->rich_victim && deque_size(&searcher->rich_victim->deque) > 1)
+        return searcher->rich_victim;
+    searcher->rich_victim = nullptr;
+    searcher->next_probe = worker_random(thief, table_count(&thief->scheduler->producers));
+    struct tour tour = tour_from(searcher->next_probe);
+    for (struct producer *producer; 1 && (producer = tour_next(&tour, thief->scheduler));) {
+        struct worker *victim = producer_worker(producer);
+        if (victim && share_cache(thief, victim) && offers_work(victim))
+            return victim;
+    }
+    return nullptr;
+}
+
+static struct worker *choose_from_few(struct worker *thief)
+{
+    unsigned *next = &thief->local.searcher.next_probe;
+    struct tour tour = tour_from(*next);
+    struct producer *producer;
+    for (int i = 0; i < PROBES_PER_LOOK && (producer = tour_next(&tour, thief->scheduler)); i++) {
+        struct worker *victim = producer_worker(producer);
+        *next = producer->index + 1;
+        if (victim && offers_work(victim))
+            return victim;
+    }
+    return nullptr;
+}
+
+struct worker *victim_choose(struct worker *thief, enum reach reach)
+{
+    if (reach == REACH_ALL)
+        return choose_from_all(thief);
+    struct worker *victim = reach == REACH_NEAR ? choose_from_near(thief) : nullptr;
+    return victim ? victim : choose_from_few(thief);
 }

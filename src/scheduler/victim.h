@@ -3,15 +3,25 @@
  * Stolen work drags its data along, so a victim that shares the thief's last cache comes before any
  * that does not. Among equals the last victim comes first, which tends to give a repeated
  * computation the same parts on the same workers.
+ *
+ * In a crowd, thieves that went by that rule would all meet at one victim, and each look would cost
+ * every worker a cache miss. So there a thief starts at random, and goes on a few victims at a
+ * time.
  */
 #ifndef FILCH_SCHEDULER_VICTIM_H
 #define FILCH_SCHEDULER_VICTIM_H
 
 #include "scheduler/worker.h"
 
-/* A worker with a public fork or a queued task; NULL if there is none. On the way it asks for the
- * forks that are private. */
-struct worker *victim_choose(struct worker *thief);
+enum reach {
+    REACH_ALL,
+    REACH_NEAR, /* a victim that had plenty, those that share the cache, and then as REACH_FEW */
+    REACH_FEW   /* the next few, wherever they are */
+};
+
+/* A worker with a public fork or a queued task; NULL if there is none within reach. On the way it
+ * asks for the forks that are private. */
+struct worker *victim_choose(struct worker *thief, enum reach reach);
 
 /* The worker's thread calls this when it wakes, since it may have been moved. */
 static inline void victim_note_cache(struct worker *worker)

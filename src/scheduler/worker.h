@@ -9,6 +9,7 @@
 #define FILCH_SCHEDULER_WORKER_H
 
 #include "base/stopwatch.h"
+#include "policy/crowd.h"
 #include "policy/picking.h"
 #include "policy/spin.h"
 #include "policy/stealing.h"
@@ -35,6 +36,11 @@ struct worker_local {
     signal_mask blocked_signals;
     uint64_t finished_before; /* this busy period */
 
+    /* For when it is in a crowd; see policy/crowd.h. */
+    uint64_t random;
+    unsigned backoff_window;
+    unsigned witness; /* the index of the last; see scheduler/quiescence.h */
+
     /* Decrements of one group's count that have been put off; see task/group.h. */
     struct deferred {
         _Atomic(size_t) *counter;
@@ -58,9 +64,12 @@ struct worker_local {
         struct steal_history steals;
         struct worker *victim; /* the last one that had work */
         uint32_t victim_settles;
-        bool stole;          /* the last attempt was a steal */
-        bool has_just_woken; /* and has not been busy since */
-        bool owes_verdict;   /* on its last busy period */
+        struct worker *rich_victim; /* the last one that had a full batch to steal */
+        unsigned next_probe;        /* a producer's index */
+        bool is_counted;            /* see scheduler/search_count.h */
+        bool stole;                 /* the last attempt was a steal */
+        bool has_just_woken;        /* and has not been busy since */
+        bool owes_verdict;          /* on its last busy period */
         int64_t steal_time;
     } searcher;
 };
@@ -131,6 +140,11 @@ static inline void worker_set_activity(struct worker *worker, enum activity acti
 static inline enum permit worker_permit(const struct worker *worker)
 {
     return (enum permit)atomic_load_explicit(&worker->status.permit, memory_order_relaxed);
+}
+
+static inline unsigned worker_random(struct worker *worker, unsigned bound)
+{
+    return random_below(&worker->local.random, worker->forks.id, bound);
 }
 
 /* It changes whenever the worker begins a task or a stolen fork. */

@@ -26,14 +26,24 @@ static uint64_t clear(struct idle *idle, uint64_t flags)
     return before;
 }
 
+static bool has_room(uint64_t word)
+{
+    return idle_running(word) < idle_limit(word) && idle_spare(word) > 0;
+}
+
+static uint64_t with_new_searcher(uint64_t word)
+{
+    return (word + IDLE_RUNNING + IDLE_SEARCHING - IDLE_SPARE) & ~IDLE_BACKLOG;
+}
+
 /* What the word should become, given that work is queued. */
 static uint64_t with_work(uint64_t word)
 {
     if (idle_searching(word))
         return word;
     bool waits_for_nap = (word & IDLE_NAPPING) && idle_running(word) > 0;
-    if (idle_running(word) < idle_limit(word) && idle_spare(word) > 0 && !waits_for_nap)
-        return (word + IDLE_RUNNING + IDLE_SEARCHING - IDLE_SPARE) & ~IDLE_BACKLOG;
+    if (has_room(word) && !waits_for_nap)
+        return with_new_searcher(word);
     return word | IDLE_BACKLOG | (idle_is_worth_monitoring(word) ? IDLE_MONITORED : 0);
 }
 
@@ -50,6 +60,16 @@ unsigned idle_notify(struct idle *idle)
         return IDLE_WAKE_WORKER;
     return (next & ~seen & IDLE_MONITORED ? IDLE_WAKE_MANAGER : 0U) |
            (idle_spare(next) <= 0 ? IDLE_SATURATED : 0U);
+}
+
+bool idle_recruit(struct idle *idle)
+{
+    uint64_t seen = idle_read(idle);
+    do {
+        if (!has_room(seen))
+            return false;
+    } while (!change(idle, &seen, with_new_searcher(seen)));
+    return true;
 }
 
 void idle_begin_search(struct idle *idle)

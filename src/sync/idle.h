@@ -19,6 +19,10 @@
  * parked set. If that is empty it posts a *vacancy*, which goes to the next worker to park or
  * start.
  *
+ * That alone would wake a pool one worker after another. So a worker that wakes and finds plenty
+ * *recruits* more searchers, even during a nap, and they do the same. Recruits are counted and
+ * leave like any other searcher, and nothing above depends on how many there are.
+ *
  * A *nap* is a short sleep of a worker whose steals keep costing more than they bring.
  * 1. The worker parks and sets NAPPING. If that was set already, it sleeps until woken instead.
  * 2. While NAPPING is set and some thread runs, idle_notify only sets BACKLOG. Nobody else clears
@@ -118,6 +122,9 @@ enum {
 };
 
 unsigned idle_notify(struct idle *idle);
+/* True if it has counted one more searcher, for which the caller must do as for IDLE_WAKE_WORKER.
+ */
+bool idle_recruit(struct idle *idle);
 
 /* Each call below ends with a full fence. Where one has `look_again`, true there obliges the caller
  * to look at every queue and to notify if it finds work. */

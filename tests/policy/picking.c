@@ -24,7 +24,7 @@ static unsigned settled_run(struct run_history *history, int64_t task_time)
     int64_t now = history->claimed_at;
     unsigned length = 1, longest = 0;
     for (int run = 0; run < 40; run++) {
-        length = next_run_length(history, now += (length ? length : 1) * task_time);
+        length = next_run_length(history, now += (length ? length : 1) * task_time, 2);
         longest = run >= 20 && length > longest ? length : longest;
     }
     return longest;

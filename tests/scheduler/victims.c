@@ -79,12 +79,12 @@ TEST_EACH(near_victims_are_robbed_before_distant_ones, i, COUNT_OF(machines) * C
     }
 
     for (unsigned robbed = 0; robbed < CPUS - 1; robbed++) {
-        struct worker *victim = victim_choose(workers[thief]);
+        struct worker *victim = victim_choose(workers[thief], REACH_ALL);
         struct entry task;
         REQUIRE(victim && deque_pop(&victim->deque, &task));
         REQUIRE_EQ(self->leaders[worker_index(victim)] == self->leaders[thief], robbed < near);
     }
-    REQUIRE(!victim_choose(workers[thief]));
+    REQUIRE(!victim_choose(workers[thief], REACH_ALL));
 }
 
 TEST(last_victim_comes_first_among_equals)
@@ -93,5 +93,5 @@ TEST(last_victim_comes_first_among_equals)
     for (unsigned cpu = 1; cpu < CPUS; cpu++)
         give_task(cpu);
     workers[0]->local.searcher.victim = workers[3];
-    REQUIRE(victim_choose(workers[0]) == workers[3]);
+    REQUIRE(victim_choose(workers[0], REACH_ALL) == workers[3]);
 }

@@ -16,10 +16,14 @@
 /* Tiny capacities, so that a few tasks make a ring grow or cross a segment. */
 #define RING_FIRST_CAPACITY 2
 #define RING_KEPT_CAPACITY 2
+#define DEQUE_WIDEST_STEAL 2
 #define SEGMENT_FIRST_SIZE (sizeof(struct segment) + 2 * sizeof(struct cell))
 #define SEGMENT_LAST_SIZE SEGMENT_FIRST_SIZE
 #define PATIENCE_WITH_PRODUCER 0
 #define FORK_TAKE_BACKS_BEFORE_DISARMING 2
+/* The checks in crowd.c lower it. */
+extern int model_smallest_crowd;
+#define SMALLEST_CROWD model_smallest_crowd
 
 /* There is no seq_cst: Relacy raises false alarms where it meets a fence. */
 #define MODEL_memory_order_relaxed 0

@@ -88,6 +88,18 @@ bool barrier_all_threads(void)
     return true;
 }
 
+signal_mask signals_blocked(void)
+{
+    spend(costs.system_call);
+    return running.thread->blocked_signals;
+}
+
+void signals_block(signal_mask mask)
+{
+    spend(costs.system_call);
+    running.thread->blocked_signals = mask;
+}
+
 static void change_mappings(void)
 {
     await_lock(&address_space_lock, costs.mapping);
@@ -102,6 +114,7 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), voi
     struct virtual_thread *started = threads_create(run, arg);
     if (!started)
         return -EAGAIN;
+    started->blocked_signals = signals_all();
     *thread = started->id;
     threads_wake(started, 1);
     return 0;

@@ -11,6 +11,8 @@
 #define barrier_prepare simulated_barrier_prepare
 #define barrier_all_threads simulated_barrier_all_threads
 #define barrier_was_revoked simulated_barrier_was_revoked
+#define signals_blocked simulated_signals_blocked
+#define signals_block simulated_signals_block
 #define thread_start simulated_thread_start
 #define thread_join simulated_thread_join
 #define thread_try_join simulated_thread_try_join

@@ -31,6 +31,7 @@ struct virtual_thread {
     picoseconds cpu_time;    /* until then */
     struct virtual_thread *next_queued;
     const volatile void *sleeps_on;
+    signal_mask blocked_signals;
     bool is_punctual, is_in_barrier;
 
     picoseconds stores_done_at;

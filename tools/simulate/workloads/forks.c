@@ -77,7 +77,7 @@ static void run_halves(void)
 }
 
 const struct workload fork_workloads[] = {
-    {"fib", "fib(35), with typed forks", FIB_35, .runs = 3, .run = run_fib,
+    {"fib", "fib(35), with typed forks", FIB_35, .runs = 8, .run = run_fib,
      .is_right = fib_is_right},
     {"tree", "an unbalanced tree of 500,000 nodes of 500 ns", 500000, 500, .runs = 2,
      .run = run_tree},
