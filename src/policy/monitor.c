@@ -51,16 +51,16 @@ bool update_bonus(struct blocking_history *history, const struct findings *findi
                   unsigned parallelism, bool may_grow, int64_t now)
 {
     unsigned asleep = findings->blocked + findings->doubtful, sample = asleep + findings->running;
-    bool has_room = findings->holders > parallelism &&
-                    findings->cpu_percent < (int64_t)parallelism * COMPUTING_PERCENT;
-    if (history->is_coasting && has_room)
+    bool was_coasting = history->is_coasting;
+    if (was_coasting && findings->blocked)
         history->short_block_at = now;
-    history->is_coasting = has_room && history->bonus && blocks_are_short(history, now);
+    history->is_coasting = history->bonus && blocks_are_short(history, now) &&
+                           findings->cpu_percent < (int64_t)parallelism * COMPUTING_PERCENT;
     if (!blocks_are_short(history, now)) {
         history->bonus = history->blocked_weight = history->computing_weight = 0;
         return false;
     }
-    if (!sample)
+    if (!sample || was_coasting)
         return false;
     history->blocked_weight = history->blocked_weight * 3 / 4 + SAMPLE_WEIGHT * asleep / sample;
     history->computing_weight =

@@ -11,8 +11,8 @@
  * parallelism, times the time asleep over the CPU time. Time spent waiting for a CPU is neither.
  *
  * Asking the kernel takes long enough to delay a request (row: server). So the monitor *coasts*
- * while the bonus is in use, no work waits and the CPUs have room: it reads only the clocks, and
- * the bonus stays as it is.
+ * while no work waits and the CPUs have room: the bonus stays as it is, for as long as a thread is
+ * seen blocked now and then.
  */
 #ifndef FILCH_POLICY_MONITOR_H
 #define FILCH_POLICY_MONITOR_H
@@ -85,6 +85,12 @@ struct blocking_history {
 static inline bool blocks_are_short(const struct blocking_history *history, int64_t now)
 {
     return history->short_block_at && now - history->short_block_at < ALERT_TIME;
+}
+
+/* How many permit holders the kernel is to be asked about. */
+static inline unsigned sample_size(const struct blocking_history *history, int64_t now)
+{
+    return history->is_coasting ? now - history->short_block_at > ALERT_TIME / 2 : SAMPLE_SIZE;
 }
 
 /* Whether the thread may have been still for long enough to lose its permit. */

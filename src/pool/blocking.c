@@ -46,12 +46,12 @@ static enum sighting ask_kernel(uint64_t identity)
     return thread_children_compute(identity) ? SEEN_COMPUTING : SEEN_ASLEEP;
 }
 
-static bool is_in_sample(const struct monitor *monitor, unsigned ordinal)
+static bool is_in_sample(const struct monitor *monitor, unsigned ordinal, int64_t now)
 {
-    if (monitor->blocking.is_coasting)
-        return false;
-    return monitor->holders <= SAMPLE_SIZE ||
-           (ordinal + monitor->sample_start) % monitor->holders < SAMPLE_SIZE;
+    unsigned size = sample_size(&monitor->blocking, now);
+    if (monitor->holders <= size)
+        return size > 0;
+    return (ordinal + monitor->sample_start) % monitor->holders < size;
 }
 
 static void observe(const struct monitor *monitor, struct worker *worker, int64_t now,
@@ -73,7 +73,7 @@ static void observe(const struct monitor *monitor, struct worker *worker, int64_
         return;
     }
     findings->cpu_percent += percent;
-    bool is_sampled = is_in_sample(monitor, findings->holders++);
+    bool is_sampled = is_in_sample(monitor, findings->holders++, now);
     if (is_sampled || may_be_in_long_block(&monitor->blocking, seen, now))
         seen->sighting = percent > COMPUTING_PERCENT ? SEEN_COMPUTING : ask_kernel(identity);
     findings->some_want_cpu |= seen->sighting == SEEN_RUNNABLE;
@@ -100,7 +100,7 @@ bool monitor_blocking(filch_pool *pool, bool work_waits, int64_t now, bool *is_a
         if (producer_worker(producer))
             observe(monitor, producer_worker(producer), now, &findings);
     monitor->holders = findings.holders;
-    monitor->sample_start += SAMPLE_SIZE;
+    monitor->sample_start += sample_size(history, now);
 
     FOR_EACH_PRODUCER (producer, scheduler, open) {
         struct worker *worker = producer_worker(producer);

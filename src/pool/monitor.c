@@ -27,9 +27,7 @@ static int64_t poll(filch_pool *pool, int64_t now)
         next_poll_interval(monitor->interval, done_at - now, is_alert && work_waits, is_growing);
     monitor->polled_at = done_at;
     monitor->is_polling = work_waits;
-    if (work_waits || (monitor->blocking.bonus && monitor->holders))
-        return done_at + monitor->interval;
-    return monitor->blocking.bonus ? monitor->blocking.short_block_at + ALERT_TIME : FILCH_FOREVER;
+    return work_waits || monitor->blocking.bonus ? done_at + monitor->interval : FILCH_FOREVER;
 }
 
 int64_t monitor_service(filch_pool *pool, int64_t now)

@@ -71,6 +71,7 @@ static unsigned settled_bonus(unsigned blocked_in_8, unsigned computing_in_8)
                                   .cpu_percent = 100 * holders * computing_in_8 / 8,
                                   .blocked = blocked_in_8,
                                   .running = 8 - blocked_in_8};
+        history.is_coasting = false; /* work waits */
         update_bonus(&history, &sample, 4, true, now);
     }
     return history.bonus;
@@ -100,27 +101,38 @@ TEST(bonus_needs_short_blocks_and_lapses_without_them)
     REQUIRE_EQ(settled_bonus(4, 4), 0);
 }
 
-/* A poll that asks the kernel about no thread. */
-static void read_clocks(unsigned holders, int64_t cpu_percent)
+/* Polls for a second in which no work waits. Returns how many questions the kernel got. */
+static unsigned poll_at_ease(bool are_blocked, int64_t cpu_percent)
 {
-    now += LONGEST_POLL;
-    update_bonus(&history, &(struct findings){.holders = holders, .cpu_percent = cpu_percent}, 4,
-                 false, now);
+    unsigned questions = 0;
+    for (int64_t end = now + SECOND; now < end; now += LONGEST_POLL) {
+        unsigned asked = sample_size(&history, now);
+        struct findings sample = {.holders = 8,
+                                  .cpu_percent = cpu_percent,
+                                  .blocked = are_blocked ? asked : 0,
+                                  .running = are_blocked ? 0 : asked};
+        update_bonus(&history, &sample, 4, false, now);
+        questions += asked;
+    }
+    return questions;
 }
 
-TEST_EACH(monitor_coasts_only_while_the_bonus_is_used_and_the_cpus_have_room, computes, 2)
+TEST(bonus_that_suffices_is_kept_with_few_questions_until_blocking_ends)
 {
     see_two_short_blocks();
     unsigned bonus = settled_bonus(6, 2);
-    for (int poll = 0; poll < 100; poll++)
-        read_clocks(8, 20);
-    REQUIRE(history.is_coasting);
+    REQUIRE_LE(poll_at_ease(true, 20), 50);
     REQUIRE_EQ(history.bonus, bonus);
-    for (int poll = 0; poll < 100; poll++) {
-        read_clocks(computes ? 8 : 4, computes ? 400 : 20);
-        REQUIRE(!history.is_coasting);
-    }
+    poll_at_ease(false, 20);
     REQUIRE_EQ(history.bonus, 0);
+}
+
+TEST(monitor_does_not_coast_while_the_cpus_are_full)
+{
+    see_two_short_blocks();
+    settled_bonus(7, 1);
+    update_bonus(&history, &(struct findings){.holders = 8, .cpu_percent = 400}, 4, false, now);
+    REQUIRE_EQ(sample_size(&history, now), SAMPLE_SIZE);
 }
 
 TEST(polls_slow_down_while_nothing_blocks_and_cost_a_small_share)

@@ -17,7 +17,6 @@ filch_pool *proportion_pool(const bench_sample *sample, filch_config config);
 /* clang-format off */
 #define PROPORTION_ROW(run, few, many, tenfold)                                                    \
     .family = "proportion",                                                                        \
-    .max_runs = 3,                                                                                 \
     .threads = {2},                                                                                \
     .entries = {                                                                                   \
         {"filch-few", run, .note = (few)},                                                         \
