@@ -10,7 +10,7 @@ typedef struct {
 } too_large;
 
 typedef struct {
-    alignas(32) char byte;
+    _Alignas(32) char byte;
 } overaligned;
 
 #if defined(LARGE_ARGUMENTS)

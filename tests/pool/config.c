@@ -12,9 +12,7 @@ TEST(null_and_zeroed_configs_mean_the_defaults)
     filch_pool *from_zeros = POOL(0);
     REQUIRE_EQ(filch_pool_parallelism(from_null), filch_pool_parallelism(from_zeros));
     REQUIRE_GE(filch_pool_parallelism(from_null), 1);
-#ifndef PLAIN_POSIX /* it ignores the affinity mask */
     REQUIRE_LE(filch_pool_parallelism(from_null), usable_cpus());
-#endif
     REQUIRE_EQ(stats_of(from_null).workers_alive, 0);
     REQUIRE_OK(filch_pool_destroy(from_null));
     REQUIRE_OK(filch_pool_destroy(from_zeros));
@@ -88,13 +86,11 @@ static unsigned parallelism_of(filch_pool *pool)
     return parallelism;
 }
 
-#ifndef PLAIN_POSIX /* it knows no mask */
 TEST(default_parallelism_follows_the_affinity_mask)
 {
     confine_to_cpus(1);
     REQUIRE_EQ(parallelism_of(POOL(0)), 1);
 }
-#endif
 
 TEST(parallelism_is_clamped_to_the_worker_bounds)
 {
