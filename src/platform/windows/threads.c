@@ -80,7 +80,8 @@ static bool has_unwinding_key;
 
 static void call_unwound(void *unwound)
 {
-    ((void (*)(void))(uintptr_t)unwound)();
+    if (unwound) /* mingw-w64 calls this even for a value that was set back to NULL */
+        ((void (*)(void))(uintptr_t)unwound)();
 }
 
 /* Threads and key destructors must outlive FreeLibrary, so the library stays loaded. */
