@@ -4,5 +4,7 @@ function(filch_warnings target)
         -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Wformat=2 -Wvla
         ${filch_excused_warnings}
         $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+        # Enums are how the C code names its integer constants.
+        $<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-enum-enum-conversion -Wno-enum-float-conversion>
         $<$<BOOL:${FILCH_WERROR}>:-Werror>)
 endfunction()

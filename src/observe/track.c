@@ -51,7 +51,7 @@ static void write_work(const struct track *track, const uint64_t *event, int64_t
     if (name_size)
         put_quoted(chrome->out, (const char *)&event[3], name_size);
     else
-        chrome_function(chrome, event[2]);
+        chrome_function(chrome, (uintptr_t)event[2]);
     chrome_span(chrome, from, track->time);
     if (kind == EVENT_FORK) {
         chrome_argument(chrome, "stolen_from");
