@@ -14,56 +14,59 @@ namespace filch {
 /** @cond */
 namespace impl {
 
-/* The promise type of a coroutine that returns a future<T>, but for its co_return. */
+/* The promise type of a coroutine that returns a future<T>, but for its co_return.
+ *
+ * The future shares the frame, so that this lasts until the coroutine's caller has got the future.
+ * On its way out GCC 16 changes a plain counter in the frame, with which destroying it would race.
+ */
 template <class T>
-class coroutine {
+class coroutine : public shared_outcome<T> {
 public:
     future<T> get_return_object()
     {
-        future<T> made = promise_.get_future();
-        own_future_.reset(filch_future_retain(made.native_handle()));
-        return made;
+        filch_promise *kept = nullptr;
+        filch_future *made = nullptr;
+        throw_if_error(filch_promise_create(nullptr, &kept, &made));
+        promise_.reset(kept);
+        own_future_.reset(filch_future_retain(made));
+        return futures::adopt(made, owned<source<T>>(this));
     }
 
     std::suspend_never initial_suspend() const noexcept { return {}; }
     auto final_suspend() noexcept { return ending{{}, *this}; }
-    void unhandled_exception() noexcept
-    {
-        promise_.state_->result.set_exception(caught_exception());
-    }
+    void unhandled_exception() noexcept { this->result.set_exception(caught_exception()); }
 
     const filch_future *own_future() const noexcept { return own_future_.get(); }
 
-protected:
-    void store(value_of<T> &&value) noexcept { promise_.store(std::forward<value_of<T>>(value)); }
-
 private:
-    /* The coroutine's parameters are gone before its future ends, as a task's are. */
     struct ending : std::suspend_always {
         coroutine &self;
 
+        /* It lets go first, so that the parameters are gone when get() returns. */
         void await_suspend(std::coroutine_handle<> frame) const noexcept
         {
-            promise<T> kept = std::move(self.promise_);
-            frame.destroy();
-            kept.publish();
+            owned<filch_promise> kept = std::move(self.promise_);
+            self.frame_ = frame;
+            self.release();
+            filch_promise_fulfil(kept.get(), nullptr);
         }
     };
 
-    promise<T> promise_;
+    void destroy() noexcept override { frame_.destroy(); }
+
+    owned<filch_promise> promise_;
     owned<filch_future> own_future_;
+    std::coroutine_handle<> frame_;
 };
 
 template <class T>
-struct returning : coroutine<T> {
-    returning() {} /* no aggregate, or it would be made from the coroutine's arguments */
-    void return_value(T value) noexcept { this->store(std::forward<T>(value)); }
+struct returning final : coroutine<T> {
+    void return_value(T value) noexcept { this->set_value(std::forward<T>(value)); }
 };
 
 template <>
-struct returning<void> : coroutine<void> {
-    returning() {}
-    void return_void() noexcept { store({}); }
+struct returning<void> final : coroutine<void> {
+    void return_void() noexcept { set_value({}); }
 };
 
 template <class T>

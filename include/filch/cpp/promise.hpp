@@ -12,9 +12,38 @@ namespace filch {
 
 /** @cond */
 namespace impl {
+
+/* A result that its giver and its future each own. Ending the C future publishes it. */
 template <class T>
-class coroutine;
-}
+class shared_outcome : public source<T> {
+public:
+    outcome<T> result;
+
+    void set_value(value_of<T> &&value) noexcept
+    {
+        result.fill([&]() -> decltype(auto) { return std::forward<value_of<T>>(value); });
+    }
+
+    T take(void *, int status) override
+    {
+        throw_if_error(status);
+        return static_cast<T>(result.take());
+    }
+
+    void release() noexcept override
+    {
+        /* The first owner's use comes before the second frees it. */
+        if (has_one_owner_.exchange(true, std::memory_order_acq_rel))
+            destroy();
+    }
+
+private:
+    virtual void destroy() noexcept = 0;
+
+    std::atomic<bool> has_one_owner_{false};
+};
+
+} // namespace impl
 /** @endcond */
 
 /** The right to give a future its result, from any thread. Several threads may try at once, and the
@@ -41,7 +70,7 @@ public:
     /** Ends the future with `value`. @return False if it had ended or was cancelled. */
     bool set_value(impl::value_of<T> value)
     {
-        return claim() && (store(std::forward<impl::value_of<T>>(value)), publish());
+        return claim() && (state_->set_value(std::forward<impl::value_of<T>>(value)), publish());
     }
 
     /** The same for a `promise<void>`. */
@@ -60,25 +89,11 @@ public:
 
 private:
     friend class group;
-    friend class impl::coroutine<T>;
 
-    /* The promise and the future each own it. Ending the C future publishes the result. */
-    struct state final : impl::source<T> {
-        impl::outcome<T> result;
-        std::atomic<bool> is_claimed{false}, has_one_owner{false};
+    struct state final : impl::shared_outcome<T> {
+        std::atomic<bool> is_claimed{false};
 
-        T take(void *, int status) override
-        {
-            impl::throw_if_error(status);
-            return static_cast<T>(result.take());
-        }
-
-        void release() noexcept override
-        {
-            /* The first owner's use comes before the second frees it. */
-            if (has_one_owner.exchange(true, std::memory_order_acq_rel))
-                delete this;
-        }
+        void destroy() noexcept override { delete this; }
     };
 
     explicit promise(filch_pool *in, bool may_be_gone = false)
@@ -98,12 +113,6 @@ private:
         if (!state_)
             throw std::future_error(std::future_errc::no_state);
         return !state_->is_claimed.exchange(true, std::memory_order_relaxed);
-    }
-
-    void store(impl::value_of<T> &&value) noexcept
-    {
-        state_->result.fill(
-            [&]() -> decltype(auto) { return std::forward<decltype(value)>(value); });
     }
 
     bool publish() noexcept { return filch_promise_fulfil(handle_.get(), nullptr) == 0; }
