@@ -57,7 +57,8 @@ int algorithm_run(struct algorithm *algorithm, filch_impl_thunk thunk, void *arg
     algorithm->home = &home.frame;
     run_in_pool(thread, home.frame.scheduler,
                 &(struct root){thunk, arg, &home.frame, FRAME_ALGORITHM, options->name});
-    int status = algorithm_status(algorithm);
+    /* A callback may have seen filch_cancelled(), and cut its work short, before the epoch rose. */
+    int status = algorithm->may_stop ? algorithm_find_status(algorithm) : 0;
     algorithm->home = nullptr;
     return status;
 }

@@ -141,21 +141,19 @@ TEST(an_exception_leaves_nested_groups)
     REQUIRE_EQ(fault_of([&] { outer.wait(); }), 6);
 }
 
+/* The body may see the discard an instant before the loop's own polling would. */
 TEST(a_group_whose_loop_a_discard_cut_short_is_not_done)
 {
-    filch::pool pool;
-    filch::group group(pool);
-    std::atomic<bool> began{false};
-    group.submit([&] {
-        filch::parallel_for(0, 1, [&](int) {
-            began = true;
-            await_cancellation();
-        });
-    });
-    while (!began)
-        std::this_thread::yield();
-    pool.shutdown(FILCH_DISCARD);
-    REQUIRE(group.wait() == group_status::cancelled);
+    for (int round = 0; round < SCALED(300); round++) {
+        filch::pool pool;
+        filch::group group(pool);
+        flag began;
+        group.submit(
+            [&] { filch::parallel_for(0, 1, [&](int) { began.raise(), await_cancellation(); }); });
+        began.await();
+        pool.shutdown(FILCH_DISCARD);
+        REQUIRE(group.wait() == group_status::cancelled);
+    }
 }
 
 TEST(a_failure_is_never_taken_for_the_timeout_of_a_wait)
