@@ -22,7 +22,11 @@ void sizing_apply(filch_pool *pool)
         is_elastic ? at_most(sizing->cap_raise, FILCH_MAX_WORKERS - sizing->bounds.max_workers) : 0;
     unsigned cap = sizing->bounds.max_workers + sizing->cap_raise;
     bool is_paused = mode_lifecycle(scheduler_mode(scheduler)) == POOL_PAUSED;
-    int permits = is_paused ? 0 : (int)at_most(sizing->bounds.parallelism + sizing->bonus, cap);
+    /* The bonus leaves one worker over. If every holder of a permit blocks until its own child has
+     * run, that one gets the first permit that is revoked, and takes the children first. */
+    unsigned parallelism = at_most(sizing->bounds.parallelism, cap);
+    unsigned bonus = parallelism < cap ? at_most(sizing->bonus, cap - parallelism - 1) : 0;
+    int permits = is_paused ? 0 : (int)(parallelism + bonus);
 
     struct thread_counts *shown = &scheduler->threads;
     atomic_store_explicit(&shown->min_workers, sizing->bounds.min_workers, memory_order_relaxed);

@@ -45,6 +45,22 @@ TEST_EACH(few_threads_serve_many_parents_that_block_outside_filch, declared, 2)
     run_parents(block_until_child_has_run, AS_POINTER(declared), true);
 }
 
+static void sleep_briefly(void *unused)
+{
+    (void)unused;
+    sleep_ns(500 * MICROSECOND);
+}
+
+TEST(threads_that_short_blocks_have_earned_are_not_all_lost_to_such_parents)
+{
+    filch_pool *pool = POOL(.parallelism = 2, .max_workers = 8);
+    REQUIRE_OK(filch_pool_pause(pool));
+    submit_many(pool, sleep_briefly, nullptr, 200);
+    submit_many(pool, block_until_child_has_run, AS_POINTER(false), 20);
+    REQUIRE_OK(filch_pool_destroy(pool));
+    REQUIRE_EQ(children, 20);
+}
+
 static void await_generations(void *left)
 {
     if (AS_INT(left) == 0)
