@@ -18,13 +18,19 @@ add_library(filch-objects OBJECT
     queue/fork_stack.c
     queue/lane.c
     queue/leapfrog.c
+    queue/shares.c
     queue/timer_heap.c
 
+    scheduler/board.c
     scheduler/event_log.c
     scheduler/events.c
     scheduler/fork_memory.c
     scheduler/forks.c
     scheduler/join.c
+    scheduler/loop.c
+    scheduler/loop_help.c
+    scheduler/loop_owner.c
+    scheduler/loop_work.c
     scheduler/notify.c
     scheduler/permit.c
     scheduler/pick.c
@@ -62,6 +68,7 @@ add_library(filch-objects OBJECT
     pool/deadlock.c
     pool/extra_permits.c
     pool/lifecycle.c
+    pool/loop_watch.c
     pool/manager.c
     pool/monitor.c
     pool/serve.c

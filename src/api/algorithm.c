@@ -4,6 +4,7 @@
 #include "api/process.h"
 #include "scheduler/fork_memory.h"
 #include "scheduler/forks.h"
+#include "scheduler/loop.h"
 #include "task/stopping.h"
 
 static uint32_t resets_of(const filch_group *group)
@@ -61,6 +62,29 @@ int algorithm_run(struct algorithm *algorithm, filch_impl_thunk thunk, void *arg
     int status = algorithm->may_stop ? algorithm_find_status(algorithm) : 0;
     algorithm->home = nullptr;
     return status;
+}
+
+struct loop_call {
+    const struct scheduler *scheduler;
+    const struct loop *loop;
+    uintptr_t key;
+};
+
+static void run_loop(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
+{
+    (void)stack, (void)head;
+    const struct loop_call *call = payload;
+    const struct context *context = this_thread.context;
+    loop_run(context && context->scheduler == call->scheduler ? context->worker : nullptr,
+             call->loop, call->key);
+}
+
+int algorithm_run_loop(struct algorithm *algorithm, struct loop *loop, uintptr_t part)
+{
+    loop->code = algorithm->options.code;
+    loop->flags |= algorithm->may_stop ? LOOP_MAY_STOP : 0;
+    struct loop_call call = {pool_scheduler(algorithm->pool), loop, loop->code + 3 * part};
+    return loop->count ? algorithm_run(algorithm, run_loop, &call) : 0;
 }
 
 static void note_reason(_Atomic(int) *stopped, int reason)

@@ -5,6 +5,7 @@
 #include <filch.h>
 
 #include "base/atomics.h"
+#include "base/loop.h"
 
 /* What one call of an algorithm asks for. */
 struct algorithm_options {
@@ -36,6 +37,9 @@ int algorithm_require_pool(const struct algorithm *algorithm);
 
 /* Runs `thunk` in the pool, with a fork stack, and returns algorithm_status. Calls nest. */
 int algorithm_run(struct algorithm *algorithm, filch_impl_thunk thunk, void *arg);
+
+/* Likewise for a loop, whose code it fills in. `part` tells an algorithm's loops apart. */
+int algorithm_run_loop(struct algorithm *algorithm, struct loop *loop, uintptr_t part);
 
 int algorithm_find_status(struct algorithm *algorithm);
 

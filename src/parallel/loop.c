@@ -1,43 +1,12 @@
 /* filch_for and its tiled form. */
 #include "parallel/split.h"
 
-#include <filch/typed.h>
-
 enum {
     USUAL_TILE_ROWS = 32, /* with the width, a tile of doubles fills half a usual L2 cache */
     USUAL_TILE_COLUMNS = 1024,
     ENOUGH_TILES = 256,
     MAX_TILES_PER_SIDE = 1024
 };
-
-typedef struct {
-    struct algorithm *owner;
-    blocks cut;
-    filch_range_fn body;
-    void *ctx;
-} grained_loop;
-
-/* The caller has chosen the pieces, so each block is a fork of its own. */
-FILCH_TASK(void, run_blocks, (const grained_loop *, loop), (size_t, lo), (size_t, hi))
-{
-    if (algorithm_status(loop->owner))
-        return;
-    if (hi - lo == 1) {
-        loop->body(loop->ctx, block_start(&loop->cut, lo), block_start(&loop->cut, hi));
-        return;
-    }
-    size_t middle = lo + (hi - lo) / 2;
-    FILCH_FORK(run_blocks, loop, middle, hi);
-    FILCH_CALL(run_blocks, loop, lo, middle);
-    FILCH_JOIN(run_blocks);
-}
-
-static void run_all_blocks(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
-{
-    (void)stack, (void)head;
-    const grained_loop *loop = payload;
-    FILCH_RUN(loop->owner->pool, run_blocks, loop, 0, loop->cut.count);
-}
 
 static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_range_fn body,
                            void *ctx, filch_for_options options, uintptr_t code)
@@ -47,10 +16,8 @@ static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_ran
         !body || begin > end ? -EINVAL : algorithm_open(&owner, pool, OPTIONS_OF(options, code));
     if (error)
         return error;
-    if (options.grain == 0)
-        return split_range(&owner, begin, end, body, ctx);
-    grained_loop loop = {&owner, blocks_of(begin, end, options.grain), body, ctx};
-    return begin < end ? algorithm_run(&owner, run_all_blocks, &loop) : 0;
+    return options.grain ? split_blocks(&owner, blocks_of(begin, end, options.grain), body, ctx)
+                         : split_range(&owner, begin, end, body, ctx);
 }
 
 int filch_for(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx)

@@ -3,9 +3,11 @@
  * Nothing in this folder reads a clock or shared memory, and no promise but promptness depends on
  * it. Each threshold names the row of filch-bench that justifies it.
  *
- * A sleep that ends soon says that a longer spin might have saved it; a long one, that the spin was
- * wasted. Spinning cannot pay when the awaited thread needs this very CPU, and that too makes short
- * sleeps, so a budget that has reached the top without paying starts again from the bottom.
+ * A *gap* is a time with nothing to do. Spinning through one *pays* if it is no longer than a sleep
+ * would cost, or if it spares a thread that waits for the result a twentieth of the gap. A thread
+ * spins for twice the longest of the last four gaps that would have paid, whether or not it did
+ * spin through them. So tasks that nobody waits for earn next to no spin, and the pause between two
+ * frames does not spoil what was learnt within one.
  */
 #ifndef FILCH_POLICY_SPIN_H
 #define FILCH_POLICY_SPIN_H
@@ -13,35 +15,103 @@
 #include "platform/platform.h"
 
 enum {
-    /* About what a sleep and a wake-up cost. Rows: latency, bursts; trickle for the CPU. */
-    DEFAULT_SPIN = 10 * MICROSECOND,
-    SPIN_LEAST_DOUBLINGS = -3,
-    SPIN_MOST_DOUBLINGS = 2,
-    SPIN_SHORT_SLEEP = 100 * MICROSECOND,
+    /* The CPU time of a sleep and its wake-up. Rows: latency-hot; stream for the CPU. */
+    SLEEP_COST = 10 * MICROSECOND,
+    /* What a wake-up delays the work by, the waker's part included. Rows: bursts, loop-gaps. */
+    WAKE_DELAY = 24 * MICROSECOND,
+    GAP_PER_SAVING = 20,
+    LEAST_SPIN = 1 * MICROSECOND,
+    LONGEST_SPIN = 2 * GAP_PER_SAVING * WAKE_DELAY,
+    GAPS_REMEMBERED = 4,
+
+    /* A waiter holds a permit that others could use, so it takes its wait as worth only this much.
+     * Rows: round-trip, loop-nested. */
+    WAIT_SAVING = 3 * MICROSECOND,
+    /* Waiters leave their mark at most this often, so that they seldom write a shared line. */
+    WAIT_MARK_INTERVAL = 50 * MICROSECOND,
+    /* So many tasks in a row are a burst, which is taken to be awaited. Row: bursts. */
+    BURST_TASKS = 8,
+
     /* When the pool fills the CPUs, a searcher may be sitting on its producer's. Row: crowding. */
     SEARCHER_YIELDS_AFTER = 1 * MICROSECOND
 };
 
-/* Zeroed, it gives the pool's own figure. */
-struct spin_history {
-    int doublings;
-    bool paid; /* a spin has succeeded since the last sleep */
-};
+static_assert(LONGEST_SPIN < (int)MILLISECOND, "docs/guarantees.md promises it");
 
-static inline int64_t spin_budget(const struct spin_history *history, int64_t spin_ns)
+/* A pool's setting is the time that the user chose, or this. It spins for `usual` where gaps are
+ * short. */
+static inline int64_t spin_learnt(int64_t usual)
 {
-    return spin_ns << (history->doublings - SPIN_LEAST_DOUBLINGS) >> -SPIN_LEAST_DOUBLINGS;
+    return -usual;
 }
 
-static inline void spin_note_sleep(struct spin_history *history, int64_t slept)
+static inline bool spin_is_learnt(int64_t setting)
 {
-    if (slept > SPIN_SHORT_SLEEP)
-        history->doublings -= history->doublings > SPIN_LEAST_DOUBLINGS;
-    else if (history->doublings < SPIN_MOST_DOUBLINGS)
-        history->doublings++;
-    else if (!history->paid)
-        history->doublings = SPIN_LEAST_DOUBLINGS;
-    history->paid = false;
+    return setting < 0;
+}
+
+/* Short gaps come in crowds, so they are kept apart. Zeroed, it has just seen one. */
+struct spin_history {
+    int32_t long_gaps[GAPS_REMEMBERED]; /* 0 for one that did not pay */
+    unsigned next;
+    unsigned since_short_gap; /* long ones */
+};
+
+/* `awaited` is how much of the work after the gap some thread waited for. */
+static inline void spin_note_gap(struct spin_history *history, int64_t gap, int64_t awaited)
+{
+    if (gap <= SLEEP_COST) {
+        history->since_short_gap = 0;
+        return;
+    }
+    bool pays = gap <= GAP_PER_SAVING * time_min(awaited, WAKE_DELAY);
+    history->long_gaps[history->next++ % GAPS_REMEMBERED] = pays ? (int32_t)gap : 0;
+    history->since_short_gap += history->since_short_gap < GAPS_REMEMBERED;
+}
+
+static inline int64_t spin_budget(const struct spin_history *history, int64_t setting)
+{
+    if (!spin_is_learnt(setting))
+        return setting;
+    int64_t budget = history->since_short_gap < GAPS_REMEMBERED ? -setting : LEAST_SPIN;
+    for (size_t i = 0; i < GAPS_REMEMBERED; i++)
+        if (budget < 2 * (int64_t)history->long_gaps[i])
+            budget = 2 * (int64_t)history->long_gaps[i];
+    return budget;
+}
+
+/* A worker's gaps. What one was worth is known only when the work after it is done. */
+struct idle_history {
+    struct spin_history gaps;
+    int64_t began, ended; /* the last gap; `ended` is 0 while it lasts */
+    int64_t called_at;    /* when the worker was last woken */
+    int64_t lingered;     /* spun already, for a loop that did not come */
+};
+
+/* The time that waking takes is no part of the gap. */
+static inline void idle_note_wake(struct idle_history *history, int64_t called_at)
+{
+    history->called_at = called_at;
+}
+
+static inline void idle_note_work(struct idle_history *history, int64_t now)
+{
+    history->ended = history->called_at > history->began ? history->called_at : now;
+}
+
+/* Call as a search begins, with what is known of the last busy period. Returns the budget. */
+static inline int64_t idle_note_search(struct idle_history *history, int64_t setting,
+                                       bool was_awaited, uint64_t tasks, int64_t now)
+{
+    if (history->ended) {
+        spin_note_gap(&history->gaps, history->ended - history->began,
+                      was_awaited || tasks >= BURST_TASKS ? WAKE_DELAY : 0);
+        history->began = now - history->lingered;
+        history->ended = 0;
+    }
+    int64_t budget = spin_budget(&history->gaps, setting) - history->lingered;
+    history->lingered = 0;
+    return budget > 0 ? budget : 0;
 }
 
 #endif

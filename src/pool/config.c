@@ -87,6 +87,6 @@ int64_t settings_spin_ns(const struct settings *settings, unsigned cpus)
 {
     int64_t asked = settings->config.spin_ns;
     if (!asked)
-        return spin_for_cpus(DEFAULT_SPIN, cpus);
+        return spin_learnt(spin_for_cpus(SLEEP_COST, cpus));
     return asked < 0 ? 0 : time_min(asked, 60LL * SECOND);
 }

@@ -12,7 +12,7 @@ static bool holds_extra(const struct pool_worker *holder, enum urgency urgency)
 
 static bool is_in_fork_join(const struct worker *worker)
 {
-    return worker->is_caller ||
+    return worker->is_caller || boards_open(&worker->boards) ||
            atomic_load_explicit(&worker->status.stolen_forks, memory_order_relaxed) ||
            fork_stack_is_in_use(&worker->forks);
 }

@@ -33,6 +33,7 @@ void manager_serve(filch_pool *pool)
         int64_t timer = timers_service(scheduler, now);
         pool_follow_cpus(pool, now);
         pool_widen_mask(pool);
+        next = time_min(next, monitor_deferred_loops(pool, now));
         next = time_min(next, monitor_service(pool, now));
         next = time_min(next, threads_service(pool, now));
         next = time_min(next, sweeper_service(pool, now));

@@ -33,6 +33,8 @@ struct monitor {
 
     struct standstill deadlock;
     bool has_raised_cap;
+
+    int64_t watch_due, watch_end; /* for deferred loops; the first is 0 while there is no watch */
 };
 
 /* Returns when to call again, at the latest. */
@@ -47,5 +49,7 @@ bool monitor_deadlock(filch_pool *pool, int64_t now);
 void monitor_lower_cap(filch_pool *pool);
 /* extra_permits.c. This one returns when to call again, at the latest. */
 int64_t monitor_urgent_work(filch_pool *pool, int64_t now);
+/* loop_watch.c. Likewise. */
+int64_t monitor_deferred_loops(filch_pool *pool, int64_t now);
 
 #endif

@@ -2,6 +2,7 @@
 #include "pool/pool.h"
 #include "scheduler/fork_memory.h"
 #include "scheduler/forks.h"
+#include "scheduler/loop_help.h"
 #include "scheduler/permit.h"
 #include "scheduler/search.h"
 #include "scheduler/wait.h"
@@ -98,6 +99,9 @@ __attribute__((noinline)) static void run(struct worker *worker, enum found foun
     if (found == FOUND_FORK) {
         flush_deferred(worker);
         forks_run_stolen(worker, work->victim, work->fork);
+    } else if (found == FOUND_LOOP) {
+        flush_deferred(worker);
+        loop_help(worker, work->board);
     } else if (found == FOUND_ENTRY || mailbox_deliver(worker, nullptr, &work->entry)) {
         run_entry(worker, work->entry);
     }
@@ -256,8 +260,7 @@ static void wake_up(struct pool_worker *self)
     if (!this_thread.is_manager)
         reclaim_enlist_thread();
     counts_open(worker->scheduler, worker->producer);
-    search_note_wake(worker,
-                     clock_now() - atomic_load_explicit(&worker->parked_at, memory_order_relaxed));
+    search_note_wake(worker);
     counter_add(&worker->status.wakeups, 1);
     record_worker_event(worker, EVENT_WAKE, 0);
     if (worker_permit(worker) == PERMIT_EXTRA) {

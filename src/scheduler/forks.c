@@ -1,8 +1,7 @@
 #include "scheduler/forks.h"
 
-#include "scheduler/events.h"
+#include "scheduler/borrow.h"
 #include "scheduler/fork_memory.h"
-#include "scheduler/frame.h"
 
 enum { EMERGENCY_CAPACITY = 128 };
 
@@ -63,47 +62,17 @@ filch_impl_slot *forks_insist(struct worker *thief, struct worker *victim)
     return forks_steal(thief, victim);
 }
 
-static void count_stolen_forks(struct worker *thief, unsigned change)
-{
-    _Atomic(unsigned) *count = &thief->status.stolen_forks;
-    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
-                          memory_order_relaxed);
-}
-
-/* The task that the fork belongs to is still counted in its group, so this cannot empty it. */
-static void return_unused_credit(struct deferred *deferred)
-{
-    /* Publishes what finished tasks wrote; pairs with the acquire in task/group.h. */
-    if (deferred->count)
-        atomic_fetch_sub_explicit(deferred->counter, deferred->count, memory_order_release);
-    deferred->count = 0;
-}
-
 void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot)
 {
-    struct thread *thread = thief->local.thread;
     annotate_acquire(slot);
     const struct frame *forked_in = frame_of_fork(victim, slot);
-    struct float_state own_state;
-    float_state_save(&own_state);
-    uint32_t mode = atomic_load_explicit(&forked_in->float_mode, memory_order_relaxed);
-    struct frame frame;
-    frame.home = forked_in->home;
-    frame.code = (uintptr_t)slot->thunk;
-    counter_add(&thief->status.steals, 1);
-    count_stolen_forks(thief, 1);
-    if (is_traced(thief->scheduler))
-        log_stolen_fork(thief, victim, &frame);
-
-    frame_push(thread, thief, &frame, FRAME_STOLEN_FORK, mode);
-    if (unlikely(mode != float_state_mode(&own_state)))
-        float_mode_reset(mode);
+    struct borrowing work;
+    work.frame.home = forked_in->home;
+    work.frame.code = (uintptr_t)slot->thunk;
+    borrow_begin(&work, thief, victim, slot,
+                 atomic_load_explicit(&forked_in->float_mode, memory_order_relaxed));
     forks_call(thief, slot->thunk, slot->payload);
-    float_state_load(&own_state);
-    record_end(thief);
-    frame_pop(thread, thief, &frame);
-    count_stolen_forks(thief, -1U);
-    return_unused_credit(&thief->local.deferred);
+    borrow_end(&work, thief);
 
     annotate_release(slot);
     fork_slot_finish(slot);

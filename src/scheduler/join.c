@@ -10,41 +10,57 @@
  *
  * Thanks to the fences, either the joiner sees the fork and stays awake, or the owner sees the
  * joiner. The owner then takes a permit for it, clears `awaited` to say so, and wakes it.
+ *
+ * It also helps with the loops that its thief has begun, for which it is woken in the same way. The
+ * owner of a loop waits for a helper as a joiner does for a thief.
  */
+#include "scheduler/join.h"
+
 #include "base/error.h"
 #include "policy/threads.h"
 #include "queue/leapfrog.h"
 #include "scheduler/fork_memory.h"
 #include "scheduler/forks.h"
 #include "scheduler/frame.h"
+#include "scheduler/loop_help.h"
 #include "scheduler/wait.h"
 
 struct join {
     struct worker *worker;
     filch_impl_slot *slot;
     struct fork_stack *prospect; /* as last seen */
+    struct board *board;         /* likewise, with its loop */
+    edition loop;
+    bool (*is_over)(void *context); /* another reason to stop waiting, or NULL */
+    void *context;
 };
 
 static bool is_done(void *context)
 {
     const struct join *join = context;
-    return fork_slot_theft(join->slot) == FORK_DONE;
+    return (join->is_over && join->is_over(join->context)) ||
+           (join->slot && fork_slot_theft(join->slot) == FORK_DONE);
 }
 
 static bool has_prospect(struct join *join)
 {
-    join->prospect = leapfrog_prospect(&join->worker->scheduler->workers, join->slot);
-    return join->prospect != nullptr;
+    const struct table *workers = &join->worker->scheduler->workers;
+    join->board = join->slot ? board_within(workers, join->slot, &join->loop) : nullptr;
+    join->prospect = leapfrog_prospect(workers, join->slot);
+    return join->board || join->prospect;
 }
 
 static bool is_done_or_can_leapfrog(void *context)
 {
     struct join *join = context;
-    if (is_done(join))
+    if (is_done(join)) {
+        join->board = nullptr;
+        join->prospect = nullptr;
         return true;
+    }
     if (!has_prospect(join))
         return false;
-    if (fork_state_has_public(fork_stack_state(join->prospect)))
+    if (join->board || fork_state_has_public(fork_stack_state(join->prospect)))
         return true;
     fork_stack_request(join->prospect);
     return false;
@@ -53,7 +69,8 @@ static bool is_done_or_can_leapfrog(void *context)
 static bool is_done_or_woken(void *context)
 {
     const struct join *join = context;
-    return is_done(context) || !atomic_load_explicit(&join->worker->awaited, memory_order_relaxed);
+    return is_done(context) ||
+           atomic_load_explicit(&join->worker->awaited, memory_order_relaxed) != join->slot;
 }
 
 static bool has_reason_to_wake(void *context)
@@ -73,7 +90,8 @@ static void park(struct wait wait, bool (*is_over)(void *), int64_t deadline)
     wait_sleeping(&wait);
     atomic_fetch_sub_explicit(&scheduler->parked_joiners, 1, memory_order_relaxed);
     /* Pairs with the release in wake_joiner. */
-    if (!atomic_exchange_explicit(&join->worker->awaited, nullptr, memory_order_acquire))
+    if (atomic_exchange_explicit(&join->worker->awaited, nullptr, memory_order_acquire) !=
+        join->slot)
         pass_permit_on(scheduler);
 }
 
@@ -104,26 +122,42 @@ static void force_or_park(const struct join *join, const struct wait *wait)
         cpu_relax();
 }
 
+/* One round of a wait. */
+static void help_or_wait(struct join *join, const void *key)
+{
+    struct wait wait = {.scheduler = join->worker->scheduler,
+                        .kind = WAIT_FORK,
+                        .object = join->slot,
+                        .key = key,
+                        .other_key = key == join->slot ? nullptr : join->slot,
+                        .is_over = is_done_or_can_leapfrog,
+                        .context = join,
+                        .deadline = FILCH_FOREVER};
+    if (scheduler_is(wait.scheduler, POOL_ORPHANED))
+        fatal("a forked child waited for a fork or a loop that another thread had in its parent");
+    if (!is_done_or_can_leapfrog(join) && !wait_spinning(&wait))
+        force_or_park(join, &wait);
+    else if (join->board)
+        loop_help_awaited(join->worker, join->board, join->loop);
+    else if (join->prospect)
+        leapfrog(join);
+}
+
 static void await_stolen(struct worker *worker)
 {
-    struct join join = {worker, fork_stack_hold(&worker->forks), nullptr};
-    struct wait wait = {.scheduler = worker->scheduler,
-                        .kind = WAIT_FORK,
-                        .object = join.slot,
-                        .key = join.slot,
-                        .is_over = is_done_or_can_leapfrog,
-                        .context = &join,
-                        .deadline = FILCH_FOREVER};
-    while (!is_done(&join)) {
-        if (scheduler_is(worker->scheduler, POOL_ORPHANED))
-            fatal("a forked child joined a fork that was stolen in its parent");
-        if (!is_done_or_can_leapfrog(&join) && !wait_spinning(&wait))
-            force_or_park(&join, &wait);
-        else if (!is_done(&join))
-            leapfrog(&join);
-    }
+    struct join join = {.worker = worker, .slot = fork_stack_hold(&worker->forks)};
+    while (!is_done(&join))
+        help_or_wait(&join, join.slot);
     annotate_acquire(join.slot);
     fork_stack_let_go(&worker->forks);
+}
+
+void join_helper(struct worker *worker, filch_impl_slot *visit, const void *key,
+                 bool (*is_over)(void *context), void *context)
+{
+    help_or_wait(
+        &(struct join){.worker = worker, .slot = visit, .is_over = is_over, .context = context},
+        key);
 }
 
 /* filch_join is inlined and pushes no frame, so a frame's first fork says which mode its forks

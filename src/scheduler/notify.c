@@ -13,6 +13,7 @@ static bool wake_parked_worker(struct scheduler *scheduler)
             return false;
         worker = worker_at(scheduler, (unsigned)index);
     }
+    atomic_store_explicit(&worker->called_at, clock_now(), memory_order_relaxed);
     parker_release(&worker->parker);
     return true;
 }
@@ -138,7 +139,8 @@ static bool wake_joiner(struct scheduler *scheduler)
         /* Pairs with the release in join.c's park. */
         filch_impl_slot *awaited =
             joiner ? atomic_load_explicit(&joiner->awaited, memory_order_acquire) : nullptr;
-        if (!awaited || !leapfrog_prospect(&scheduler->workers, awaited))
+        if (!awaited || !(leapfrog_prospect(&scheduler->workers, awaited) ||
+                          board_within(&scheduler->workers, awaited, &(edition){})))
             continue;
         if (!idle_try_take_permit(&scheduler->idle))
             return false;
@@ -194,7 +196,8 @@ static enum survey survey(struct scheduler *scheduler)
     unsigned section = read_section_begin();
     FOR_EACH_PRODUCER (producer, scheduler, listed) {
         const struct worker *worker = producer_worker(producer);
-        if ((has_forks = worker && !fork_state_is_quiet(fork_stack_state(&worker->forks))))
+        if ((has_forks = worker && (!fork_state_is_quiet(fork_stack_state(&worker->forks)) ||
+                                    board_on_offer(&worker->boards))))
             break;
         has_tasks = has_tasks || (worker && deque_size(&worker->deque) > 0) ||
                     producer_has_entries(producer);

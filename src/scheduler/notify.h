@@ -41,7 +41,7 @@ static inline void notify_queued(struct scheduler *scheduler, struct producer *h
         notify_slowly(scheduler, holder);
 }
 
-/* The same for exposed forks, which a parked joiner may be the one to take. */
+/* The same for exposed forks and loops, which a parked joiner may be the one to take. */
 void notify_forks(struct worker *owner);
 /* The same two for work that needs no listing. */
 void notify_workers(struct scheduler *scheduler);

@@ -178,6 +178,8 @@ bool pick_steal(struct worker *worker, struct worker *victim, struct entry *entr
 static enum found take_fork(struct worker *worker, struct worker *victim, struct work *work)
 {
     work->victim = victim;
+    if ((work->board = board_on_offer(&victim->boards)))
+        return FOUND_LOOP;
     if (!(work->fork = forks_insist(worker, victim)))
         return FOUND_NOTHING;
     pick_adopt_signals(worker, victim->producer);
@@ -244,7 +246,8 @@ static enum found take_from_another_worker(struct worker *worker, struct work *w
         if (!victim || victim == worker || !worker_has_work(victim))
             continue;
         *index = producer->index;
-        if (!fork_state_is_quiet(fork_stack_state(&victim->forks)))
+        if (!fork_state_is_quiet(fork_stack_state(&victim->forks)) ||
+            board_on_offer(&victim->boards))
             return take_fork(worker, victim, work);
         return pick_steal(worker, victim, &work->entry) ? FOUND_ENTRY : FOUND_NOTHING;
     }

@@ -20,6 +20,7 @@ enum found {
     FOUND_NOTHING,
     FOUND_ENTRY,
     FOUND_FORK, /* stolen: forks_run_stolen must follow */
+    FOUND_LOOP, /* nothing is taken yet: loop_help should follow */
     FOUND_MAIL  /* nothing is taken: the caller is to deliver the mailbox, and try again */
 };
 
@@ -27,6 +28,7 @@ struct work {
     struct entry entry;
     filch_impl_slot *fork;
     struct worker *victim; /* of the fork */
+    struct board *board;   /* of the loop */
 };
 
 enum found pick_slowly(struct worker *worker, struct work *work);

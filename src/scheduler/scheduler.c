@@ -82,6 +82,7 @@ void scheduler_close(struct scheduler *scheduler)
         struct worker *worker = worker_at(scheduler, i);
         deque_destroy(&worker->deque, &scheduler->blocks);
         fork_memory_release(&worker->forks);
+        boards_destroy(worker);
     }
     for (unsigned i = 0; i < table_count(&scheduler->producers); i++) {
         struct producer *producer = producer_at(scheduler, i);

@@ -83,6 +83,11 @@ struct scheduler {
     _Atomic(bool) urgency_is_known;  /* the manager will soon look for urgent work that waits */
     _Atomic(bool) has_stale_entries; /* some task has been claimed out of turn */
 
+    /* Hints from the threads that need the pool to those that spin or watch for them. */
+    alignas(CACHE_LINE) _Atomic(int) watch; /* see scheduler/board.h */
+    _Atomic(int64_t) loop_expected_until;   /* by an owner whose last loop got no help */
+    _Atomic(int64_t) waited_at;             /* roughly when a thread last began a wait */
+
     /* Tasks queued without a producer (task/queueing.h). It needs no memory, so it never refuses.
      */
     alignas(CACHE_LINE) _Atomic(struct task *) mailbox;

@@ -5,7 +5,7 @@
 #include "scheduler/victim.h"
 #include "scheduler/wait.h"
 
-enum lead { LEAD_NONE, LEAD_MAIL, LEAD_QUEUED, LEAD_DEQUE, LEAD_FORK };
+enum lead { LEAD_NONE, LEAD_MAIL, LEAD_QUEUED, LEAD_DEQUE, LEAD_FORK, LEAD_LOOP };
 
 static const struct producer *producer_with_entries(struct scheduler *scheduler)
 {
@@ -41,6 +41,8 @@ static enum lead look(struct worker *worker, enum reach reach)
     if (!victim)
         return LEAD_NONE;
     worker->local.searcher.victim = victim;
+    if ((worker->local.searcher.board = board_on_offer(&victim->boards)))
+        return LEAD_LOOP;
     return fork_state_has_public(fork_stack_state(&victim->forks)) ? LEAD_FORK : LEAD_DEQUE;
 }
 
@@ -86,7 +88,7 @@ static void become_busy(struct worker *worker, int64_t now)
     struct searcher *searcher = &worker->local.searcher;
     int64_t began = searcher->stole ? clock_now() : now;
     searcher->steal_time = began - now;
-    searcher->spin.paid |= !searcher->has_just_woken;
+    idle_note_work(&searcher->spin, now);
     searcher->has_just_woken = false;
     searcher->owes_verdict = true;
     worker_begin_busy_period(worker, began);
@@ -97,6 +99,9 @@ static enum found take(struct worker *worker, enum lead lead, struct work *work)
     struct worker *victim = work->victim = worker->local.searcher.victim;
     if (lead == LEAD_QUEUED)
         return pick(worker, work);
+    work->board = worker->local.searcher.board;
+    if (lead == LEAD_LOOP)
+        return FOUND_LOOP;
     if (lead == LEAD_DEQUE)
         return pick_steal(worker, victim, &work->entry) ? FOUND_ENTRY : FOUND_NOTHING;
     if (!(work->fork = forks_steal(worker, victim)))
@@ -156,6 +161,7 @@ static bool attempt(struct worker *worker, enum lead lead, int64_t now, struct w
     }
     if (searcher->has_just_woken && has_left_more(worker, lead))
         recruit_workers(scheduler);
+    searcher->stole_fork = *found == FOUND_FORK;
     if (must_look)
         look_again(scheduler);
     become_busy(worker, now);
@@ -172,7 +178,8 @@ enum found search(struct worker *worker, struct work *work)
 
     /* More spinners than CPUs would only keep the others from making work. */
     bool may_spin = idle_searching(idle_read(&scheduler->idle)) <= scheduler_cpus(scheduler);
-    int64_t budget = may_spin ? spin_budget(&searcher->spin, scheduler_spin_ns(scheduler)) : 0;
+    int64_t budget = search_budget(worker, now);
+    budget = may_spin ? budget : 0;
     if (hold_back && budget && !should_nap(worker))
         now = pause_until(now + hold_back);
 
@@ -241,10 +248,10 @@ int64_t search_nap_length(struct worker *worker)
     return woke_in_vain || should_nap(worker) ? steal_note_nap(&searcher->steals) : 0;
 }
 
-void search_note_wake(struct worker *worker, int64_t slept)
+void search_note_wake(struct worker *worker)
 {
     struct searcher *searcher = &worker->local.searcher;
-    spin_note_sleep(&searcher->spin, slept);
+    idle_note_wake(&searcher->spin, atomic_load_explicit(&worker->called_at, memory_order_relaxed));
     searcher->has_just_woken = true;
     /* A worker that is woken has to try, whatever it has learnt. */
     if (steal_calls_for_nap(&searcher->steals))

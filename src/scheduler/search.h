@@ -23,6 +23,6 @@ bool search_stop(struct worker *worker);
 
 /* After a search that failed: how long to nap, or 0 to park for good. */
 int64_t search_nap_length(struct worker *worker);
-void search_note_wake(struct worker *worker, int64_t slept);
+void search_note_wake(struct worker *worker);
 
 #endif

@@ -28,6 +28,7 @@ struct thread {
     struct scheduler *own_pool; /* the one that started the thread, if any */
     uintptr_t stack_limit;      /* see task/help.h */
     struct spin_history spin;   /* for waits */
+    int64_t wait_began;
 };
 
 extern INTERNAL thread_local struct thread this_thread;

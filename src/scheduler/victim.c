@@ -3,7 +3,8 @@
 static bool offers_work(struct worker *victim)
 {
     struct fork_state forks = fork_stack_state(&victim->forks);
-    if (fork_state_has_public(forks) || deque_size(&victim->deque) > 0)
+    if (fork_state_has_public(forks) || deque_size(&victim->deque) > 0 ||
+        board_on_offer(&victim->boards))
         return true;
     if (!forks.armed)
         fork_stack_request(&victim->forks);

@@ -19,8 +19,8 @@ enum reach {
     REACH_FEW   /* the next few, wherever they are */
 };
 
-/* A worker with a public fork or a queued task; NULL if there is none within reach. On the way it
- * asks for the forks that are private. */
+/* A worker with a public fork, a loop or a queued task; NULL if there is none within reach. On the
+ * way it asks for the forks that are private. */
 struct worker *victim_choose(struct worker *thief, enum reach reach);
 
 /* The worker's thread calls this when it wakes, since it may have been moved. */

@@ -4,17 +4,50 @@
 #include "scheduler/permit.h"
 #include "scheduler/registry.h"
 
+int64_t search_budget(struct worker *worker, int64_t now)
+{
+    const struct scheduler *scheduler = worker->scheduler;
+    struct searcher *searcher = &worker->local.searcher;
+    struct idle_history *history = &searcher->spin;
+    bool has_lingered = history->lingered;
+    /* A stolen fork will be joined. */
+    bool was_awaited = history->ended - history->began > SLEEP_COST &&
+                       (atomic_load_explicit(&scheduler->waited_at, memory_order_relaxed) >
+                            history->ended - WAIT_MARK_INTERVAL ||
+                        searcher->stole_fork);
+    uint64_t tasks = worker_starts(worker) -
+                     atomic_load_explicit(&worker->status.starts_before_busy, memory_order_relaxed);
+    int64_t setting = scheduler_spin_ns(scheduler);
+    int64_t budget = idle_note_search(history, setting, was_awaited, tasks, now);
+    int64_t expected =
+        atomic_load_explicit(&scheduler->loop_expected_until, memory_order_relaxed) - now;
+    return expected > budget && spin_is_learnt(setting) && !has_lingered
+               ? time_min(expected, LONGEST_SPIN)
+               : budget;
+}
+
+static void mark_wait(struct scheduler *scheduler, int64_t now)
+{
+    if (now - atomic_load_explicit(&scheduler->waited_at, memory_order_relaxed) >
+        WAIT_MARK_INTERVAL)
+        atomic_store_explicit(&scheduler->waited_at, now, memory_order_relaxed);
+}
+
 bool wait_spinning(const struct wait *wait)
 {
     struct thread *thread = thread_self();
-    int64_t now = clock_now();
+    int64_t began = thread->wait_began = clock_now();
     int64_t budget = spin_budget(&thread->spin, scheduler_spin_ns(wait->scheduler));
     /* An outsider is one thread more than the pool has planned for. */
-    struct spin spin = {wait->scheduler, now, time_min(wait->deadline, now + budget),
-                        thread->context ? FILCH_FOREVER : now};
-    while (spin_again(&spin))
-        if (wait->is_over(wait->context))
-            return thread->spin.paid = true;
+    struct spin spin = {wait->scheduler, began, time_min(wait->deadline, began + budget),
+                        thread->context ? began + SLEEP_COST : began};
+    mark_wait(wait->scheduler, began);
+    while (spin_again(&spin)) {
+        if (wait->is_over(wait->context)) {
+            spin_note_gap(&thread->spin, spin.now - began, WAIT_SAVING);
+            return true;
+        }
+    }
     return false;
 }
 
@@ -44,7 +77,6 @@ bool wait_sleeping(const struct wait *wait)
 {
     struct thread *thread = thread_self();
     struct producer *outsider = nullptr;
-    int64_t began = clock_now();
     bool is_over = false, in_time = true, is_blocking = false;
     while (!is_over && in_time) {
         struct waiter waiter;
@@ -63,6 +95,6 @@ bool wait_sleeping(const struct wait *wait)
         wait_status_set(&outsider->wait, WAIT_NONE, nullptr);
     if (is_blocking)
         resume_permits(thread);
-    spin_note_sleep(&thread->spin, clock_now() - began);
+    spin_note_gap(&thread->spin, clock_now() - thread->wait_began - WAKE_DELAY / 2, WAIT_SAVING);
     return is_over;
 }

@@ -25,6 +25,9 @@ static inline bool spin_again(struct spin *spin)
     return true;
 }
 
+/* Call as a search begins: how long it should spin. */
+int64_t search_budget(struct worker *worker, int64_t now);
+
 /* Burns time without touching shared memory, and returns the time. */
 static inline int64_t pause_until(int64_t deadline)
 {

@@ -15,6 +15,7 @@
 #include "policy/stealing.h"
 #include "queue/deque.h"
 #include "queue/fork_stack.h"
+#include "scheduler/board.h"
 #include "scheduler/producer.h"
 
 enum activity { WORKER_ABSENT, WORKER_PARKED, WORKER_SEARCHING, WORKER_BUSY };
@@ -41,6 +42,9 @@ struct worker_local {
     unsigned backoff_window;
     unsigned witness; /* the index of the last; see scheduler/quiescence.h */
 
+    struct board *board;             /* of its innermost open loop */
+    const filch_impl_slot *borrowed; /* see scheduler/borrow.h */
+
     /* Decrements of one group's count that have been put off; see task/group.h. */
     struct deferred {
         _Atomic(size_t) *counter;
@@ -60,14 +64,16 @@ struct worker_local {
 
     /* What search.c has learnt about the work of late. */
     struct searcher {
-        struct spin_history spin;
+        struct idle_history spin;
         struct steal_history steals;
         struct worker *victim; /* the last one that had work */
+        struct board *board;   /* on which that has a loop */
         uint32_t victim_settles;
         struct worker *rich_victim; /* the last one that had a full batch to steal */
         unsigned next_probe;        /* a producer's index */
         bool is_counted;            /* see scheduler/search_count.h */
         bool stole;                 /* the last attempt was a steal */
+        bool stole_fork;            /* and a fork began its last busy period */
         bool has_just_woken;        /* and has not been busy since */
         bool owes_verdict;          /* on its last busy period */
         int64_t steal_time;
@@ -92,6 +98,7 @@ struct worker {
     /* What thieves work on. The fork stack comes first, for queue/leapfrog.h. */
     struct fork_stack forks;
     struct deque deque;
+    struct boards boards;
 
     /* Read by thieves, and seldom written. */
     alignas(CACHE_LINE) struct scheduler *scheduler;
@@ -104,7 +111,7 @@ struct worker {
     /* For whoever wakes it. */
     alignas(CACHE_LINE) struct parker parker;
     _Atomic(filch_impl_slot *) awaited; /* set while it is parked in a join */
-    _Atomic(int64_t) parked_at;
+    _Atomic(int64_t) parked_at, called_at;
 
     /* Written by the worker for each task; see scheduler/frame.h for the first two. */
     alignas(CACHE_LINE) _Atomic(void *) root_frame;
@@ -168,9 +175,14 @@ static inline int64_t worker_note_sighting(struct worker *worker, int64_t now)
 }
 
 /* Whether its deque holds an entry, or its fork stack may hold a fork. */
-static inline bool worker_has_work(const struct worker *worker)
+static inline bool worker_has_tasks_or_forks(const struct worker *worker)
 {
     return deque_size(&worker->deque) > 0 || !fork_state_is_quiet(fork_stack_state(&worker->forks));
+}
+
+static inline bool worker_has_work(const struct worker *worker)
+{
+    return worker_has_tasks_or_forks(worker) || board_on_offer(&worker->boards);
 }
 
 /* `worker` is the calling thread's in the record's pool, or NULL. */

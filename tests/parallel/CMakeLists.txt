@@ -1,5 +1,5 @@
 filch_add_test(parallel
-    folds.c graphs.c indexed.c loops.c pipelines.c scratch.c sorts.c stopping.c tiles.c)
+    folds.c graphs.c helpers.c indexed.c loops.c pipelines.c scratch.c sorts.c stopping.c tiles.c)
 
 add_test(NAME parallel-examples
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py

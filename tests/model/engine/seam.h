@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "platform/platform.h"
+#include "platform/ticks.h"
 #include "site.h"
 
 /* Tiny capacities, so that a few tasks make a ring grow or cross a segment. */
@@ -21,6 +22,7 @@
 #define SEGMENT_LAST_SIZE SEGMENT_FIRST_SIZE
 #define PATIENCE_WITH_PRODUCER 0
 #define FORK_TAKE_BACKS_BEFORE_DISARMING 2
+#define SHARE_TAGS 8
 /* The checks in crowd.c lower it. */
 extern int model_smallest_crowd;
 #define SMALLEST_CROWD model_smallest_crowd
@@ -80,6 +82,8 @@ extern int model_smallest_crowd;
 #define fence_compiler() model_fence(MODEL_SITE(MODEL_COMPILER_FENCE, MODEL_FENCES))
 #define barrier_all_threads() model_barrier(MODEL_SITE(MODEL_BARRIER, MODEL_FENCES))
 #define cpu_relax() model_yield()
+#define ticks_now() ((uint64_t)clock_now())
+#define ticks_per_microsecond() ((uint64_t)MICROSECOND)
 
 #define FILCH_IMPL_SHARED(type) type
 #define FILCH_IMPL_LOAD(place, order) MODEL_READ(place, MODEL_##order)

@@ -1,0 +1,116 @@
+/* Policy: whom a loop is worth, judging by the last run of the same code on the same thread. */
+#ifndef FILCH_POLICY_LOOPS_H
+#define FILCH_POLICY_LOOPS_H
+
+#include "policy/pieces.h"
+#include "policy/spin.h"
+
+enum {
+    /* Less work than this is over before a helper that spins could return its part. Row: loop. */
+    LEAST_SHARED_WORK = 700,
+    /* A loop that lasted no longer is taken on trust after one quick index. Row: loop-gaps. */
+    BRIEF_LOOP = 8 * PIECE_TIME,
+    /* How long an owner that had help last time leaves the other shares alone. Row: loop-gaps. */
+    OWNER_PATIENCE = 400,
+    /* Shares that a helper tries before it leaves the rest to others. Row: simulated loops. */
+    STEAL_PROBES = 3,
+    /* Reading the signal mask is a system call, which loops make at most this often. */
+    SIGNALS_INTERVAL = 50 * MICROSECOND,
+
+    /* A helper between loops looks for other work once it has been idle this long, and at least
+     * this often. Rows: sort, frame. */
+    LINGER_LOOK_WHEN_IDLE = 1 * MICROSECOND,
+    LINGER_LOOK_WHEN_BUSY = 30 * MICROSECOND,
+    LINGER_PRODUCERS_PER_LOOK = 4,
+    /* It offers its CPU this often. Row: loop-neighbour. */
+    LINGER_YIELD_INTERVAL = 4 * MICROSECOND,
+
+    /* The manager looks this often for a loop that woke nobody and has turned out to be slow, and
+     * stops when there has been none for this long. Row: loop-gaps 64+2000us. */
+    WATCH_INTERVAL = 2 * MILLISECOND,
+    WATCH_SPAN = 20 * MILLISECOND,
+
+    LOOPS_REMEMBERED = 16
+};
+
+struct loop_memory {
+    uintptr_t key;
+    size_t count;
+    int64_t work, duration; /* for one thread; as it was run */
+};
+
+/* Zeroed, it knows of no loop. */
+struct loop_history {
+    struct loop_memory loops[LOOPS_REMEMBERED];
+    struct spin_history gaps;
+    int64_t ended_at, shared_ended_at; /* the last loop, and the last that was worth sharing */
+};
+
+struct loop_plan {
+    int64_t work;      /* as expected; FILCH_FOREVER if it is unknown */
+    bool is_shared;    /* otherwise it is one share, which is there to be stolen from */
+    bool is_in_stream; /* the gaps between loops pay for a spin */
+    bool may_defer;    /* it is not worth a wake-up */
+    size_t piece;      /* indices that are likely to make a good piece; 0 if that is unknown */
+    int64_t linger;    /* how long its helpers should wait for the next */
+};
+
+static inline struct loop_memory *loop_memory_of(struct loop_history *history, uintptr_t key)
+{
+    return &history->loops[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % LOOPS_REMEMBERED];
+}
+
+/* `time` for `from` indices, at `to` of them; FILCH_FOREVER if that is too much to say. */
+static inline int64_t scale_time(int64_t time, size_t from, size_t to)
+{
+    uint64_t product;
+    if (from == to)
+        return time;
+    return __builtin_mul_overflow((uint64_t)time, to, &product) || product > INT64_MAX
+               ? FILCH_FOREVER
+               : (int64_t)(product / from);
+}
+
+static inline struct loop_plan loop_plan(struct loop_history *history, uintptr_t key, size_t count,
+                                         unsigned threads, int64_t spin_setting, int64_t now)
+{
+    const struct loop_memory *last = loop_memory_of(history, key);
+    bool is_known = last->key == key && last->count;
+    struct loop_plan plan = {.work = is_known ? scale_time(last->work, last->count, count)
+                                              : FILCH_FOREVER};
+    int64_t gap = now - history->shared_ended_at;
+    if (plan.work >= LEAST_SHARED_WORK)
+        spin_note_gap(&history->gaps, gap, plan.work);
+
+    plan.linger = spin_budget(&history->gaps, spin_setting);
+    plan.is_in_stream = plan.work >= LEAST_SHARED_WORK && threads > 1 && plan.linger > LEAST_SPIN &&
+                        (spin_is_learnt(spin_setting) || gap <= plan.linger);
+    bool is_worth_help = plan.work >= WAKE_DELAY || plan.is_in_stream;
+    plan.is_shared = is_worth_help && threads > 1;
+    plan.may_defer = !is_worth_help && now - history->ended_at < WATCH_SPAN;
+    /* The first helper to finish also waits for the last. */
+    if (is_known && plan.is_in_stream && spin_is_learnt(spin_setting))
+        plan.linger =
+            time_min(plan.linger + time_min(last->duration / 4, 4 * WAKE_DELAY), LONGEST_SPIN);
+    if (is_known && last->count == count && last->duration < BRIEF_LOOP) {
+        size_t share = plan.is_shared ? count / threads : count;
+        plan.piece = last->duration <= 2 * PIECE_TIME
+                         ? share
+                         : share / (size_t)(last->duration / (2 * PIECE_TIME));
+    }
+    return plan;
+}
+
+/* The thread ran `done` of the indices itself, in the time `worked`. */
+static inline void loop_note_end(struct loop_history *history, uintptr_t key, size_t count,
+                                 size_t done, int64_t worked, int64_t began, int64_t now)
+{
+    struct loop_memory *last = loop_memory_of(history, key);
+    *last = (struct loop_memory){key, count, done ? scale_time(worked, done, count) : FILCH_FOREVER,
+                                 now - began};
+    history->ended_at = now;
+    if (last->work >= LEAST_SHARED_WORK)
+        history->shared_ended_at = now;
+}
+
+#endif

@@ -1,0 +1,134 @@
+/* Shares: a range of *units* that any number of threads use up together, one loop after another.
+ *
+ * The owner publishes a loop as one word, its *edition*: a tag that is new, the number of units and
+ * the number of shares. Each share is a word on a cache line of its own, with a tag and two bounds.
+ * A share with another tag is *untouched*, and stands for its even part of the range. So opening a
+ * loop costs one store, however many threads there are.
+ *
+ * 1. A thread *takes* a piece from either end of a share, by compare-and-swap.
+ * 2. A thread whose share is spent *steals* the back half of another, or an untouched one whole,
+ *    and stores that as its own. Only the thread in a share's *seat* may so refill it.
+ * 3. Helpers add the units that they have run to `finished`. The loop is over when those and the
+ *    owner's make up the range. So nobody waits for a thread that never came.
+ *
+ * Units that have been taken and not yet counted *pin* the loop: only while it holds some may a
+ * helper look at anything else that the owner has published. Without any it may be arbitrarily
+ * late, and must not mistake a later loop's share for an untouched one:
+ *
+ * 4. It reads the share and then the edition again. A later loop's tag is written after that loop's
+ *    edition, so the second read gives it away.
+ * 5. If the loop ends after that read, each of its shares has been touched, and the swap fails.
+ *
+ * Tags come round. As with any tagged word, a thread could be misled if it stood still for millions
+ * of loops and then woke during the one in 16 million that has the tag it expects.
+ */
+#ifndef FILCH_QUEUE_SHARES_H
+#define FILCH_QUEUE_SHARES_H
+
+#include <filch/impl/fork_stack.h>
+
+#include "base/atomics.h"
+
+/* A model checker sets this lower. */
+#ifndef SHARE_TAGS
+#define SHARE_TAGS ((1 << 24) - 1)
+#endif
+
+enum { UNIT_BITS = 20, MOST_UNITS = (1 << UNIT_BITS) - 1, MOST_SHARES = 1024 };
+
+struct seat {
+    alignas(CACHE_LINE) _Atomic(uint64_t) share;
+    _Atomic(bool) is_taken; /* seat 0 is always the owner's */
+    /* While its helper is at work, this looks like a fork that the helper has stolen. */
+    filch_impl_slot visit;
+};
+
+/* Zeroed, and with zeroed seats, it has no work. */
+struct shares {
+    alignas(CACHE_LINE) struct seat *seats;
+    unsigned seat_count;
+
+    alignas(CACHE_LINE) _Atomic(uint64_t) finished; /* by helpers, in all loops */
+
+    alignas(CACHE_LINE) uint64_t expected; /* the owner's: `finished` at the end of the loop */
+    uint64_t loops;
+
+    /* The line that helpers watch. */
+    alignas(CACHE_LINE) _Atomic(uint64_t) edition;
+    alignas(sizeof(uint64_t)) unsigned char job[2 * CACHE_LINE - sizeof(uint64_t)];
+};
+
+/* Its lowest byte is the owner's to use. */
+typedef uint64_t edition;
+
+static inline unsigned edition_shares(edition loop)
+{
+    return (unsigned)(loop >> 8) % (1U << 12);
+}
+
+static inline uint32_t edition_units(edition loop)
+{
+    return (uint32_t)(loop >> UNIT_BITS) & MOST_UNITS;
+}
+
+static inline edition shares_edition(const struct shares *shares)
+{
+    /* Pairs with the release in shares_open. */
+    return atomic_load_explicit(&shares->edition, memory_order_acquire);
+}
+
+struct unit_range {
+    uint32_t lo, hi;
+};
+
+/* For the owner. */
+
+/* The last loop must be over. There are at least as many units, and seats, as shares. */
+edition shares_open(struct shares *shares, uint32_t units, unsigned count, uint8_t flags);
+
+static inline void shares_count_own(struct shares *shares, uint32_t units)
+{
+    shares->expected -= units;
+}
+
+static inline bool shares_are_finished(const struct shares *shares)
+{
+    /* Pairs with the release in shares_count. */
+    return atomic_load_explicit(&shares->finished, memory_order_acquire) == shares->expected;
+}
+
+/* For anyone. Each finds nothing once the loop is over. */
+
+bool share_has_units(const struct shares *shares, edition loop, unsigned share);
+bool shares_have_units(const struct shares *shares, edition loop);
+
+/* How much to take: half of what is left, within these bounds, and no crumb is left behind. */
+struct bite {
+    uint32_t least, most;
+    bool from_back;
+};
+
+bool share_take(struct shares *shares, edition loop, unsigned share, struct bite bite,
+                struct unit_range *piece);
+
+enum theft { THEFT_NONE, THEFT_ONE_UNIT, THEFT_REFILLED };
+
+/* For the thread in `seat`, which has found its own share spent. It takes one unit of what it
+ * steals. If it refills its share with more, others may have missed those on their way. */
+enum theft share_steal(struct shares *shares, edition loop, unsigned victim, unsigned seat,
+                       bool from_back, struct unit_range *piece);
+
+/* For helpers. */
+
+bool seat_take(struct seat *seat);
+void seat_leave(struct seat *seat);
+
+/* It ends with a full fence. */
+static inline void shares_count(struct shares *shares, uint32_t units)
+{
+    /* Publishes the work; pairs with the acquire in shares_are_finished. */
+    atomic_fetch_add_explicit(&shares->finished, units, memory_order_release);
+    fence_after_rmw();
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* Boards: where a worker posts its loops.
+ *
+ * A worker has a chain of them, and uses one for each level of nesting. They last as long as the
+ * pool, so any thread may look at one at any time. To the idle protocol a loop with units left is
+ * queued work of its owner, and is notified as a fork is.
+ *
+ * A loop that is expected to end before a parked worker could arrive *defers* that to the manager,
+ * which *watches* the pool by looking at every queue now and then:
+ *
+ *     owner                          manager, as it stops watching
+ *     1. open the loop               1. set the watch to OFF
+ *     2. full fence                  2. full fence
+ *     3. set the watch to WANTED,    3. look at every queue
+ *        and wake the manager if it was OFF
+ */
+#ifndef FILCH_SCHEDULER_BOARD_H
+#define FILCH_SCHEDULER_BOARD_H
+
+#include "policy/loops.h"
+#include "queue/shares.h"
+
+struct worker;
+
+enum watch { WATCH_OFF, WATCH_ON, WATCH_WANTED };
+
+struct board {
+    struct shares shares;
+
+    /* Read by searchers and waiters. */
+    alignas(CACHE_LINE) struct worker *owner;
+    _Atomic(struct board *) inner;
+    _Atomic(const filch_impl_slot *) within; /* the stolen fork or visit that its owner is in */
+
+    /* The owner's. */
+    alignas(CACHE_LINE) struct board *outer;
+    bool had_help;
+    int64_t signals_read_at;
+    struct loop_history history;
+
+    struct seat seats[];
+};
+
+/* Zeroed, it has none. */
+struct boards {
+    alignas(CACHE_LINE) _Atomic(unsigned) open; /* these come first in the chain */
+    _Atomic(struct board *) first;
+};
+
+static inline unsigned boards_open(const struct boards *boards)
+{
+    return atomic_load_explicit(&boards->open, memory_order_relaxed);
+}
+
+/* For the owner: the board for its next loop, with at least that many seats; NULL if there is no
+ * memory. Others look at it from board_post until board_withdraw. */
+struct board *board_prepare(struct worker *owner, unsigned seats);
+void board_post(struct board *board);
+void board_withdraw(struct board *board);
+void boards_destroy(struct worker *owner);
+
+struct board *boards_search(const struct boards *boards, const struct board *except);
+
+/* The outermost board with work that another thread could take; NULL if there is none. */
+static inline struct board *board_on_offer(const struct boards *boards)
+{
+    return unlikely(boards_open(boards)) ? boards_search(boards, nullptr) : nullptr;
+}
+
+struct table;
+
+/* The same among the loops that the thief of `awaited` has begun in it, with the loop's edition.
+ * Whoever waits for that slot may help with those. */
+struct board *board_within(const struct table *workers, const filch_impl_slot *awaited,
+                           edition *loop);
+
+/* How many of the board's seats may be used in that loop. */
+unsigned board_seats(const struct board *board, edition loop);
+
+#endif

@@ -1,0 +1,57 @@
+/* Running another thread's work, a stolen fork or a piece of a loop, as that thread would have. */
+#ifndef FILCH_SCHEDULER_BORROW_H
+#define FILCH_SCHEDULER_BORROW_H
+
+#include "scheduler/events.h"
+#include "scheduler/frame.h"
+
+struct borrowing {
+    struct frame frame; /* the thief fills in its `home` and `code` */
+    struct float_state own_state;
+    const filch_impl_slot *outer;
+};
+
+static inline void count_stolen_forks(struct worker *thief, unsigned change)
+{
+    _Atomic(unsigned) *count = &thief->status.stolen_forks;
+    atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + change,
+                          memory_order_relaxed);
+}
+
+/* `slot` is what the victim would wait for, or NULL; `mode` is the work's floating-point mode. */
+static inline void borrow_begin(struct borrowing *work, struct worker *thief,
+                                const struct worker *victim, const filch_impl_slot *slot,
+                                uint32_t mode)
+{
+    float_state_save(&work->own_state);
+    work->outer = thief->local.borrowed;
+    thief->local.borrowed = slot;
+    counter_add(&thief->status.steals, 1);
+    count_stolen_forks(thief, 1);
+    if (is_traced(thief->scheduler))
+        log_stolen_fork(thief, victim, &work->frame);
+    frame_push(thief->local.thread, thief, &work->frame, FRAME_STOLEN_FORK, mode);
+    if (unlikely(mode != float_state_mode(&work->own_state)))
+        float_mode_reset(mode);
+}
+
+/* The task that the work belongs to is still counted in its group, so this cannot empty it. */
+static inline void return_unused_credit(struct deferred *deferred)
+{
+    /* Publishes what finished tasks wrote; pairs with the acquire in task/group.h. */
+    if (deferred->count)
+        atomic_fetch_sub_explicit(deferred->counter, deferred->count, memory_order_release);
+    deferred->count = 0;
+}
+
+static inline void borrow_end(const struct borrowing *work, struct worker *thief)
+{
+    float_state_load(&work->own_state);
+    record_end(thief);
+    frame_pop(thief->local.thread, thief, &work->frame);
+    count_stolen_forks(thief, -1U);
+    thief->local.borrowed = work->outer;
+    return_unused_credit(&thief->local.deferred);
+}
+
+#endif

@@ -1,0 +1,113 @@
+#include "scheduler/loop_work.h"
+
+#include "scheduler/frame.h"
+#include "scheduler/notify.h"
+
+/* Both ends of the range are tried with one index, and so is the far end of all that is stolen. A
+ * costly corner therefore never hides in a piece that was sized on cheap work. */
+static bool begins_at_back(const struct part *part, bool is_stolen)
+{
+    return !(part->loop & LOOP_IN_ORDER) &&
+           (is_stolen || (part->share > 0 && part->share == edition_shares(part->loop) - 1));
+}
+
+static bool take_first(struct part *part, unsigned share)
+{
+    part->share = share;
+    part->from_back = begins_at_back(part, false);
+    return share_take(&part->board->shares, part->loop, share, (struct bite){1, 1, part->from_back},
+                      &part->piece);
+}
+
+bool part_take_own(struct part *part)
+{
+    return part->seat != NO_SEAT && take_first(part, part->seat);
+}
+
+bool part_steal(struct part *part, unsigned victim)
+{
+    /* With nowhere to put what it steals, a thread works beside the share's own. */
+    if (part->seat == NO_SEAT)
+        return take_first(part, victim);
+    struct board *board = part->board;
+    part->share = part->seat;
+    part->from_back = begins_at_back(part, true);
+    enum theft theft =
+        share_steal(&board->shares, part->loop, victim, part->seat, part->from_back, &part->piece);
+    if (theft == THEFT_REFILLED) {
+        /* Orders the share before the sleepers; pairs with their fences in idle.c and waiter_add.
+         */
+        fence_full();
+        wake_all(board);
+        notify_forks(board->owner);
+    }
+    return theft != THEFT_NONE;
+}
+
+/* After a first piece of one index, the next would never be aligned. */
+static inline bool call(const struct part *part, const struct loop *loop, size_t lo, size_t hi)
+{
+    size_t aligned = lo + -lo % VECTOR;
+    if (lo != aligned && hi - lo >= 16 * (size_t)VECTOR) {
+        if (!loop->run(loop->payload, part->seat, lo, aligned))
+            return false;
+        lo = aligned;
+    }
+    return loop->run(loop->payload, part->seat, lo, hi);
+}
+
+static inline void run_piece(struct part *part, const struct loop *loop)
+{
+    uint32_t count = part->piece.hi - part->piece.lo;
+    part->units += count;
+    part->has_stopped = !call(part, loop, part->piece.lo, part->piece.hi);
+    if (unlikely(part->has_stopped)) {
+        part->pace.least = part->pace.most = SIZE_MAX;
+    } else if (!(loop->flags & LOOP_ONE_BY_ONE) || part->owes_notice) {
+        int64_t before = part->now;
+        part->now = loop_clock();
+        pace_note_piece(&part->pace, count, part->now - before);
+        if (loop->flags & LOOP_ONE_BY_ONE)
+            pace_restart(&part->pace, 0);
+    }
+}
+
+static inline uint32_t units_in(size_t indices)
+{
+    return indices < MOST_UNITS ? (uint32_t)indices : MOST_UNITS;
+}
+
+static inline bool has_urgent_work(const struct scheduler *scheduler)
+{
+    return unlikely(atomic_load_explicit(&scheduler->notices, memory_order_relaxed) &
+                    (NOTICE_HIGH | NOTICE_MAILBOX));
+}
+
+bool part_work(struct part *part)
+{
+    struct board *board = part->board;
+    const struct job *job = board_job(board);
+    const struct thread *thread = part->worker->local.thread;
+    const struct frame *frame = thread->frame;
+    /* The only share of a loop has both its ends. */
+    bool has_untried_end =
+        part->piece.lo == 0 && edition_shares(part->loop) == 1 && !(part->loop & LOOP_IN_ORDER);
+    struct bite bite;
+    do {
+        run_piece(part, &job->loop);
+        frame_require_innermost(thread, frame);
+        if (unlikely(part->owes_notice) && part->pace.worked > WAKE_DELAY) {
+            part->owes_notice = false;
+            notify_forks(board->owner);
+        }
+        if (part->heeds_notices && has_urgent_work(part->worker->scheduler))
+            return false;
+        part->from_back = has_untried_end || (part->from_back && part->pace.is_at_slow_index);
+        if (has_untried_end)
+            pace_restart(&part->pace, part->pace.least);
+        has_untried_end = false;
+        bite =
+            (struct bite){units_in(part->pace.least), units_in(part->pace.most), part->from_back};
+    } while (share_take(&board->shares, part->loop, part->share, bite, &part->piece));
+    return true;
+}

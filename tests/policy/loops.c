@@ -1,0 +1,83 @@
+/* Sizing a loop's pieces, and judging whom it is worth. */
+#include "policy/loops.h"
+#include "support/test.h"
+
+enum { KEY = 1, COUNT = 100000 };
+
+static struct loop_plan plan_after(int64_t work, int64_t gap)
+{
+    struct loop_history history = {};
+    struct loop_plan plan = {};
+    int64_t now = SECOND;
+    for (int i = 0; i < 10; i++, now += work + gap) {
+        plan = loop_plan(&history, KEY, COUNT, 2, spin_learnt(SLEEP_COST), now);
+        loop_note_end(&history, KEY, COUNT, COUNT, work, now, now + work);
+    }
+    return plan;
+}
+
+TEST(unknown_loop_wakes_a_helper_and_trusts_nothing)
+{
+    struct loop_plan plan =
+        loop_plan(&(struct loop_history){}, KEY, COUNT, 2, spin_learnt(SLEEP_COST), SECOND);
+    REQUIRE(plan.is_shared && !plan.may_defer && !plan.piece);
+}
+
+TEST(short_loop_is_shared_only_in_a_stream)
+{
+    struct loop_plan dense = plan_after(5 * MICROSECOND, 20 * MICROSECOND);
+    REQUIRE(dense.is_shared && !dense.may_defer && dense.linger > 20 * MICROSECOND);
+    struct loop_plan sparse = plan_after(5 * MICROSECOND, 2 * MILLISECOND);
+    REQUIRE(!sparse.is_shared && sparse.may_defer);
+    struct loop_plan tiny = plan_after(100, 0);
+    REQUIRE(!tiny.is_shared && tiny.may_defer);
+}
+
+TEST(long_loop_after_a_long_gap_wakes_helpers_that_do_not_stay)
+{
+    struct loop_plan plan = plan_after(300 * MICROSECOND, 16 * MILLISECOND);
+    REQUIRE(plan.is_shared && !plan.may_defer && plan.linger <= LEAST_SPIN);
+}
+
+TEST(helpers_linger_for_under_a_millisecond)
+{
+    for (int64_t gap = 1; gap < SECOND; gap += gap / 8 + 1)
+        REQUIRE(plan_after(SECOND, gap).linger < MILLISECOND);
+}
+
+/* Returns the number of pieces in one share, and sets the time of the longest. */
+static int pieces_of(uint32_t count, int64_t per_call, int64_t per_thousand, int64_t *longest)
+{
+    struct pace pace = {};
+    pace_restart(&pace, 0);
+    int pieces = 0;
+    for (*longest = 0; count; pieces++) {
+        uint32_t piece = piece_within(count, (uint32_t)pace.least, (uint32_t)pace.most);
+        int64_t taken = per_call + piece * per_thousand / 1000;
+        *longest = taken > *longest ? taken : *longest;
+        pace_note_piece(&pace, piece, taken);
+        count -= piece;
+    }
+    return pieces;
+}
+
+TEST(pieces_are_few_and_each_is_a_small_part)
+{
+    int64_t longest;
+    REQUIRE_LE(pieces_of(10000, 20, 100, &longest), 7);
+    REQUIRE_LE(pieces_of(1000000, 20, 1000, &longest), 200);
+    REQUIRE_LE(longest, MILLISECOND / 16);
+    REQUIRE_LE(pieces_of(1000000, 5 * MICROSECOND, 0, &longest), 200);
+    REQUIRE_EQ(pieces_of(30, 0, SECOND, &longest), 30);
+}
+
+TEST(slow_first_index_overrules_the_memory_of_a_quick_loop)
+{
+    struct pace pace = {};
+    pace_restart(&pace, 5000);
+    pace_note_piece(&pace, 1, 30);
+    REQUIRE_EQ(pace.most, 5000);
+    pace_restart(&pace, 5000);
+    pace_note_piece(&pace, 1, 10 * MICROSECOND);
+    REQUIRE_EQ(pace.most, 1);
+}
