@@ -85,7 +85,7 @@ static inline unsigned window_after_win(unsigned window)
  * fib. */
 static inline int64_t spin_for_cpus(int64_t spin_for_two, unsigned cpus)
 {
-    return spin_for_two * 31 - __builtin_clz(cpus);
+    return spin_for_two * (31 - __builtin_clz(cpus));
 }
 
 #endif
