@@ -84,6 +84,8 @@ static void apply_bonus(filch_pool *pool)
     pthread_mutex_lock(&pool->control_lock);
     if (pool->sizing.bonus != pool->monitor.blocking.bonus) {
         pool->sizing.bonus = pool->monitor.blocking.bonus;
+        (pool->sizing.bonus ? notice_post : notice_clear)(pool_scheduler(pool),
+                                                          NOTICE_SHORT_BLOCKS);
         sizing_apply(pool);
     }
     pthread_mutex_unlock(&pool->control_lock);

@@ -71,6 +71,11 @@ void pass_permit_on(struct scheduler *scheduler);
 /* Gives vacancies to parked workers, while there are both. */
 void fill_vacancies(struct scheduler *scheduler);
 
+static inline bool notice_is_up(const struct scheduler *scheduler, unsigned notice)
+{
+    return (atomic_load_explicit(&scheduler->notices, memory_order_relaxed) & notice) != 0;
+}
+
 void notice_post(struct scheduler *scheduler, unsigned notice);
 /* It ends with a full fence, and the caller must then look at the place again. */
 void notice_clear(struct scheduler *scheduler, unsigned notice);

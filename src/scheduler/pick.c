@@ -194,8 +194,11 @@ static bool holds_begun_work(const struct worker *worker)
 /* Takes the worker's mark away once it holds nothing. */
 static bool offers_begun_work(struct worker *worker)
 {
-    if (!worker || !atomic_load_explicit(&worker->has_begun_work, memory_order_relaxed))
+    if (!worker)
         return false;
+    if (!atomic_load_explicit(&worker->has_begun_work, memory_order_relaxed))
+        return notice_is_up(worker->scheduler, NOTICE_SHORT_BLOCKS) &&
+               deque_size(&worker->deque) > 0;
     if (holds_begun_work(worker))
         return true;
     atomic_store_explicit(&worker->has_begun_work, false, memory_order_relaxed);
@@ -223,6 +226,8 @@ static enum found take_begun(struct worker *worker, bool may_take_fork, struct w
     unsigned *index = &worker->local.picker.victim;
     struct worker *victim = find_begun(worker->scheduler, ++*index);
     if (!victim) {
+        if (!notice_is_up(worker->scheduler, NOTICE_BEGUN))
+            return FOUND_NOTHING;
         notice_clear(worker->scheduler, NOTICE_BEGUN);
         if (!(victim = find_begun(worker->scheduler, *index)))
             return FOUND_NOTHING;
@@ -293,8 +298,9 @@ static enum found pick_in_order(struct worker *worker, unsigned notices, bool ma
     struct entry *entry = &work->entry;
     if (take_relayed(worker, entry) || deque_pop(&worker->deque, entry))
         return FOUND_ENTRY;
-    enum found found =
-        notices & NOTICE_BEGUN ? take_begun(worker, may_take_fork, work) : FOUND_NOTHING;
+    enum found found = notices & (NOTICE_BEGUN | NOTICE_SHORT_BLOCKS)
+                           ? take_begun(worker, may_take_fork, work)
+                           : FOUND_NOTHING;
     if (found)
         return found;
     /* High priority comes again, since a frozen producer may never post its notice. */
@@ -326,7 +332,7 @@ bool urgent_work_waits(struct scheduler *scheduler, enum urgency urgency)
     if (urgency == URGENT_QUEUED)
         return has_mail(scheduler) || find_lane(scheduler, PRIORITY_NORMAL, 0, nullptr) ||
                find_lane(scheduler, PRIORITY_LOW, 0, nullptr) || find_begun(scheduler, 0);
-    if (!(atomic_load_explicit(&scheduler->notices, memory_order_relaxed) & NOTICE_HIGH))
+    if (!notice_is_up(scheduler, NOTICE_HIGH))
         return false;
     if (urgency == URGENT_HIGH)
         return has_mail(scheduler) || find_lane(scheduler, PRIORITY_HIGH, 0, scheduler->common);

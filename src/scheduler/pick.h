@@ -4,7 +4,8 @@
  * priority. Every few picks a place that this order would starve has its *turn* instead.
  *
  * *Begun work* is what a worker had queued or forked when it blocked or left. Something probably
- * waits for it, so it goes before new work from outside.
+ * waits for it, so it goes before new work from outside. While tasks block too briefly for the
+ * monitor to tell which do, every deque counts as begun work.
  *
  * Tasks leave a lane one at a time, unless they are short and other workers are at the same lane.
  * Then a worker claims a run of them and *relays* it into its own lane. There others can still take

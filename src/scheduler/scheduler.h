@@ -46,7 +46,7 @@ enum {
 enum priority { PRIORITY_NORMAL, PRIORITY_HIGH, PRIORITY_LOW, PRIORITIES };
 
 /* Places that a busy worker looks at before its next task only while they have a notice up. */
-enum { NOTICE_HIGH = 1, NOTICE_MAILBOX = 2, NOTICE_BEGUN = 4 };
+enum { NOTICE_HIGH = 1, NOTICE_MAILBOX = 2, NOTICE_BEGUN = 4, NOTICE_SHORT_BLOCKS = 8 };
 
 struct scheduler_options {
     filch_allocator allocator;
