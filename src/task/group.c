@@ -45,6 +45,16 @@ static void act_on_cancellation(filch_group *group)
     timers_recall(group);
 }
 
+static void tell_subscribers(struct scope *cancelled)
+{
+    if (scheduler_is(scheduler_of(&cancelled->record), POOL_ORPHANED))
+        return;
+    for (struct scope *nested; (nested = scope_take_subscriber(cancelled));) {
+        act_on_cancellation((filch_group *)nested);
+        scope_release(nested);
+    }
+}
+
 void group_fail(filch_group *group, int error)
 {
     /* The mark can end the group's wait, and its owner may then destroy it and the pool. */
@@ -52,12 +62,19 @@ void group_fail(filch_group *group, int error)
     if (scope_cancel(&group->scope, error) &&
         !scheduler_is(group_scheduler(group), POOL_ORPHANED)) {
         act_on_cancellation(group);
-        for (struct scope *nested; (nested = scope_take_subscriber(&group->scope));) {
-            act_on_cancellation((filch_group *)nested);
-            scope_release(nested);
-        }
+        tell_subscribers(&group->scope);
     }
     scope_release(&group->scope);
+}
+
+void frame_cut_links_slowly(struct frame *home, struct worker *worker)
+{
+    struct scope *links[] = {home->own_link,
+                             atomic_load_explicit(&home->shared_link, memory_order_relaxed)};
+    home->own_link = nullptr;
+    for (size_t i = 0; i < 2; i++)
+        if (links[i])
+            link_cut((struct link *)links[i], worker, tell_subscribers);
 }
 
 void group_subscribe(filch_group *group)

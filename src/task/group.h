@@ -123,6 +123,20 @@ FORCE_INLINE bool group_close_quickly(filch_group *group, const struct thread *t
     return true;
 }
 
+void frame_cut_links_slowly(struct frame *home, struct worker *worker);
+
+/* Call as a home with a group ends. `worker` is the thread's in that group's pool, or NULL. */
+FORCE_INLINE void frame_cut_links(struct frame *home, struct worker *worker)
+{
+    struct link *own = (struct link *)home->own_link;
+    if (unlikely(atomic_load_explicit(&home->shared_link, memory_order_relaxed)) ||
+        (own && unlikely(own->own_children || !scope_is_only_held_by(&own->scope, FRAME_REFS) ||
+                         annotations_are_needed())))
+        frame_cut_links_slowly(home, worker);
+    else if (own)
+        worker_free_record(worker, &own->scope.record);
+}
+
 /* Gives the task, which nobody else can see yet, a reference to its group. */
 static inline void task_hold_group(struct task *task)
 {

@@ -123,7 +123,7 @@ static bool mark(struct scope *scope, int error)
 /* Whether it is cancelled, or has been since its child saw that many resets. */
 static bool was_cancelled(struct scope *scope, uint32_t resets_seen)
 {
-    /* These pair with the releases in mark, scope_reset and cut. */
+    /* These pair with the releases in mark, scope_reset and link_cut. */
     if (!atomic_load_explicit(&scope->status, memory_order_acquire) &&
         atomic_load_explicit(&scope->resets, memory_order_acquire) == resets_seen)
         return false;
@@ -277,7 +277,7 @@ int scope_for_new_group(struct thread *thread, struct scope **parent)
     return 0;
 }
 
-static void cut(struct link *link, struct worker *worker)
+void link_cut(struct link *link, struct worker *worker, void (*tell_subscribers)(struct scope *))
 {
     struct scope *scope = &link->scope;
     /* Pairs with the release in unref. */
@@ -287,6 +287,8 @@ static void cut(struct link *link, struct worker *worker)
             annotate_release(&scope->status);
             /* Passes on what the canceller wrote; pairs with the acquire in was_cancelled. */
             atomic_store_explicit(&scope->resets, 1, memory_order_release);
+            /* The canceller may not have come to the link yet, and will not find it after this. */
+            tell_subscribers(scope);
         }
         scope_retain(scope->parent);
         unpin(link);
@@ -296,16 +298,6 @@ static void cut(struct link *link, struct worker *worker)
     annotate_acquire(&scope->record.refs);
     unsubscribe(scope);
     worker_free_record(worker, &scope->record);
-}
-
-void frame_cut_links_slowly(struct frame *home, struct worker *worker)
-{
-    struct scope *links[] = {home->own_link,
-                             atomic_load_explicit(&home->shared_link, memory_order_relaxed)};
-    home->own_link = nullptr;
-    for (size_t i = 0; i < 2; i++)
-        if (links[i])
-            cut((struct link *)links[i], worker);
 }
 
 void scopes_before_fork(void)

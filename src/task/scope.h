@@ -180,19 +180,8 @@ FORCE_INLINE bool scope_for_new_group_quickly(const struct thread *thread, struc
     return true;
 }
 
-void frame_cut_links_slowly(struct frame *home, struct worker *worker);
-
-/* Call as a home with a group ends. `worker` is the thread's in that group's pool, or NULL. */
-FORCE_INLINE void frame_cut_links(struct frame *home, struct worker *worker)
-{
-    struct link *own = (struct link *)home->own_link;
-    if (unlikely(atomic_load_explicit(&home->shared_link, memory_order_relaxed)) ||
-        (own && unlikely(own->own_children || !scope_is_only_held_by(&own->scope, FRAME_REFS) ||
-                         annotations_are_needed())))
-        frame_cut_links_slowly(home, worker);
-    else if (own)
-        worker_free_record(worker, &own->scope.record);
-}
+/* Ends a link's frame. If an ancestor is cancelled, `tell_subscribers` is called on the link. */
+void link_cut(struct link *link, struct worker *worker, void (*tell_subscribers)(struct scope *));
 
 void scopes_before_fork(void);
 void scopes_after_fork(void);

@@ -228,3 +228,47 @@ TEST(new_group_inherits_a_cancellation_that_its_parent_has_not_noticed_yet)
     filch_group_destroy(middle);
     tear_down();
 }
+
+/* A submission under a queue limit makes the group ask to hear of cancellations at once. */
+static filch_group *make_limited_group(filch_group *parent)
+{
+    filch_group *made;
+    REQUIRE_OK(filch_group_create_with(pool, &made,
+                                       &(filch_group_options){.parent = parent, .queue_limit = 1}));
+    return made;
+}
+
+static void make_group_and_poll(void *made)
+{
+    *(filch_group **)made = make_limited_group(nullptr);
+    polling++;
+    SPIN_UNTIL(filch_cancelled());
+}
+
+TEST(delayed_task_is_cancelled_though_its_groups_maker_ends_before_the_canceller_gets_there)
+{
+    static filch_group *siblings[SCALED(20000)];
+    set_up();
+    for (int round = 1; round <= 5; round++) {
+        filch_group *inner;
+        REQUIRE_OK(filch_group_submit(group, make_group_and_poll, &inner));
+        WAIT_UNTIL(polling == round);
+        REQUIRE_OK(filch_group_submit(inner, do_nothing, nullptr));
+        REQUIRE_OK(SUBMIT_TALLIED(pool, &counts, .group = inner, .delay_ns = HOUR));
+        /* The canceller comes to these first. */
+        for (size_t i = 0; i < COUNT_OF(siblings); i++) {
+            siblings[i] = make_limited_group(group);
+            REQUIRE_OK(filch_group_submit(siblings[i], do_nothing, nullptr));
+        }
+        filch_group_cancel(group);
+        REQUIRE_EQ(filch_group_wait(inner, 10 * SECOND), -ECANCELED);
+        REQUIRE_TALLY(counts, 0, round);
+
+        filch_group_destroy(inner);
+        for (size_t i = 0; i < COUNT_OF(siblings); i++)
+            filch_group_destroy(siblings[i]);
+        REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -ECANCELED);
+        REQUIRE_OK(filch_group_reset(group));
+    }
+    tear_down();
+}
