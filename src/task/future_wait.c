@@ -28,7 +28,7 @@ struct walk {
     struct step *steps;
     struct step first_steps[4];
 
-    struct scan scan; /* of the innermost step's closed group */
+    struct scan scan; /* of the group that the innermost step depends on */
     struct claimed claimed;
     bool is_deadlocked;
 };
@@ -109,7 +109,7 @@ static bool claim_ahead_in_line(struct walk *walk, const struct step *step, stru
     /* While there is a vacancy it is only delayed, and depends on none of them. */
     return walk->is_deadlocked ||
            (!atomic_load_explicit(&group->vacancies, memory_order_relaxed) &&
-            help_is_wanted(worker) && scan_next(&(struct scan){}, group, worker, &walk->claimed));
+            help_is_wanted(worker) && scan_next(&walk->scan, group, worker, &walk->claimed));
 }
 
 static bool claim_from_closed_group(struct walk *walk, const struct step *step,

@@ -196,3 +196,35 @@ TEST(wait_for_a_delayed_future_runs_no_other_task_while_the_group_has_room)
     run_on_worker(pool, wait_for_a_delayed_future, nullptr);
     tear_down();
 }
+
+/* Returns how long it takes to wait for the last of a line that has so many others in front. */
+static int64_t time_line_behind(int unrelated)
+{
+    filch_future *last;
+    make_group(1);
+    submit_many(pool, do_nothing, nullptr, unrelated);
+    for (int i = 0; i < 5000; i++)
+        REQUIRE_OK(filch_group_submit(group, do_nothing, nullptr));
+    REQUIRE_OK(
+        filch_async_with(pool, &last, identity, nullptr, &(filch_task_options){.group = group}));
+    int64_t began = now_ns();
+    REQUIRE_OK(filch_future_get(last, nullptr, FILCH_FOREVER));
+    int64_t taken = now_ns() - began;
+    filch_future_release(last);
+    filch_group_destroy(group);
+    return taken;
+}
+
+static void compare_lines(void *unused)
+{
+    (void)unused;
+    int64_t alone = time_line_behind(0);
+    REQUIRE_LE(time_line_behind(500000), 10 * alone + SECOND);
+}
+
+TEST(waiter_passes_unrelated_tasks_once_and_not_once_for_each_task_ahead_in_line)
+{
+    pool = fixed_pool(1);
+    run_on_worker(pool, compare_lines, nullptr);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
