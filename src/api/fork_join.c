@@ -59,6 +59,8 @@ static void run_in_context(void *arg)
 static void *run_for_caller(void *arg)
 {
     const struct stay *stay = arg;
+    /* The caller's own task cannot end before this one, so waiting for it here must be refused. */
+    this_thread.frame->origin = stay->root->frame->home;
     float_mode_reset(stay->float_mode);
     run_in_frame(&this_thread, this_thread.context->worker, stay->root);
     return nullptr;

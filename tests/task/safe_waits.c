@@ -240,3 +240,26 @@ TEST(awaited_task_runs_in_its_own_pool_though_the_waiter_is_a_guest_elsewhere)
     REQUIRE_OK(filch_pool_destroy(home));
     REQUIRE_OK(filch_pool_destroy(away));
 }
+
+static void wait_for_what_needs_the_caller(void *unused)
+{
+    (void)unused;
+    REQUIRE_EQ(filch_group_wait(group, SECOND), -EDEADLK);
+    REQUIRE_EQ(filch_pool_wait(home, SECOND), -EDEADLK);
+}
+
+static void go_away_and_wait_for_self(void *unused)
+{
+    filch_run(away, wait_for_what_needs_the_caller, unused);
+}
+
+TEST_EACH(fork_join_in_another_pool_cannot_wait_for_the_task_that_called_it, is_fifo, 2)
+{
+    home = POOL(0);
+    away = POOL(.fifo = is_fifo);
+    REQUIRE_OK(filch_group_create(home, &group));
+    REQUIRE_OK(filch_group_submit(group, go_away_and_wait_for_self, nullptr));
+    filch_group_destroy(group);
+    REQUIRE_OK(filch_pool_destroy(home));
+    REQUIRE_OK(filch_pool_destroy(away));
+}
