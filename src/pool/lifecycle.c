@@ -28,13 +28,35 @@
 #include "scheduler/wait.h"
 #include "task/queueing.h"
 
+static void waiter_arrive(filch_pool *pool)
+{
+    atomic_fetch_add_explicit(&pool->waiters, 1, memory_order_relaxed);
+}
+
+/* The pool may be gone once this returns. */
+static void waiter_depart(filch_pool *pool)
+{
+    annotate_release(&pool->waiters);
+    /* Ends the use of the pool; pairs with the acquire in has_waiters. */
+    atomic_fetch_sub_explicit(&pool->waiters, 1, memory_order_release);
+}
+
+static bool has_waiters(filch_pool *pool)
+{
+    /* Pairs with the release in waiter_depart. */
+    if (atomic_load_explicit(&pool->waiters, memory_order_acquire))
+        return true;
+    annotate_acquire(&pool->waiters);
+    return false;
+}
+
 static void tear_down(filch_pool *pool)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
     filch_fn on_closed = pool->on_closed;
     void *arg = pool->on_closed_arg;
-    /* A caller may be on its way out, or a submission on its way to being refused. */
-    while (!producers_are_done(scheduler))
+    /* A caller or a waiter may be on its way out, or a submission on its way to being refused. */
+    while (!producers_are_done(scheduler) || has_waiters(pool))
         thread_yield();
     trace_detach(scheduler);
     registry_remove(scheduler);
@@ -49,27 +71,33 @@ static void tear_down(filch_pool *pool)
         on_closed(arg);
 }
 
-static enum manager_fate swap_fate(filch_pool *pool, enum manager_fate fate)
+/* False if the fate was settled before. If not, the pool may be gone once this returns. */
+static bool settle_fate(filch_pool *pool, enum manager_fate fate)
 {
+    int unsettled = MANAGER_SERVES;
     annotate_release(&pool->manager_fate);
     /* Whichever of the manager and pool_close comes second sees all that the first did. */
-    int before = atomic_exchange_explicit(&pool->manager_fate, (int)fate, memory_order_acq_rel);
-    annotate_acquire(&pool->manager_fate);
-    return (enum manager_fate)before;
+    if (!atomic_compare_exchange_strong_explicit(&pool->manager_fate, &unsettled, (int)fate,
+                                                 memory_order_acq_rel, memory_order_acquire)) {
+        annotate_acquire(&pool->manager_fate);
+        return false;
+    }
+    /* Orders the fate before the waiters; pairs with the fence in waiter_add. */
+    fence_after_rmw();
+    wake_all(&pool->manager_fate);
+    return true;
 }
 
 static void *run_manager(void *arg)
 {
     filch_pool *pool = arg;
     manager_serve(pool);
-    if (swap_fate(pool, MANAGER_HAS_ENDED) == MANAGER_IS_TO_FREE_POOL) {
+    if (!settle_fate(pool, MANAGER_HAS_ENDED)) {
         thread_detach(pool->manager);
+        /* The next pool may have the same address. */
+        this_thread.own_pool = nullptr;
         tear_down(pool);
-        return nullptr;
     }
-    /* Orders the fate before the waiters; pairs with the fence in waiter_add. */
-    fence_after_rmw();
-    wake_all(&pool->manager_fate);
     return nullptr;
 }
 
@@ -144,13 +172,20 @@ static bool is_quiescent(void *pool)
 
 bool pool_await_quiescence(filch_pool *pool, int64_t deadline)
 {
-    return await(pool, quiescence_key(pool_scheduler(pool)), is_quiescent, deadline);
+    waiter_arrive(pool);
+    bool is_reached = await(pool, quiescence_key(pool_scheduler(pool)), is_quiescent, deadline);
+    waiter_depart(pool);
+    return is_reached;
 }
 
-static bool manager_has_ended(void *pool)
+static enum manager_fate fate_of(const filch_pool *pool)
 {
-    return atomic_load_explicit(&((filch_pool *)pool)->manager_fate, memory_order_relaxed) ==
-           MANAGER_HAS_ENDED;
+    return (enum manager_fate)atomic_load_explicit(&pool->manager_fate, memory_order_relaxed);
+}
+
+static bool fate_is_settled(void *pool)
+{
+    return fate_of(pool) != MANAGER_SERVES;
 }
 
 static void join_manager(filch_pool *pool)
@@ -162,7 +197,7 @@ static void join_manager(filch_pool *pool)
     pthread_mutex_unlock(&pool->join_lock);
 }
 
-bool pool_shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
+static bool shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
 {
     pool_refuse_work(pool, stage);
     while (pool_try_to_stop(pool)) {
@@ -176,10 +211,18 @@ bool pool_shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
     annotate_acquire(quiescence_key(pool_scheduler(pool)));
     /* A destructor on a thread that the pool has retired cannot wait for that thread. */
     if (this_thread.own_pool != pool_scheduler(pool) &&
-        (deadline == FILCH_FOREVER ||
-         await(pool, &pool->manager_fate, manager_has_ended, deadline)))
+        await(pool, &pool->manager_fate, fate_is_settled, deadline) &&
+        fate_of(pool) == MANAGER_HAS_ENDED)
         join_manager(pool);
     return true;
+}
+
+bool pool_shut_down(filch_pool *pool, enum lifecycle stage, int64_t deadline)
+{
+    waiter_arrive(pool);
+    bool has_stopped = shut_down(pool, stage, deadline);
+    waiter_depart(pool);
+    return has_stopped;
 }
 
 void pool_destroy(filch_pool *pool)
@@ -198,7 +241,7 @@ void pool_close(filch_pool *pool, filch_fn on_closed, void *arg)
     pool->on_closed_arg = arg;
     pool_refuse_work(pool, POOL_DRAINING);
     scheduler_wake_manager(pool_scheduler(pool));
-    if (swap_fate(pool, MANAGER_IS_TO_FREE_POOL) == MANAGER_HAS_ENDED) {
+    if (!settle_fate(pool, MANAGER_IS_TO_FREE_POOL)) {
         join_manager(pool);
         tear_down(pool);
     }

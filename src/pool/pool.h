@@ -38,6 +38,7 @@ struct filch_pool {
 
     /* See pool/lifecycle.c. */
     _Atomic(bool) submitters_are_visible;
+    _Atomic(unsigned) waiters; /* threads in pool_await_quiescence or pool_shut_down */
     _Atomic(int) manager_fate;
     pthread_mutex_t join_lock;
     pthread_t manager;

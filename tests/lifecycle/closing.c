@@ -1,6 +1,9 @@
 /* Giving up a pool without waiting for it. */
 #include "task/futures.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 static test_heap heap;
 static filch_pool *pool;
 static tally counts;
@@ -130,3 +133,85 @@ TEST(callback_may_use_other_pools)
     filch_pool_close(pool, use_and_close_another_pool, nullptr);
     await_end(1);
 }
+
+/* An allocator that gives each pool the address of the first. */
+static struct {
+    void *block;
+    size_t size;
+} first_block;
+
+static void *allocate_again(void *context, size_t size, size_t alignment)
+{
+    if (size == first_block.size)
+        return first_block.block;
+    void *block = heap_allocator(&heap).allocate(context, size, alignment);
+    if (!first_block.block)
+        first_block = (typeof(first_block)){block, size};
+    return block;
+}
+
+static void release_but_first(void *context, void *block, size_t size)
+{
+    if (block != first_block.block)
+        heap_allocator(&heap).release(context, block, size);
+}
+
+static filch_pool *pool_at_same_address(void)
+{
+    return POOL(.allocator = {allocate_again, release_but_first, &heap});
+}
+
+static void use_and_destroy_successor(void *address)
+{
+    filch_pool *successor = pool_at_same_address();
+    REQUIRE(successor == address);
+    REQUIRE_OK(SUBMIT_TALLIED(successor, &counts, .delay_ns = 20 * MILLISECOND));
+    REQUIRE_OK(filch_pool_destroy(successor));
+    note_closed(AS_POINTER(1));
+}
+
+TEST(callback_may_destroy_a_pool_that_has_the_address_of_the_closed_one)
+{
+    pool = pool_at_same_address();
+    occupy(pool, &blocker, 1);
+    filch_pool_close(pool, use_and_destroy_successor, pool);
+    gate_open(&blocker);
+    WAIT_UNTIL(closings == 1);
+}
+
+#if ON_UNIX
+
+static atomic_int waiter_id, is_held_up;
+
+static void *wait_for_pool(void *shuts_down)
+{
+    waiter_id = gettid();
+    REQUIRE_OK(shuts_down ? filch_pool_shutdown(pool, FILCH_DRAIN, FILCH_FOREVER)
+                          : filch_pool_wait(pool, FILCH_FOREVER));
+    return nullptr;
+}
+
+static void hold_up(int unused)
+{
+    (void)unused;
+    is_held_up = true;
+    sleep_ns(100 * MILLISECOND);
+    REQUIRE_EQ(closings, 0);
+}
+
+TEST_EACH(closed_pool_lasts_until_those_who_were_waiting_for_it_have_left, shuts_down, 2)
+{
+    set_up();
+    signal(SIGUSR1, hold_up);
+    occupy(pool, &blocker, 1);
+    pthread_t waiter = spawn_thread(wait_for_pool, AS_POINTER(shuts_down));
+    WAIT_UNTIL(waiter_id && thread_is_asleep(waiter_id));
+    pthread_kill(waiter, SIGUSR1);
+    WAIT_UNTIL(is_held_up);
+    filch_pool_close(pool, note_closed, nullptr);
+    gate_open(&blocker);
+    join_thread(waiter);
+    await_end(1);
+}
+
+#endif
