@@ -2,11 +2,11 @@
 #include "parallel/sort.h"
 
 #include "parallel/split.h"
+#include "policy/sorting.h"
 
 enum {
     SERIAL_RUN = 32, /* most arrays are seen to be unsorted within this many elements */
-    MAX_CHUNKS = 256,
-    CHUNKS_PER_THREAD = 4
+    MAX_CHUNKS = 256
 };
 
 typedef struct {
@@ -118,7 +118,8 @@ static void swap_strays(void *ctx, size_t lo, size_t hi)
 size_t sort_partition_in_parallel(const sorter *sort, char *base, size_t count, const char *pivot,
                                   bool or_equal)
 {
-    size_t wanted = smaller(MAX_CHUNKS, CHUNKS_PER_THREAD * algorithm_parallelism(sort->owner));
+    size_t wanted =
+        smaller(MAX_CHUNKS, chunks_to_partition(count, algorithm_parallelism(sort->owner)));
     partition parts = {sort, base, pivot, or_equal, blocks_of(0, count, divide_up(count, wanted)),
                        0,    {}};
     if (split_range(sort->owner, 0, parts.chunks.count, partition_chunks, &parts))

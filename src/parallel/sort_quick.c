@@ -9,14 +9,16 @@
  */
 #include "parallel/sort_network.h"
 
+#include "policy/sorting.h"
+
 #include <filch/typed.h>
 
-enum { MEDIAN_OF_MEDIANS_COUNT = 64, MIN_PARALLEL_PARTITION = 32768 };
+enum { MEDIAN_OF_MEDIANS_COUNT = 64 };
 
 typedef struct {
     sorter sort;
     const network *small;
-    size_t parallel_partition; /* while parts are this large, some threads have none */
+    size_t parallel_partition; /* the least count */
 } quicksorter;
 
 static void sift_down(const sorter *sort, char *base, size_t parent, size_t count)
@@ -118,9 +120,8 @@ FILCH_TASK(void, sort_part, (const quicksorter *, quick), (char *, base), (size_
 
 void sort_quick(const sorter *sort, char *base, size_t count)
 {
-    size_t fair_share = count / algorithm_parallelism(sort->owner);
     quicksorter quick = {*sort, networks()->fast,
-                         larger(MIN_PARALLEL_PARTITION, fair_share + fair_share / 2)};
+                         parallel_partition_from(count, algorithm_parallelism(sort->owner))};
     unsigned levels = 0;
     for (size_t rest = count; rest > 0; rest /= 2)
         levels += 2;

@@ -26,6 +26,9 @@ enum {
     /* Rows: tasks-1us, group. */
     FIRST_BACKOFF = 250,
     BACKOFF_PER_THREAD = 250,
+    /* Row: tasks-1us, at 256 CPUs. */
+    LONG_RUN = 16,
+    PRODUCER_LEAD_PER_THREAD = 50,
     /* Row: group. */
     FLUSH_DELAY_PER_THREAD = 30,
     /* Rows: fib, sort. A barrier interrupts every thread for a microsecond or more. */
@@ -79,6 +82,12 @@ static inline unsigned window_after_loss(unsigned window, int threads)
 static inline unsigned window_after_win(unsigned window)
 {
     return window / 2;
+}
+
+/* Consumers of tiny tasks that have caught up with their producer let it fill a segment. */
+static inline unsigned window_near_producer(unsigned run_length, int threads)
+{
+    return run_length >= LONG_RUN ? (unsigned)threads * PRODUCER_LEAD_PER_THREAD : 0;
 }
 
 /* Waking a pool takes a wake-up for each level of the tree, so a spin saves that much more. Row:

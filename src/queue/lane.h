@@ -30,11 +30,11 @@
 struct segment {
     alignas(CACHE_LINE) struct block block;
     _Atomic(uintptr_t) next; /* a segment, and a bit that says that the link is sealed */
-    _Atomic(uint32_t) pins;
     uint32_t capacity;
     struct range positions; /* in the lane; a purged segment has fewer cells than positions */
     alignas(CACHE_LINE) _Atomic(uint32_t) head;
     alignas(CACHE_LINE) _Atomic(uint32_t) tail; /* shared lanes only */
+    _Atomic(uint32_t) pins;
 };
 
 /* Zeroed, it is empty and has one producer. */

@@ -21,6 +21,16 @@ void pick_back_off(struct worker *worker)
     pause_until(clock_now() + worker_random(worker, *window));
 }
 
+static int take_in_crowd(struct worker *worker, struct lane *lane, struct entry *run, unsigned most)
+{
+    unsigned count = lane_take_bulk(lane, run, most);
+    unsigned window = window_near_producer(most, scheduler_running(worker->scheduler));
+    if (count || !window)
+        return (int)count;
+    pause_until(clock_now() + worker_random(worker, window));
+    return (int)lane_take_bulk(lane, run, most);
+}
+
 /* Returns as lane_try_take. */
 static int take_run(struct worker *worker, struct lane *lane, struct entry *entry)
 {
@@ -36,7 +46,7 @@ static int take_run(struct worker *worker, struct lane *lane, struct entry *entr
         most = lane_room(relay) + 1; /* the first is not relayed */
 
     struct entry run[LONGEST_RUN];
-    int count = is_crowd(running) ? (int)lane_take_bulk(lane, run, (unsigned)most) : 0;
+    int count = is_crowd(running) ? take_in_crowd(worker, lane, run, (unsigned)most) : 0;
     if (!count)
         count = lane_try_take(reader, lane, &scheduler->blocks, run, (unsigned)most);
     if (count > 1) {
