@@ -42,7 +42,7 @@ static struct worker *choose_from_near(struct worker *thief)
     searcher->rich_victim = nullptr;
     searcher->next_probe = worker_random(thief, table_count(&thief->scheduler->producers));
     struct tour tour = tour_from(searcher->next_probe);
-    for (struct producer *producer; 1 && (producer = tour_next(&tour, thief->scheduler));) {
+    for (struct producer *producer; (producer = tour_next(&tour, thief->scheduler));) {
         struct worker *victim = producer_worker(producer);
         if (victim && share_cache(thief, victim) && offers_work(victim))
             return victim;
