@@ -18,6 +18,9 @@ static bool change_permit(struct worker *worker, enum permit from, enum permit t
 
 static void revoke_permit(struct worker *worker, int64_t still_for)
 {
+    /* Asking the kernel takes time, in which the worker may have gone on to another task. */
+    if (counter_read(&worker->status.finished) != pool_worker_of(worker)->finished_when_seen)
+        return;
     enum permit held = worker_permit(worker) == PERMIT_EXTRA ? PERMIT_EXTRA : PERMIT_HELD;
     if (!change_permit(worker, held, PERMIT_REVOKED))
         return;
@@ -63,6 +66,7 @@ static void observe(const struct monitor *monitor, struct worker *worker, int64_
     if (worker_activity(worker) != WORKER_BUSY || permit == PERMIT_NONE || permit == PERMIT_YIELDED)
         return;
     worker_note_sighting(worker, now);
+    pool_worker_of(worker)->finished_when_seen = counter_read(&worker->status.finished);
     uint64_t identity = identity_of(worker);
     int64_t percent = observe_cpu_time(seen, thread_cpu_time(identity), now);
     if (permit == PERMIT_REVOKED) {

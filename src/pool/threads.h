@@ -41,6 +41,7 @@ struct pool_worker {
     bool has_thread;
     pthread_t thread;
     struct observation seen;
+    uint64_t finished_when_seen; /* tasks */
 };
 
 static inline struct pool_worker *pool_worker_of(struct worker *worker)
@@ -65,9 +66,9 @@ struct threads {
     bool has_unjoined;
     pthread_t unjoined; /* the last to be dismissed */
     int64_t unjoined_since;
-    int64_t retire_at; /* when the next parked worker's time is up */
-    int64_t retry_at;  /* after a thread was refused */
-    unsigned refusals; /* in a row */
+    int64_t retire_at;     /* when the next parked worker's time is up */
+    int64_t retry_at;      /* after a thread was refused */
+    unsigned refusals;     /* in a row */
     int64_t newcomers_due; /* until then they are expected to fill vacancies */
 };
 

@@ -321,6 +321,16 @@ static enum found pick_in_order(struct worker *worker, unsigned notices, bool ma
     return has_mail(worker->scheduler) ? FOUND_MAIL : FOUND_NOTHING;
 }
 
+/* If the last stand-in gave outside work its turn and blocked there, none would be left to run the
+ * children that the other threads are blocked on. */
+static bool stand_ins_have_run_out(const struct scheduler *scheduler)
+{
+    const struct thread_counts *threads = &scheduler->threads;
+    return idle_spare(idle_read(&scheduler->idle)) <= 0 &&
+           atomic_load_explicit(&threads->max_workers, memory_order_relaxed) >
+               atomic_load_explicit(&threads->parallelism, memory_order_relaxed);
+}
+
 enum found pick_slowly(struct worker *worker, struct work *work)
 {
     unsigned picks = worker->local.picker.picks;
@@ -332,8 +342,12 @@ enum found pick_slowly(struct worker *worker, struct work *work)
     }
     if ((notices & NOTICE_HIGH) && !pick_skips_high(picks) && take_high(worker, &work->entry))
         return FOUND_ENTRY;
-    enum found found =
-        turn_of_pick(picks) ? take_turn(worker, turn_of_pick(picks), work) : FOUND_NOTHING;
+    enum found found = FOUND_NOTHING;
+    if (turn_of_pick(picks) && (notices & NOTICE_BEGUN) &&
+        stand_ins_have_run_out(worker->scheduler))
+        found = take_begun(worker, true, work);
+    if (turn_of_pick(picks) && !found)
+        found = take_turn(worker, turn_of_pick(picks), work);
     return found ? found : pick_in_order(worker, notices, true, work);
 }
 

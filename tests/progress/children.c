@@ -51,14 +51,18 @@ static void sleep_briefly(void *unused)
     sleep_ns(500 * MICROSECOND);
 }
 
+/* It takes many rounds for the last thread's first pick to be one that is due to outside work. */
 TEST(threads_that_short_blocks_have_earned_are_not_all_lost_to_such_parents)
 {
-    filch_pool *pool = POOL(.parallelism = 2, .max_workers = 8);
+    enum { ROUNDS = 25, ROUND_PARENTS = 6 };
+    filch_pool *pool = POOL(.parallelism = 2, .max_workers = 4);
     REQUIRE_OK(filch_pool_pause(pool));
-    submit_many(pool, sleep_briefly, nullptr, 200);
-    submit_many(pool, block_until_child_has_run, AS_POINTER(false), 20);
+    for (int round = 0; round < ROUNDS; round++) {
+        submit_many(pool, sleep_briefly, nullptr, 17);
+        submit_many(pool, block_until_child_has_run, AS_POINTER(false), ROUND_PARENTS);
+    }
     REQUIRE_OK(filch_pool_destroy(pool));
-    REQUIRE_EQ(children, 20);
+    REQUIRE_EQ(children, ROUNDS * ROUND_PARENTS);
 }
 
 static void await_generations(void *left)
