@@ -120,7 +120,8 @@ TEST(when_all_gives_the_results_in_order_or_the_first_exception)
     REQUIRE(filch::when_all(parts_of_int()).get().empty());
     REQUIRE_EQ(fault_of([&] { filch::when_all(submit_each(pool, {1, -2, -3})).get(); }), 2);
 
-    auto size = filch::when_all(submit_each(pool, {1, -4})).then([](auto v) { return v.size(); });
+    auto size =
+        filch::when_all(submit_each(pool, {1, -4})).then([](const auto &v) { return v.size(); });
     REQUIRE_EQ(fault_of([&] { size.get(); }), 4);
 }
 

@@ -18,7 +18,7 @@ void use_everything(filch::pool &pool, std::list<int> &list, std::vector<int> &n
     filch::promise<int> promise;
     promise.set_value(1);
     std::vector<filch::future<int>> parts;
-    parts.push_back(pool.submit(one).then(std::negate<>()).recover([](auto) { return 0; }));
+    parts.push_back(pool.submit(one).then(std::negate<>()).recover([](const auto &) { return 0; }));
     filch::when_all(filch::when_all(filch::when_any(std::move(parts)).get().rest),
                     promise.get_future());
 

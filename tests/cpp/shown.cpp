@@ -61,8 +61,9 @@ std::string place_of(bool in_dump, Submit submit)
 template <class Pointer>
 std::string place_in_c(Pointer pointer)
 {
-    filch_fn code;
-    std::memcpy(&code, &pointer, sizeof code);
+    uintptr_t address;
+    std::memcpy(&address, &pointer, sizeof address);
+    auto code = reinterpret_cast<filch_fn>(address);
     return place_of(true, [&](filch::pool &pool) {
         REQUIRE_OK(filch_submit(pool.native_handle(), code, &tally));
     });

@@ -123,7 +123,7 @@ void run_from_pointer(void *bits) noexcept
 }
 
 template <class Owner, class Call>
-void post_with(filch_pool *pool, filch_task_options options, Call call)
+void post_with(filch_pool *pool, filch_task_options options, Call &&call)
 {
     impl::show(options, call);
     impl::submit_record<std::monostate>(options, call, [&](void *arg) {
@@ -142,7 +142,7 @@ inline constexpr bool fits_in_pointer<std::reference_wrapper<F>> = false;
 
 /* A callable that fits in a pointer needs no record: it is the argument of a plain task. */
 template <class Owner, class Call>
-void post(filch_pool *pool, filch_group *group, Call call)
+void post(filch_pool *pool, filch_group *group, Call &&call)
 {
     filch_task_options options{};
     if constexpr (fits_in_pointer<Call>) {
@@ -154,7 +154,7 @@ void post(filch_pool *pool, filch_group *group, Call call)
                                             options.shown_as));
     } else {
         options.group = group;
-        impl::post_with<Owner>(pool, options, std::move(call));
+        impl::post_with<Owner>(pool, options, std::forward<Call>(call));
     }
 }
 

@@ -16,6 +16,7 @@
 #include <numeric>
 #include <vector>
 
+/* NOLINTBEGIN(performance-unnecessary-value-param): iterators go by value, as in std::sort. */
 namespace filch {
 
 /** @cond */
@@ -155,5 +156,6 @@ void parallel_stable_sort(Iterator first, Iterator last, Less less = {},
 }
 
 } // namespace filch
+/* NOLINTEND(performance-unnecessary-value-param) */
 
 #endif
