@@ -60,6 +60,15 @@ static inline struct loop_memory *loop_memory_of(struct loop_history *history, u
     return &history->loops[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % LOOPS_REMEMBERED];
 }
 
+/* A library's adapter runs all its loops through one body, and four tiles of a picture may cost a
+ * thousand times what sixty rows of a table did. So counts of another order of magnitude are
+ * remembered apart. Row: jxl. */
+static inline uintptr_t loop_key(uintptr_t code, size_t count)
+{
+    enum { SPREAD = 0x01010101 };
+    return code ^ (uintptr_t)(__builtin_clzll(count | 1) / 2) * SPREAD;
+}
+
 /* `time` for `from` indices, at `to` of them; FILCH_FOREVER if that is too much to say. */
 static inline int64_t scale_time(int64_t time, size_t from, size_t to)
 {

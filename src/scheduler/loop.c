@@ -3,6 +3,7 @@
  * Such a loop is run as a loop over *spans* of its indices. A piece of just one span may be slow,
  * so it is in turn run as a loop, and can be shared down to single indices.
  */
+#include "policy/loops.h"
 #include "scheduler/loop_owner.h"
 #include "scheduler/thread.h"
 
@@ -47,8 +48,9 @@ static bool run_range(struct worker *worker, const struct loop *whole, size_t fi
     return loop_run_units(worker, &loop, key == NO_KEY ? key : key + bits);
 }
 
-void loop_run(struct worker *worker, const struct loop *loop, uintptr_t key)
+void loop_run(struct worker *worker, const struct loop *loop, uintptr_t code)
 {
+    uintptr_t key = loop_key(code, loop->count);
     if (likely(loop->count <= MOST_UNITS || !worker))
         loop_run_units(worker, loop, key);
     else

@@ -12,7 +12,8 @@
 struct worker;
 
 /* `worker` is the thread's innermost; without one, or without memory, the thread works alone.
- * Loops with the same `key` are expected to cost alike. The thread must have a frame. */
-void loop_run(struct worker *worker, const struct loop *loop, uintptr_t key);
+ * Loops with the same `code` and a like count are expected to cost alike. The thread must have a
+ * frame. */
+void loop_run(struct worker *worker, const struct loop *loop, uintptr_t code);
 
 #endif

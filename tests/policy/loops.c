@@ -23,6 +23,16 @@ TEST(unknown_loop_wakes_a_helper_and_trusts_nothing)
     REQUIRE(plan.is_shared && !plan.may_defer && !plan.piece);
 }
 
+TEST(many_cheap_indices_say_nothing_of_a_few_with_the_same_body)
+{
+    struct loop_history history = {};
+    int64_t now = SECOND, work = 20 * MICROSECOND;
+    loop_note_end(&history, loop_key(KEY, 60), 60, 60, work, now - work, now);
+    REQUIRE_EQ(loop_plan(&history, loop_key(KEY, 30), 30, 2, 0, now).work, work / 2);
+    struct loop_plan few = loop_plan(&history, loop_key(KEY, 4), 4, 2, 0, now);
+    REQUIRE(few.is_shared && !few.may_defer);
+}
+
 TEST(short_loop_is_shared_only_in_a_stream)
 {
     struct loop_plan dense = plan_after(5 * MICROSECOND, 20 * MICROSECOND);
