@@ -5,6 +5,8 @@
 #include "platform/platform.h"
 
 enum {
+    /* Twice a main thread's, or as much where there are only 3 GB of addresses. */
+    DEFAULT_STACK_SIZE = sizeof(void *) == 4 ? 8 << 20 : 16 << 20,
     /* When the system refuses a thread. */
     FIRST_SPAWN_RETRY = 500 * MICROSECOND,
     SPAWN_RETRY_DOUBLINGS = 7,

@@ -6,12 +6,12 @@
 #include "base/sized.h"
 #include "policy/crowd.h"
 #include "policy/spin.h"
+#include "policy/threads.h"
 
 enum {
     DEFAULT_MAX_WORKERS = 32,
     DEFAULT_WORKERS_PER_CPU = 4,
     DEFAULT_IDLE_TIMEOUT_MS = 10000,
-    DEFAULT_STACK_SIZE = 16 << 20,
     SMALLEST_STACK = 64 << 10 /* also a whole number of pages everywhere */
 };
 

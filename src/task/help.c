@@ -1,8 +1,7 @@
 #include "task/help.h"
 
+#include "policy/threads.h"
 #include "task/queueing.h"
-
-enum { LEAST_LENT_STACK = 16 << 20 };
 
 bool stack_is_low_slowly(struct thread *thread, uintptr_t position)
 {
@@ -78,7 +77,7 @@ static bool run_on_new_stack(struct thread *thread, struct claimed *claimed)
     struct loan loan = {claimed, thread, filch_impl_v1_stack, signals_blocked()};
     size_t size = claimed->worker->scheduler->options.stack_size;
     pthread_t borrower;
-    if (thread_start(&borrower, size > LEAST_LENT_STACK ? size : LEAST_LENT_STACK, run_borrowed,
+    if (thread_start(&borrower, size > DEFAULT_STACK_SIZE ? size : DEFAULT_STACK_SIZE, run_borrowed,
                      &loan))
         return false;
     thread_join(borrower);

@@ -86,10 +86,13 @@ TEST(joining_a_null_function_aborts)
 #if !UNDER_SANITIZER
 FILCH_TASK(void, insatiable)
 {
-    for (int i = 0; i < FILCH_MAX_FORKS; i++)
+    /* On 32 bits the limit is a share of the address space that is left. */
+    int assured = sizeof(void *) == 4 ? 180000 : FILCH_MAX_FORKS;
+    for (int i = 0; i <= FILCH_MAX_FORKS; i++) {
+        if (i == assured)
+            fputs("reached the limit\n", stderr);
         FILCH_FORK(fib, 1);
-    fputs("reached the limit\n", stderr);
-    FILCH_FORK(fib, 1);
+    }
     for (int i = 0; i <= FILCH_MAX_FORKS; i++)
         FILCH_DROP(fib);
 }
