@@ -4,9 +4,11 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import tomllib
 import unittest
 from pathlib import Path
 from typing import Any
@@ -90,6 +92,16 @@ class Options(Case):
 
     def test_the_list_shows_what_is_missing(self) -> None:
         self.assertIn("ref tbb (missing)", run(FIXTURE, "--list").stdout)
+
+    def test_the_performance_page_names_rows_that_exist(self) -> None:
+        listed = dict(re.findall(r"^  (\S+) .*\n((?:   .*\n)+)", run(BENCH, "--list").stdout, re.M))
+        figures = tomllib.loads(Path(PLOT).with_name("performance.toml").read_text())["figure"]
+        for figure in figures:
+            if figure["workload"] in {"fftw", "jxl"} - set(listed):
+                continue  # built without that library
+            words = listed[figure["workload"]].replace(",", " ").split()
+            for field in {"variant", "contestant", "rival"} & set(figure):
+                self.assertIn(figure[field], words, figure["title"])
 
     def test_the_static_twin_runs_beside_the_shared_library(self) -> None:
         result = run(BENCH, "skynet", "--smoke", "--static", "--rivals=none", "--format=json")

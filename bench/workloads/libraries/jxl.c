@@ -70,7 +70,7 @@ BENCH_WORKLOAD(jxl,
     .entries = {
         {"filch", run},
         {"jxl-threads", run},
-        {"jxl-resizable", run, .note = "with the thread count that it suggests"},
+        {"jxl-resizable", run, .note = "sized as it suggests"},
         {"serial", run, .reference = true},
     })
 /* clang-format on */
