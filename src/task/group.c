@@ -27,12 +27,12 @@ bool group_return_pool_place(filch_group *group)
     return change_places(group, 1, SIZE_MAX);
 }
 
-/* What cannot wait until a worker comes to the group's tasks. It runs none of the program's code.
- */
-static void act_on_cancellation(filch_group *group)
+/* Does what cannot wait until a worker comes to the group's tasks, and runs none of the program's
+ * code. False if the group is not cancelled. */
+static bool act_on_cancellation(filch_group *group)
 {
     if (!group_status(group))
-        return;
+        return false;
     struct room *pool_room = &task_pool_of(group_scheduler(group))->room;
     size_t places =
         pool_room->limit
@@ -42,7 +42,9 @@ static void act_on_cancellation(filch_group *group)
         room_give(pool_room, places);
     room_turn_away(&group->room);
     wake_all(&group->scope.status);
-    timers_recall(group);
+    if (atomic_load_explicit(&group->delayed_count, memory_order_relaxed))
+        timers_recall(group);
+    return true;
 }
 
 static void tell_subscribers(struct scope *cancelled)
@@ -50,7 +52,12 @@ static void tell_subscribers(struct scope *cancelled)
     if (scheduler_is(scheduler_of(&cancelled->record), POOL_ORPHANED))
         return;
     for (struct scope *nested; (nested = scope_take_subscriber(cancelled));) {
-        act_on_cancellation((filch_group *)nested);
+        filch_group *group = (filch_group *)nested;
+        /* A reset or a cut came first, so the group must stay subscribed. That is left to the
+         * manager, because this loop would take it again for ever. */
+        if (!act_on_cancellation(group) &&
+            atomic_exchange_explicit(&group->is_subscribed, false, memory_order_relaxed))
+            timers_recall(group);
         scope_release(nested);
     }
 }

@@ -69,20 +69,22 @@ void scope_release(struct scope *scope)
     }
 }
 
+/* False once the link has been cut, even if an earlier walk is still on it. */
 static bool pin(struct link *link)
 {
     /* On failure it acquires the count of resets; pairs with the release in unpin. */
     uint32_t pins = atomic_load_explicit(&link->pins, memory_order_acquire);
-    while (pins && !atomic_compare_exchange_weak_explicit(
-                       &link->pins, &pins, pins + 1, memory_order_acquire, memory_order_acquire))
+    while (pins >= FRAME_PIN &&
+           !atomic_compare_exchange_weak_explicit(&link->pins, &pins, pins + 1,
+                                                  memory_order_acquire, memory_order_acquire))
         continue;
-    return pins != 0;
+    return pins >= FRAME_PIN;
 }
 
-static void unpin(struct link *link)
+static void unpin(struct link *link, uint32_t pins)
 {
     /* Each holder's use of the parent comes before the last one lets it go. */
-    if (atomic_fetch_sub_explicit(&link->pins, 1, memory_order_acq_rel) != 1)
+    if (atomic_fetch_sub_explicit(&link->pins, pins, memory_order_acq_rel) != pins)
         return;
     unsubscribe(&link->scope);
     scope_release(link->scope.parent);
@@ -103,7 +105,7 @@ static struct scope *step_up(struct scope *scope, bool subscribes)
         pthread_mutex_unlock(&subscribers_lock);
     }
     if (scope->is_link)
-        unpin((struct link *)scope);
+        unpin((struct link *)scope, 1);
     return parent;
 }
 
@@ -131,23 +133,33 @@ static bool was_cancelled(struct scope *scope, uint32_t resets_seen)
     return true;
 }
 
-static bool has_cancelled_ancestor(struct scope *scope, uint64_t epoch)
+/* Returns the address of the nearest cancelled ancestor, which may be gone by now, or 0. */
+static uintptr_t walk_up(struct scope *scope, uint64_t epoch)
 {
-    bool is_cancelled = false;
     uint32_t resets_seen = atomic_load_explicit(&scope->parent_resets, memory_order_relaxed);
     for (struct scope *at = step_up(scope, false), *next; at; at = next) {
         bool is_clean = atomic_load_explicit(&at->clean_epoch, memory_order_relaxed) == epoch;
         next = is_clean ? nullptr : step_up(at, false);
         /* After the step, which may have found a link cut. */
-        is_cancelled = was_cancelled(at, resets_seen);
+        uintptr_t found = was_cancelled(at, resets_seen) ? (uintptr_t)at : 0;
         resets_seen = atomic_load_explicit(&at->parent_resets, memory_order_relaxed);
         scope_release(at);
-        if (is_cancelled) {
+        if (found) {
             scope_release(next);
-            break;
+            return found;
         }
     }
-    return is_cancelled;
+    return 0;
+}
+
+/* A mark may be newer than the cut of a link that the walk had crossed before. So it counts only if
+ * a second walk, which begins after the mark was seen, still gets there. */
+static bool has_cancelled_ancestor(struct scope *scope, uint64_t epoch)
+{
+    for (uintptr_t found, before = 0; (found = walk_up(scope, epoch)); before = found)
+        if (found == before)
+            return true;
+    return false;
 }
 
 int scope_inherit_status(struct scope *scope, uint64_t epoch)
@@ -287,11 +299,12 @@ void link_cut(struct link *link, struct worker *worker, void (*tell_subscribers)
             annotate_release(&scope->status);
             /* Passes on what the canceller wrote; pairs with the acquire in was_cancelled. */
             atomic_store_explicit(&scope->resets, 1, memory_order_release);
-            /* The canceller may not have come to the link yet, and will not find it after this. */
+            /* The canceller may not have done these two yet, and will not find the link later. */
+            cancel_epoch_raise();
             tell_subscribers(scope);
         }
         scope_retain(scope->parent);
-        unpin(link);
+        unpin(link, FRAME_PIN);
         if (!unref(scope, FRAME_REFS - link->own_children))
             return;
     }

@@ -43,12 +43,13 @@ struct scope {
 
 struct link {
     struct scope scope;
-    _Atomic(uint32_t) pins;
-    size_t own_children; /* made and not freed directly in its frame, and not in `refs` */
+    _Atomic(uint32_t) pins; /* FRAME_PIN until it is cut, and 1 for each walk that is on it */
+    size_t own_children;    /* made and not freed directly in its frame, and not in `refs` */
 };
 
 /* A link's references while its frame lasts. Groups that other threads free may take it lower. */
 #define FRAME_REFS (UINT64_C(1) << 48)
+#define FRAME_PIN (UINT32_C(1) << 31)
 
 extern INTERNAL _Atomic(uint64_t) cancel_epoch;
 
@@ -91,7 +92,7 @@ FORCE_INLINE struct scope *link_init(struct record *record, struct scope *parent
     struct link *link = (struct link *)record;
     scope_init(&link->scope, parent, FRAME_REFS);
     link->scope.is_link = true;
-    atomic_init(&link->pins, 1);
+    atomic_init(&link->pins, FRAME_PIN);
     link->own_children = 0;
     return &link->scope;
 }

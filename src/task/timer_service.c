@@ -131,6 +131,7 @@ static void answer_recalls(struct timers *timers, bool for_good)
         next = group->next_recalled;
         /* Pairs with the exchange in timers_recall. */
         atomic_exchange_explicit(&group->is_recalled, false, memory_order_acq_rel);
+        group_subscribe(group);
         for (struct task *task; (task = group->delayed) && group_status(group);) {
             unlist_from_group(task);
             atomic_fetch_add_explicit(&timers->cancelled, 1, memory_order_relaxed);

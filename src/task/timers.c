@@ -67,8 +67,7 @@ void timers_recall(filch_group *group)
     _Atomic(filch_group *) *recalled = &task_pool_of(scheduler)->timers.recalled;
     /* Hands `next_recalled` over, and publishes the cancellation; pairs with the manager's
      * exchange. */
-    if (!atomic_load_explicit(&group->delayed_count, memory_order_relaxed) ||
-        atomic_exchange_explicit(&group->is_recalled, true, memory_order_acq_rel))
+    if (atomic_exchange_explicit(&group->is_recalled, true, memory_order_acq_rel))
         return;
     scope_retain(&group->scope);
     group->next_recalled = atomic_load_explicit(recalled, memory_order_relaxed);

@@ -52,7 +52,8 @@ void timers_init(struct timers *timers);
 void timers_add(struct task *task, void *state);
 /* Says that a task among the timers has been claimed. */
 void timers_note_cancelled(struct scheduler *scheduler);
-/* Call after cancelling a group, and a full fence. */
+/* Has the manager subscribe the group if it needs that, and end its delays if it is cancelled. Call
+ * after cancelling a group that has delayed tasks, and a full fence. */
 void timers_recall(filch_group *group);
 /* Call after closing the pool: has every task that is no longer wanted fall due. */
 void timers_request_purge(struct scheduler *scheduler);

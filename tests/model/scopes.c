@@ -181,6 +181,24 @@ CHECK(delayed_task_hears_that_an_outer_group_is_cancelled, 1, 2000)
     close_pool();
 }
 
+/* The first canceller may come to the list of subscribers only after the reset. */
+CHECK(delayed_task_hears_of_a_cancellation_that_follows_a_reset, 1, 2000)
+{
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    model_explore();
+    int canceller = model_start(cancel, group);
+    reset_once_cancelled(nullptr);
+    open_group(&nested, (filch_group_options){.parent = group, .queue_limit = 1});
+    REQUIRE(filch_group_submit(nested, item_run, item_prepare(0)) == 0);
+    model_join(canceller);
+    filch_task_options options = {.group = nested, .delay_ns = FILCH_FOREVER};
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(1), &options) == 0);
+    model_settle();
+    filch_group_cancel(group);
+    REQUIRE(filch_group_wait(nested, FILCH_FOREVER) == -ECANCELED);
+}
+
 static void run_and_fail(void *item)
 {
     item_run(item);
@@ -259,4 +277,36 @@ CHECK(room_passes_from_a_submitter_that_gives_up_to_the_next, 1, 2000)
     model_explore();
     filch_group_cancel(group);
     model_await(&items_run, 2);
+}
+
+static void ask(void *unused)
+{
+    (void)unused;
+    filch_group_status(nested);
+}
+
+static void make_nested_and_start_asker(void *asker)
+{
+    filch_group *unrelated;
+    open_group(&nested, (filch_group_options){});
+    /* After any cancellation, the next to ask has to walk. */
+    open_group(&unrelated, (filch_group_options){.detached = true});
+    filch_group_cancel(unrelated);
+    filch_group_destroy(unrelated);
+    model_explore();
+    *(int *)asker = model_start(ask, nullptr);
+}
+
+/* The asker may be held up on the link, or beyond it. */
+CHECK(cancellation_does_not_reach_a_group_whose_maker_has_ended, 2, 3000)
+{
+    static int asker;
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    REQUIRE(filch_group_submit(group, make_nested_and_start_asker, &asker) == 0);
+    REQUIRE(filch_group_wait(group, FILCH_FOREVER) == 0);
+    filch_group_cancel(group);
+    REQUIRE(filch_group_status(nested) == 0);
+    model_join(asker);
+    REQUIRE(filch_group_status(nested) == 0);
 }
