@@ -5,8 +5,12 @@
  * slabs of one size each, with a bit per free record, and a slab is retired like any shared block.
  *
  * A thread takes all the free bits of a slab at once, under the heap's lock, and then allocates
- * from its copy. Freeing sets a bit. It takes the lock only when the slab becomes worth taking
- * again, or empty.
+ * from its copy, its *stock*. Freeing sets a bit and then raises the slab's count. It takes the
+ * lock only if that makes a quarter of the records free, so that the slab is *worth taking* again,
+ * or all of them, so that it is *empty* and may be retired.
+ *
+ * Records may outlive their pool, which *closes* the heap as it is destroyed. Whoever frees the
+ * last record of a closed heap is told so, and frees what is left of the pool.
  */
 #ifndef FILCH_MEMORY_RECORDS_H
 #define FILCH_MEMORY_RECORDS_H
@@ -101,6 +105,7 @@ static inline bool record_is_in_stock(const struct record_cache *cache, size_t s
 FORCE_INLINE struct record *record_allocate(struct record_cache *cache, struct record_heap *heap,
                                             size_t size)
 {
+    assert(size <= RECORD_MAX_SIZE);
     unsigned size_class = record_size_class(size);
     struct record_stock *stock = &cache->stocks[size_class];
     struct free_record *recent = stock->recent;

@@ -1,4 +1,13 @@
-/* Raising the default cap when it is all that keeps a wait from ending. */
+/* Raising the default cap when it is all that keeps a wait from ending.
+ *
+ * The monitor takes the pool for deadlocked when all of these hold:
+ * 1. Work is queued, every worker that the cap allows is in use, and the program set no cap.
+ * 2. No worker has finished a task for DEADLOCK_PATIENCE.
+ * 3. Some thread waits for a future or a group of which no worker is running a task. Or a submitter
+ *    waits for room, while a worker sleeps on something that the submitter might hold.
+ * It then raises the cap by the number of free permits, or by one. A wrong guess costs only
+ * threads. Once nothing is queued, the cap comes down again by the number of spare workers.
+ */
 #include "pool/pool.h"
 #include "scheduler/notify.h"
 

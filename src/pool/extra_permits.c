@@ -1,4 +1,12 @@
-/* Getting urgent work a thread while long work holds every permit. */
+/* Getting urgent work a thread while long work holds every permit.
+ *
+ * There are a few *extra* permits, each good for one kind of work. For each that is not in use:
+ * 1. The manager sees that work of its kind is queued, and that a worker is spare.
+ * 2. It counts the tasks started by the workers that would come to that work.
+ * 3. If the count stands still for long enough (policy/monitor.h), it wakes a spare worker with the
+ *    permit. Ordinary tasks get one only if a permit is held by a fork-join or a caller.
+ * 4. That worker takes only that kind of work. The permit lapses when there is none, or it blocks.
+ */
 #include "pool/pool.h"
 
 /* Timers have two, so that a long one cannot hold up the one that is to stop it. */

@@ -6,18 +6,21 @@
  * A shutdown goes through these steps, and may skip either of the two middle stages.
  * 1. The stage becomes DRAINING or DISCARDING. That ends a pause, and refuses new outside work.
  * 2. A barrier makes each submission that is under way visible (scheduler/producer.h). Producers
- * that wait for room are turned away, and timers that are no longer wanted fall due.
+ *    that wait for room are turned away, and timers that are no longer wanted fall due.
  * 3. Once those submissions are done and the pool is quiescent, no task can ever enter it again.
- * The first to see that, the manager or a thread that waits, makes it STOPPED and wakes every
- * thread.
+ *    The first to see that, the manager or a thread that waits, makes it STOPPED and wakes every
+ *    thread.
  * 4. The workers end. The manager joins them and the sweeper, and ends too.
  * 5. Whoever waits for the shutdown joins the manager.
  * So the threads end even if nobody waits.
  *
  * Destroying a pool is a drain, and then:
- * 6. It leaves the registry and the trace, and drops what is left in its queues and timers.
+ * 6. Once the last submitter and waiter have left it, it leaves the registry and the trace, and
+ *    drops what is left in its queues and timers.
  * 7. Its memory is freed with its last record, since groups and futures may outlive it.
- * For a pool that was closed without waiting, the manager takes these two steps itself.
+ *
+ * Closing a pool does not wait. The closer and the ending manager each try to settle the manager's
+ * *fate*, and whichever comes second takes steps 6 and 7. If that is the manager, nobody joins it.
  */
 #include <string.h>
 

@@ -4,11 +4,11 @@
  * after it has seen blocking. It has four remedies, and policy/monitor.h says when each is due.
  *
  * - A thread that blocks for long without having said so has its permit *revoked*. It takes one
- * again when its task ends, or gets it back if it is seen to compute.
+ *   again when its task ends, or gets it back if it is seen to compute.
  * - For blocks that are too short for that, the pool gets a *bonus* of permits.
  * - When long work holds every permit, a spare worker gets an *extra* permit, which is good for one
  *   kind of work only: due timers, high priority, or queued tasks behind fork-joins and callers.
- * There are few of them, so computation never grows the pool far.
+ *   There are few of them, so computation never grows the pool far.
  * - When the default cap is reached, nothing finishes, and some thread waits in filch for work that
  *   no thread is running, the cap is *raised*. It comes down again as workers become spare.
  */

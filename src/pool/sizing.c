@@ -1,8 +1,13 @@
 /* How many permits and workers a pool has, and on which CPUs.
  *
+ * The cap on workers is `max_workers` plus what pool/deadlock.c has added. The permits are the
+ * parallelism plus the monitor's bonus, but no more than the cap, and none during a pause. Whoever
+ * changes any of these holds the control lock, and calls sizing_apply to tell the idle word.
+ *
  * A pool has the CPUs of its manager's thread, so it follows whatever changes that from outside.
  * The default pool also widens with the process. Nobody wakes up to look: the manager does when it
- * is awake anyway, and a worker that parks wakes it if what it knows has grown old.
+ * is awake anyway, and a worker that parks wakes it if the last look was long ago. To widen, the
+ * manager takes the wider mask and raises `mask_changes`, and each worker follows as it next wakes.
  */
 #include "policy/threads.h"
 #include "pool/pool.h"

@@ -9,6 +9,7 @@ static void set_stage(filch_pool *pool, enum lifecycle stage)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
     enum lifecycle before = mode_lifecycle(scheduler_mode(scheduler));
+    assert(stage >= before || before == POOL_PAUSED);
     annotate_release(&scheduler->mode);
     /* Publishes what was written during a pause; pairs with the acquire in serve.c. */
     atomic_fetch_xor_explicit(&scheduler->mode, (unsigned)(before ^ stage), memory_order_release);

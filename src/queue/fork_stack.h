@@ -84,8 +84,7 @@ static inline bool fork_stack_change(struct fork_stack *stack, struct fork_state
                                      struct fork_state to)
 {
     uint64_t expected = fork_pack(from);
-    /* Publishes the slots below `split` and the gates, to whoever reads or changes the word next.
-     */
+    /* Publishes the slots below `split` and the gates, to the next user of the word. */
     return atomic_compare_exchange_strong_explicit(&stack->word, &expected, fork_pack(to),
                                                    memory_order_acq_rel, memory_order_relaxed);
 }

@@ -1,5 +1,4 @@
-/* Forks as the scheduler sees them: giving them a stack, stealing them, and running a stolen one.
- */
+/* Forks as the scheduler sees them: giving them a stack, stealing them, and running them. */
 #ifndef FILCH_SCHEDULER_FORKS_H
 #define FILCH_SCHEDULER_FORKS_H
 

@@ -1,12 +1,17 @@
 /* Frames: on whose behalf a thread is running.
  *
- * A thread pushes a frame for each task, stolen fork and fork-join that it enters, in whichever
- * pool. A frame that says what stops its work is a *home*. Any other borrows a home: a stolen fork
- * has that of the frame in which it was forked, which outlives it, since that frame must join it.
+ * A thread pushes a frame for each task with a record, stolen fork and fork-join that it enters, in
+ * whichever pool. A frame that names the task, group and pool whose cancellation stops its work is
+ * a *home*. Any other borrows a home: a stolen fork has that of the frame in which it was forked,
+ * which outlives it, since that frame must join it.
  *
- * A fork does not record its frame, which would cost every fork a store. Instead a frame leaves its
- * address in the slot at which its forks begin, linked to the like slot below, and a thief looks
- * for the innermost one at or below the slot that it took.
+ * So a thief must find the frame of the fork that it took. A fork does not record its frame, which
+ * would cost every fork a store. Instead:
+ * 1. A new frame writes its address into the slot of the fork stack that its first fork will use.
+ * 2. It links that slot to the next one below that holds a frame, and makes it the worker's newest.
+ * 3. A thief follows the links down from the newest, to the first slot at or below the one it took.
+ * The owner may push and pop frames meanwhile, but only above the stolen slot, which it has yet to
+ * join. Those lead down to the same frame, and the thief only passes through their slots.
  */
 #ifndef FILCH_SCHEDULER_FRAME_H
 #define FILCH_SCHEDULER_FRAME_H

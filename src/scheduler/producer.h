@@ -17,8 +17,7 @@
 #include "scheduler/scheduler.h"
 #include "scheduler/wait_kind.h"
 
-/* Why the owner sleeps, for the monitor and for dumps. The object may be gone: it is only compared.
- */
+/* Why the owner sleeps, for the monitor and dumps. The object may be gone: it is only compared. */
 struct wait_status {
     _Atomic(int) kind;
     _Atomic(const void *) object;
@@ -46,8 +45,8 @@ struct producer {
 
     /* Read by those who wait for the pool. */
     alignas(CACHE_LINE) _Atomic(uint64_t) finished;
-    _Atomic(const void *)
-        owner; /* the outside thread; NULL for the pool's own, and if it is free */
+    /* The outside thread; NULL for one of the pool's own threads, and while it is free. */
+    _Atomic(const void *) owner;
     struct producer *next_free;
 };
 

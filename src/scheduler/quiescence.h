@@ -7,10 +7,15 @@
  * Any task in the first sum, and any that it submitted, is also in the second. So equal sums mean
  * that nothing was left.
  *
- * Only *open* producers are read. When a worker parks or a thread ends, its counts move to the
- * scheduler's totals. A reader may see a move half done. The order of the steps makes it then count
- * too few finished or too many submitted, which can only hide quiescence, and the mover checks
- * again.
+ * Only *open* producers are read: those of awake workers and of living outside threads. When a
+ * worker parks or a thread ends, it moves its counts to the scheduler's totals:
+ *
+ *                  the mover                                 a reader
+ *     finished     clears its own, then adds to the total    reads the total, then the producers
+ *     submitted    adds to the total, then clears its own    reads the producers, then the total
+ *
+ * So a reader that sees a move half done counts too few finished or too many submitted. That can
+ * only hide quiescence, and the mover checks again afterwards.
  *
  * The sums read every running thread's memory, which is too much for a crowd to do between steals.
  * There a worker leaves the check to a *witness*, any worker that is still busy:

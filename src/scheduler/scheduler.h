@@ -70,8 +70,7 @@ struct scheduler {
     _Atomic(unsigned) cpus;
     _Atomic(int64_t) spin_ns;
     uint64_t id; /* unique for the life of the process */
-    /* The manager's producer. Due timers lie in its lanes, and so does all of a fifo pool's work.
-     */
+    /* The manager's producer. Its lanes hold due timers, and all of a fifo pool's work. */
     struct producer *common;
     struct float_state float_state; /* of the option float_mode */
     struct scheduler_options options;
@@ -88,8 +87,7 @@ struct scheduler {
     _Atomic(int64_t) loop_expected_until;   /* by an owner whose last loop got no help */
     _Atomic(int64_t) waited_at;             /* roughly when a thread last began a wait */
 
-    /* Tasks queued without a producer (task/queueing.h). It needs no memory, so it never refuses.
-     */
+    /* Tasks queued without a producer or without memory; see task/queueing.h. */
     alignas(CACHE_LINE) _Atomic(struct task *) mailbox;
 
     /* The counts that no open producer holds; see scheduler/quiescence.h. */

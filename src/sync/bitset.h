@@ -4,7 +4,8 @@
  * A summary has a bit for each word of members. Adding sets the member's bit and then the
  * summary's. Only bitset_tidy clears a summary bit: it then looks at the word again, after a fence,
  * and puts the bit back if a member has arrived. A walk in that instant misses the member, so
- * whoever tidies is told. The first word is always walked, and has no such instant.
+ * bitset_tidy then returns true, and its caller must make up for that walk. The first word is
+ * always walked, and has no such instant.
  */
 #ifndef FILCH_SYNC_BITSET_H
 #define FILCH_SYNC_BITSET_H

@@ -139,6 +139,7 @@ static inline struct input *publish_end(filch_future *future, struct input *to_t
     /* Publishes the outcome to future_has_ended, and acquires the inputs from add_listeners. */
     struct input *listeners =
         atomic_exchange_explicit(&future->listeners, FUTURE_ENDED, memory_order_acq_rel);
+    assert(listeners != FUTURE_ENDED);
     /* Orders the end before the waiters; pairs with the fence in waiter_add. */
     fence_after_rmw();
     wake_all(future);

@@ -1,10 +1,17 @@
-/* Waiting for a future.
+/* Waiting for a future, the *target*. Outsiders and timed waits only sleep. A worker helps:
  *
- * A worker walks the unfinished futures that the awaited one depends on, depth first, and runs each
- * whose task it can claim. It sleeps only after a whole round has found none, and is woken when the
- * awaited future is queued or ends. The rounds leave a mark on the other futures. When a marked one
- * is queued it is left to the pool, and only if that has no thread to spare does the waiter walk
- * again (scheduler/notify.h).
+ * 1. In one *round* it walks the target and the unfinished futures that it depends on, depth first,
+ *    and runs each whose task it can claim. Where a future depends on a group's other tasks,
+ *    because it is over the group's limit or stands for the group's end, it runs those.
+ * 2. It writes the round's number into each future below the target, so as to visit it only once.
+ *    That also says that the future is *watched*. For a group, `line_is_watched` says so.
+ * 3. It sleeps after a whole round has found nothing, and is woken when the target is queued or
+ *    ends.
+ * 4. Whoever queues a watched future leaves it to the pool. Only if that has no thread to spare are
+ *    the waiters woken for another round (scheduler/notify.h).
+ *
+ * The waiter says that it watches before it reads a state, and whoever queues changes the state
+ * before reading that, each with a full fence between. So one of them sees the other.
  */
 #include <string.h>
 

@@ -1,10 +1,13 @@
 /* A group counts its unfinished tasks, knows where they are queued, and carries their cancellation.
  *
- * The count is shared, so workers change it in bulk. A worker *defers* the decrements for the tasks
- * that it finishes, and flushes them when it turns to anything but that group. A task of the group
- * that submits more cancels a deferred decrement instead of raising the count; with none to cancel
- * it raises the count by a few dozen, and defers the excess. The count is thus never too low, and
- * is too high only while a worker is still in the group.
+ * The count, `pending`, is shared, so workers change it in bulk:
+ * 1. A worker *defers* the decrement for each task that it finishes.
+ * 2. When a task submits to its own group, the worker forgets one deferred decrement instead of
+ *    raising the count. If it has none, it first raises the count by a few dozen, the *credit*, and
+ *    defers as many decrements.
+ * 3. The worker *flushes* what it has deferred before it runs a task of any other group or of none,
+ *    returns to a task that waits, or runs out of work.
+ * So the count is never too low, and is too high only while a worker is still busy with the group.
  */
 #ifndef FILCH_TASK_GROUP_H
 #define FILCH_TASK_GROUP_H

@@ -1,9 +1,17 @@
 /* A limit on how many of a group's tasks run at once.
  *
- * Tasks over the limit wait in the group, in order, and cost the pool nothing. Each arrival,
- * vacancy and cancellation is an event. The thread that raises `events` from 0 becomes the
- * dispatcher and works until it has brought them back to 0; the others leave at once, so nobody
- * waits for anybody.
+ * A task needs one of the group's `vacancies` to be queued, and gives it back when it ends. Until
+ * then it is OVER_LIMIT: it waits in the group's *line*, in order, and costs the pool nothing.
+ *
+ * One thread at a time, the *dispatcher*, moves tasks from the line to the pool:
+ * 1. A thread adds a task to `arrivals`, or adds a vacancy, and then raises `events`.
+ * 2. If that was not 0, there is a dispatcher already, and the thread leaves.
+ * 3. Otherwise it is the dispatcher. It queues tasks while there are vacancies, and subtracts the
+ *    events that it knew of before it began. If any are left, it goes round again.
+ * So each event is followed by a dispatch, and no thread waits for another.
+ *
+ * A task that is cancelled in the line stays there. When half have been, that is an event too, and
+ * the dispatcher takes them out.
  */
 #include "task/group.h"
 #include "task/queueing.h"
@@ -42,8 +50,7 @@ static void purge_backlog(filch_group *group)
 
 static void dispatch(filch_group *group, const struct submitter *submitter)
 {
-    /* Acquires what the task that left the vacancy wrote; pairs with the release in group_vacate.
-     */
+    /* Acquires what the ended task wrote; pairs with the release in group_vacate. */
     while (atomic_load_explicit(&group->vacancies, memory_order_acquire) &&
            (group->backlog || (group->backlog = task_list_take(&group->arrivals)))) {
         annotate_acquire(&group->vacancies);

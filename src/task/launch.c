@@ -14,8 +14,7 @@ static int take_pool_room(struct scheduler *scheduler, filch_group *group, int64
     return 0;
 }
 
-/* Adds what it has taken to `*traits`, even if it fails. A task of a cancelled group needs no room.
- */
+/* Adds what it has taken to `*traits`, even if it fails. A cancelled group needs no room. */
 static int take_room(struct scheduler *scheduler, filch_group *group,
                      const filch_task_options *options, uint8_t *traits)
 {

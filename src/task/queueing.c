@@ -105,8 +105,7 @@ bool task_offer(const struct submitter *submitter, struct task *task, void *from
         task_release(task, submitter->worker, REF_PLACE);
         return false;
     }
-    /* Orders the state before a waiter's mark; pairs with the fence in future_wait.c's step_into.
-     */
+    /* Orders the state before `round`; pairs with the fence in future_wait.c's step_into. */
     fence_after_rmw();
     bool is_future = task_is_future(task);
     bool is_watched =

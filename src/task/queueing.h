@@ -1,7 +1,11 @@
 /* Putting tasks into a pool's queues.
  *
- * A submission enters, counts its task, queues it, notifies and leaves. The count comes first, so
- * that the pool never looks quiescent while a task is in it.
+ * A submission has five steps:
+ * 1. It *enters* the pool, which may refuse it, and which cannot stop now (scheduler/producer.h).
+ * 2. It counts its task, so that the pool never looks quiescent while the task is in it.
+ * 3. It queues the task.
+ * 4. It notifies the pool (scheduler/notify.h), and wakes those who wait for the task's tag.
+ * 5. It leaves.
  *
  * Queueing a task with a record cannot fail. For a thread without a producer, or without memory, it
  * goes to the *mailbox*: a list through the tasks themselves, which the next worker *delivers* into

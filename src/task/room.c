@@ -63,7 +63,9 @@ int room_take(struct room *room, struct scheduler *scheduler, filch_group *group
 
 void room_give(struct room *room, size_t places)
 {
-    atomic_fetch_sub_explicit(&room->taken, places, memory_order_relaxed);
+    [[maybe_unused]] size_t before =
+        atomic_fetch_sub_explicit(&room->taken, places, memory_order_relaxed);
+    assert(before >= places);
     /* Orders the room before the waiters; pairs with the fence in waiter_add. */
     fence_after_rmw();
     wake_one(room);

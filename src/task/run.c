@@ -122,6 +122,7 @@ __attribute__((noinline)) static void run_any(struct worker *worker, struct task
 void task_run(struct worker *worker, struct task *task, uint64_t refs)
 {
     assume(worker);
+    assert(task_state(task) == TASK_CLAIMED);
     const filch_group *group = task->group;
     bool is_bare = !task->traits && mode_is_usual(scheduler_mode(worker->scheduler)) &&
                    !(group && (group->limit || group->sponsor));

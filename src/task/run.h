@@ -17,8 +17,7 @@ static inline void task_run_entry(struct worker *worker, struct entry entry)
         task_release(entry_task(entry), worker, REF_PLACE);
 }
 
-/* Cancels a future's task here and now, unless it has been claimed; then it is only asked to stop.
- */
+/* Cancels a future's task here and now. False if it was claimed, and can only be asked to stop. */
 bool task_cancel(struct task *task);
 
 #endif

@@ -1,11 +1,16 @@
 /* Scanning for a group's queued tasks.
  *
- * The places are the group's two extents, and then the deque and the lanes of each listed producer.
- * Of those last it needs only what the group has noted as scattered, and what workers may have
- * moved there: the oldest few entries of a deque, which were stolen, and a worker's relayed run.
+ * A group notes the first deque and the first lane that its tasks go to, and where in them: its two
+ * *extents*. If a task goes to any other queue, it notes only the kind of queue, as *scattered*.
  *
- * A task that moves or arrives behind the scan wakes the group's waiters, so none is missed for
- * good.
+ * One round of a scan looks at these places, in order:
+ * 1. The two extents.
+ * 2. For each listed producer, the whole of each queue of a scattered kind. In the others, it looks
+ *    only where a worker may have moved tasks: at the oldest few entries of a deque, where stolen
+ *    ones land, and at the run that it has relayed into its own lane (scheduler/pick.h).
+ *
+ * Whoever queues or moves a task wakes the waiters for its tag afterwards. So a waiter whose scan
+ * had already passed that place scans again.
  */
 #include "task/help.h"
 

@@ -1,25 +1,35 @@
 /* Scopes: the tree through which cancellation reaches nested groups, in whichever pool.
  *
- * Each group is a scope. A group made in a task hangs from that task's group by a *link*, a scope
- * that lasts only as long as the task does.
+ * Each group is a scope, and cancelling it *marks* it with a status. A group made in a task hangs
+ * from that task's group by a *link*, a scope that is *cut* from its parent when the task ends.
  *
  * Cancelling costs the same however much is nested, because nested scopes find out for themselves:
  * 1. The canceller marks one scope, and then raises a process-wide epoch.
- * 2. Whoever asks for a status reads the epoch first. If the scope was found clean in that epoch,
- *    it still is. Otherwise they walk up the tree.
- * 3. A walk that meets a mark marks the scope that asked, for good.
- * 4. The mark may be gone by then. So a scope counts its resets, each child remembers the count
- * that it was born under, and a walk takes a changed count for a mark.
+ * 2. Whoever asks for a status reads the epoch first. If the scope was found *clean*, with no mark
+ *    above it, in that epoch, it still is. Otherwise they walk up the tree.
+ * 3. A walk that meets a mark marks the scope that asked, which stays so until its own reset.
+ * 4. A reset may have cleared the mark before any walk came. So a scope counts its resets, each
+ *    child remembers the count at its birth, and a walk takes a changed count for a mark.
  *
  * A link holds no reference to its parent, which the task keeps alive. When the task ends:
  * 5. Usually its groups are gone, and the link is freed with no atomic read-modify-write.
- * 6. Otherwise the link is cut. If the parent is cancelled by now, the link counts a reset, so its
- *    groups stay cancelled. A walk *pins* a link while it crosses it, and the last pin to go, the
- *    task's or a walk's, lets go of the parent.
+ * 6. Otherwise the link is cut, and no new walk crosses it. If an ancestor is cancelled by now, the
+ *    link first counts a reset, so that by step 4 its groups stay cancelled.
+ * 7. A walk *pins* a link while it crosses it. The task takes a reference to the parent as it cuts,
+ *    and the last pin to go, the task's or a walk's, drops that.
  *
- * A group with delayed tasks, or with room under a queue limit, must hear of a cancellation at
- * once. It *subscribes*: it and its ancestors enter their parents' lists, which a canceller
- * empties.
+ * A group with delayed tasks, or with places under a queue limit, cannot wait until somebody asks.
+ * It *subscribes*:
+ *
+ *     subscriber                         canceller
+ *     1. enter itself and each ancestor  1. mark the scope
+ *        in its parent's list
+ *     2. full fence                      2. full fence
+ *     3. ask for its own status, and     3. take every group out of the lists below that scope,
+ *        act if it is cancelled             and act for each
+ *
+ * Thanks to the fences, at least one of them acts. A cut takes the link out of its parent's list,
+ * so a task that cuts under a cancelled ancestor does the canceller's step 3 for its link.
  */
 #ifndef FILCH_TASK_SCOPE_H
 #define FILCH_TASK_SCOPE_H
@@ -110,8 +120,7 @@ FORCE_INLINE bool link_forget_own_child(const struct frame *frame, struct scope 
 /* Whether those are all its references, and nobody can take another. */
 FORCE_INLINE bool scope_is_only_held_by(const struct scope *scope, uint64_t refs)
 {
-    /* Pairs with the release in scope.c's unref. A canceller takes new references to subscribers.
-     */
+    /* Pairs with the release in scope.c's unref. A canceller may yet retain a subscriber. */
     return atomic_load_explicit(&scope->record.refs, memory_order_acquire) == refs &&
            !atomic_load_explicit(&scope->has_subscribed, memory_order_relaxed);
 }
@@ -148,8 +157,7 @@ void scope_reset(struct scope *scope);
 
 /* It ends with a full fence, after which the caller must look at the status. */
 void scope_subscribe(struct scope *scope);
-/* Takes a subscriber, at any depth, from a cancelled scope, with a reference. NULL if none is left.
- */
+/* Takes any group that is listed below a cancelled scope, with a reference. NULL at the end. */
 struct scope *scope_take_subscriber(struct scope *root);
 
 /* Gives the parent for a group that the thread makes now, with a reference; NULL if the thread is

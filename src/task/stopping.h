@@ -2,7 +2,8 @@
  *
  * A home (scheduler/frame.h) stops when its task's future is cancelled, when its group is, or when
  * its pool discards. It also stops when its `origin` does: the home that a fork-join or an
- * algorithm was called from, in whichever pool.
+ * algorithm was called from, in whichever pool. The exception is an algorithm that was given a
+ * group, which stops with its origin only if its caller asked for that.
  */
 #ifndef FILCH_TASK_STOPPING_H
 #define FILCH_TASK_STOPPING_H

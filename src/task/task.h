@@ -1,14 +1,18 @@
 /* Task: the record behind every task with options, and the first part of every future and timer.
  *
- * Its state says where it is. Whoever swaps the state for TASK_CLAIMED must run or cancel the task,
- * so a waiter or a canceller can take it out of turn. That leaves a *stale* entry in its queue, for
- * whoever comes to it or for a purge (task/queueing.c).
+ * Its state says where it is. While it is queued, the state is its *tag*: the address of its group,
+ * or its own if it has none. Its entry in the queue holds the tag too, so that a waiter can pick
+ * out the entries that it waits for without reading their records.
  *
- *     DORMANT ----------------------------.
- *     DELAYED ---> OVER_LIMIT ---> queued (the state is the entry's tag) ---> CLAIMED
+ * To *claim* a task is to swap its state for TASK_CLAIMED. Only one thread can, and it must then
+ * run or cancel the task. So a waiter or a canceller can take a task out of turn. That leaves a
+ * *stale* entry in the queue, which is dropped by whoever comes to it or by a purge (task/purge.c).
  *
- * A task may start in any of these states and skip some, and a canceller claims it from any. Only a
- * periodic timer goes back, from CLAIMED to DORMANT.
+ *     DORMANT --------------------.
+ *     DELAYED ---> OVER_LIMIT ---> queued ---> CLAIMED
+ *
+ * A task is made CLAIMED, by its maker, who then gives it any of the other states. It may skip
+ * some, and a canceller claims it from any. Only a periodic timer goes round again, from DORMANT.
  *
  * The record holds the kind's struct; then, each if it has any, the function that it is shown as,
  * the extras and the argument's copy.
@@ -23,13 +27,14 @@
 #define TASK_CLAIMED nullptr
 /* Not counted as a task yet, or ever: a promise, a continuation, a periodic timer between runs. */
 #define TASK_DORMANT ((void *)1)
-#define TASK_DELAYED ((void *)2)
-#define TASK_OVER_LIMIT ((void *)3)
-/* A periodic timer's run in the mailbox. Its link is in use, so it may not run and be set again. */
+#define TASK_DELAYED ((void *)2)    /* see task/timers.h */
+#define TASK_OVER_LIMIT ((void *)3) /* see task/group_limit.c */
+/* A periodic timer's run in the mailbox, which uses `next`. No waiter may claim and run it there,
+ * since going back to the timers would use `next` too. */
 #define TASK_MAILED ((void *)4)
 
-/* References. The argument's copy lasts as long as those of owners, and the record as long as any.
- */
+/* References. The argument's copy is dropped with the last owner's reference, and the record is
+ * freed with the last of either kind. */
 #define REF_PLACE UINT64_C(1) /* a queue, the timers or a list of listeners holds the task */
 #define REF_OWNER (UINT64_C(1) << 32)
 #define REF_CLAIM REF_OWNER  /* for whoever claims it */

@@ -9,8 +9,10 @@
  * Thanks to the fences, either the manager finds the task or the adder sees the alarm.
  *
  * The manager also lists each group's delayed tasks in the group. Cancelling a group *recalls* it:
- * the manager goes through that list and lets those tasks fall due, to be cancelled by a worker.
- * A task that has been cancelled or recalled stays in the heap until half of all have.
+ * the manager goes through that list and queues those tasks at once, to be cancelled by a worker.
+ *
+ * Only the manager may touch the heap, so a task that has been cancelled or recalled stays in it.
+ * Once that is true of half of all, the manager *purges* the heap of them in one pass.
  */
 #ifndef FILCH_TASK_TIMERS_H
 #define FILCH_TASK_TIMERS_H
