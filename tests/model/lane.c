@@ -87,6 +87,7 @@ static void count_and_write(void *unused)
 {
     (void)unused;
     struct lane_writer writer = {.lane = &lane};
+    reclaim_enlist_thread(); /* a counted reader's fence would order the count */
     atomic_store_explicit(&is_counted, true, memory_order_relaxed);
     write_items(&writer, 0, 1);
 }
