@@ -34,8 +34,14 @@ extern char __data_start[], _end[]; /* from the linker */
 
 static alignas(4096) char heap[HEAP_SIZE];
 static size_t heap_used, bytes_in_use;
-static uint32_t block_sizes[HEAP_SIZE / LINE];
-static bool is_freed[HEAP_SIZE / LINE];
+/* Allocating counts as a write to the whole block. Most words are never used, so it is entered in a
+ * word's record only when that is made. */
+static struct line {
+    const void *allocating_code;
+    uint32_t allocated_at, block_size; /* the second only in a block's first line */
+    uint8_t allocator;
+    bool has_words, is_freed;
+} lines[HEAP_SIZE / LINE];
 
 static uint16_t word_numbers[STATIC_SIZE / 8];
 static struct stack {
@@ -88,6 +94,22 @@ bool memory_is_watched(const volatile void *place)
     return word_number((uintptr_t)place) != nullptr;
 }
 
+/* NULL outside the heap. */
+static struct line *line_at(uintptr_t address)
+{
+    uintptr_t offset = address - (uintptr_t)heap;
+    return offset < HEAP_SIZE ? &lines[offset / LINE] : nullptr;
+}
+
+static struct touch *add_touch(struct word *word, struct touch touch)
+{
+    if (touch_count == MAX_TOUCHES)
+        model_fail("the check makes more than %d distinct accesses", MAX_TOUCHES);
+    touch.next = word->touches;
+    touches[touch_count] = touch;
+    return word->touches = &touches[touch_count++];
+}
+
 static struct word *word_at(uintptr_t address)
 {
     uint16_t *number = word_number(address);
@@ -97,6 +119,15 @@ static struct word *word_at(uintptr_t address)
         *number = (uint16_t)word_count;
         uint64_t *place = (uint64_t *)(address & ~(uintptr_t)7);
         words[word_count] = (struct word){.place = place, .original = *place};
+        struct line *line = line_at(address);
+        if (line) {
+            line->has_words = true;
+            add_touch(&words[word_count], (struct touch){.code = line->allocating_code,
+                                                         .time = line->allocated_at,
+                                                         .thread = line->allocator,
+                                                         .bytes = UINT8_MAX,
+                                                         .access = ACCESS_WRITE});
+        }
     }
     return &words[*number];
 }
@@ -121,14 +152,10 @@ static void touch_word(struct word *word, unsigned bytes, unsigned access, const
                        names[access], running, code);
         }
     }
-    if (!own) {
-        if (touch_count == MAX_TOUCHES)
-            model_fail("the check makes more than %d distinct accesses", MAX_TOUCHES);
-        own = &touches[touch_count++];
-        *own = (struct touch){word->touches,    nullptr,        0,
-                              (uint8_t)running, (uint8_t)bytes, (uint8_t)access};
-        word->touches = own;
-    }
+    if (!own)
+        own = add_touch(word, (struct touch){.thread = (uint8_t)running,
+                                             .bytes = (uint8_t)bytes,
+                                             .access = (uint8_t)access});
     own->code = code;
     own->time = clocks[running].of[running];
     for (; access == ACCESS_WRITE && bytes; bytes &= bytes - 1)
@@ -139,8 +166,8 @@ void memory_access(const volatile void *place, size_t size, unsigned access, con
 {
     if (!memory_is_watched(place))
         return;
-    uintptr_t at = (uintptr_t)place, offset = at - (uintptr_t)heap;
-    if (offset < HEAP_SIZE && is_freed[offset / LINE])
+    uintptr_t at = (uintptr_t)place;
+    if (line_at(at) && line_at(at)->is_freed)
         model_fail("use after free of %p by thread %d at code %p", place, running, code);
     for (size_t count; size; at += count, size -= count) {
         count = size < 8 - at % 8 ? size : 8 - at % 8;
@@ -157,7 +184,7 @@ void memory_reset(void)
     }
     for (int i = 0; i < MAX_THREADS; i++)
         stacks[i].bottom = 0;
-    memset(is_freed, 0, heap_used / LINE);
+    memset(lines, 0, heap_used / LINE * sizeof *lines);
     memset(clocks, 0, sizeof clocks);
     heap_used = bytes_in_use = touch_count = 0;
 }
@@ -170,7 +197,11 @@ int model_memalign(void **block, size_t alignment, size_t size)
         return ENOMEM;
     heap_used = start + (size + LINE - 1) / LINE * LINE;
     bytes_in_use += size;
-    block_sizes[start / LINE] = (uint32_t)size;
+    for (size_t i = start / LINE; i < heap_used / LINE; i++)
+        lines[i] = (struct line){.allocating_code = __builtin_return_address(0),
+                                 .allocated_at = clocks[running].of[running],
+                                 .allocator = (uint8_t)running};
+    lines[start / LINE].block_size = (uint32_t)size;
     *block = heap + start;
     return 0;
 }
@@ -179,11 +210,15 @@ void model_free(void *block)
 {
     if (!block)
         return;
-    size_t line = (size_t)((char *)block - heap) / LINE, size = block_sizes[line];
-    for (char *at = block; at < (char *)block + size; at += 8)
-        if (at == block || *word_number((uintptr_t)at))
-            memory_access(at, 8, ACCESS_WRITE, __builtin_return_address(0));
-    memset(&is_freed[line], true, (size + LINE - 1) / LINE);
+    struct line *line = line_at((uintptr_t)block);
+    size_t size = line->block_size;
+    memory_access(block, 8, ACCESS_WRITE, __builtin_return_address(0));
+    for (char *start = block; start < (char *)block + size; start += LINE, line++) {
+        for (char *at = start; line->has_words && at < start + LINE; at += 8)
+            if (*word_number((uintptr_t)at))
+                memory_access(at, 8, ACCESS_WRITE, __builtin_return_address(0));
+        line->is_freed = true;
+    }
     bytes_in_use -= size;
 }
 
@@ -192,8 +227,23 @@ size_t model_bytes_in_use(void)
     return bytes_in_use;
 }
 
+/* Whether zeroing it now adds nothing to the write that allocated it. */
+static bool is_fresh_block(const void *start, size_t size)
+{
+    const struct line *line = line_at((uintptr_t)start);
+    if (!line || (uintptr_t)start % LINE || size > line->block_size || line->is_freed ||
+        line->allocator != running || line->allocated_at != clocks[running].of[running])
+        return false;
+    for (size_t i = 0; i * LINE < size; i++)
+        if (line[i].has_words)
+            return false;
+    return true;
+}
+
 void *model_memset(void *to, int byte, size_t size)
 {
+    if (!byte && is_fresh_block(to, size))
+        return to;
     memory_access(to, size, ACCESS_WRITE, __builtin_return_address(0));
     return memset(to, byte, size);
 }
