@@ -22,7 +22,7 @@ static void *run_item(void *item, void *result, int status)
 }
 
 /* The waiter first visits the input when it learns that there is no thread to spare. */
-CHECK(waiter_for_any_marks_an_input_as_it_is_queued, 1, 5000)
+CHECK(waiter_for_any_marks_an_input_as_it_is_queued, 1, 2500)
 {
     OPEN_FIXED_POOL(2);
     filch_future *source, *input;
@@ -56,7 +56,7 @@ static void cancel(void *future)
     filch_future_cancel(future);
 }
 
-CHECK(only_worker_waits_for_a_future_over_its_groups_limit, 1, 3000)
+CHECK(only_worker_waits_for_a_future_over_its_groups_limit, 1, 1500)
 {
     OPEN_FIXED_POOL(1);
     filch_task_options options = {};

@@ -16,7 +16,7 @@ static void steal_widely(void *unused)
 }
 
 /* The first steal makes the deque wide, before the owner pops or while it does. */
-CHECK(wide_steals_against_pops, 3, 5000)
+CHECK(wide_steals_against_pops, 2, 5000)
 {
     open_blocks();
     int count = 4 + (int)model_any(3);

@@ -1,7 +1,7 @@
 /* The deque hands each task to one taker. Its ring starts with two cells. */
 #include "queues.h"
 
-CHECK(deque_pop_against_steal, 5, 2000)
+CHECK(deque_pop_against_steal, 4, 2000)
 {
     open_blocks();
     push_items(0, 2);

@@ -23,7 +23,7 @@ static void do_nothing(void *unused)
     (void)unused;
 }
 
-CHECK(fork_against_park, 1, 3000)
+CHECK(fork_against_park, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -32,7 +32,7 @@ CHECK(fork_against_park, 1, 3000)
     require_items_ran(1);
 }
 
-CHECK(private_fork_of_a_silent_owner_is_forced_out, 1, 3000)
+CHECK(private_fork_of_a_silent_owner_is_forced_out, 1, 1500)
 {
     if (model_any(2))
         model_refuse_barrier();
@@ -49,7 +49,7 @@ static void disarm_then_fork_and_stay(void *unused)
     fork_one_and_stay(unused);
 }
 
-CHECK(fork_onto_a_stack_left_unarmed_is_taken, 1, 3000)
+CHECK(fork_onto_a_stack_left_unarmed_is_taken, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -77,7 +77,7 @@ static void join_a_thief_that_forks(void *unused)
 }
 
 /* The pool has no other worker, so only the joiner can run the thief's forks. */
-CHECK(parked_joiner_wakes_to_leapfrog, 1, 5000)
+CHECK(parked_joiner_wakes_to_leapfrog, 1, 2500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -124,7 +124,7 @@ static void join_a_thief_that_is_robbed(void *unused)
 }
 
 /* The two forks wait for each other, so each needs a joiner of its own. */
-CHECK(two_parked_joiners_wake_for_two_forks, 1, 3000)
+CHECK(two_parked_joiners_wake_for_two_forks, 1, 1500)
 {
     OPEN_FIXED_POOL(3);
     REQUIRE(filch_submit(pool, join_a_thief_that_is_robbed, nullptr) == 0);
@@ -161,7 +161,7 @@ static void join_while_a_caller_has_the_permit(void *unused)
     filch_join(await_theft, unused, fork_as_a_caller_departs, unused);
 }
 
-CHECK(parked_joiner_wakes_when_a_permit_comes_free, 1, 2000)
+CHECK(parked_joiner_wakes_when_a_permit_comes_free, 1, 1000)
 {
     OPEN_FIXED_POOL(2);
     REQUIRE(filch_submit(pool, join_while_a_caller_has_the_permit, nullptr) == 0);
@@ -182,7 +182,7 @@ static void fork_tree(void *unused)
     require_items_ran(4);
 }
 
-CHECK(tree_of_forks_among_three_threads, 1, 4000)
+CHECK(tree_of_forks_among_three_threads, 1, 2000)
 {
     OPEN_POOL(.min_workers = 2 * model_any(2), .max_workers = 3);
     model_explore();
@@ -223,7 +223,7 @@ static void fork_around_a_group(void *unused)
     filch_join(wait_for_a_cancelled_group, unused, expect_not_cancelled, item_prepare(0));
 }
 
-CHECK(stolen_fork_answers_for_its_own_task, 1, 3000)
+CHECK(stolen_fork_answers_for_its_own_task, 1, 1500)
 {
     OPEN_FIXED_POOL(3);
     model_explore();

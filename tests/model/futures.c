@@ -18,7 +18,7 @@ static void cancel_and_release(void *target)
     filch_future_release(target);
 }
 
-CHECK(future_completion_against_cancel, 1, 4000)
+CHECK(future_completion_against_cancel, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -54,7 +54,7 @@ static void read_copy_and_release(void *unused)
     filch_future_release(future);
 }
 
-CHECK(last_owner_drops_the_argument, 1, 2000)
+CHECK(last_owner_drops_the_argument, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     item_prepare(0);
@@ -67,7 +67,7 @@ CHECK(last_owner_drops_the_argument, 1, 2000)
     model_await(&items_run, 1);
 }
 
-CHECK(pool_wait_against_cancel, 1, 3000)
+CHECK(pool_wait_against_cancel, 1, 1500)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_pool_pause(pool) == 0);
@@ -79,7 +79,7 @@ CHECK(pool_wait_against_cancel, 1, 3000)
     REQUIRE(ending == -ECANCELED);
 }
 
-CHECK(pool_wait_against_a_worker_paused_at_a_stale_entry, 1, 5000)
+CHECK(pool_wait_against_a_worker_paused_at_a_stale_entry, 1, 2500)
 {
     OPEN_FIXED_POOL(1);
     submit_item(1);
@@ -104,7 +104,7 @@ static void fulfil(void *item)
     filch_promise_release(promise);
 }
 
-CHECK(continuation_against_completion, 1, 4000)
+CHECK(continuation_against_completion, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
@@ -116,7 +116,7 @@ CHECK(continuation_against_completion, 1, 4000)
     require_items_ran(1);
 }
 
-CHECK(promise_is_kept_while_the_pool_is_destroyed, 1, 4000)
+CHECK(promise_is_kept_while_the_pool_is_destroyed, 1, 2000)
 {
     if (model_any(2))
         model_refuse_barrier();
@@ -140,7 +140,7 @@ static void get_in_task(void *awaited)
     model_post(&items_run);
 }
 
-CHECK(only_worker_waits_for_a_continuation, 1, 4000)
+CHECK(only_worker_waits_for_a_continuation, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
@@ -163,7 +163,7 @@ static void *meet(void *item, void *result, int status)
 }
 
 /* An outsider's continuations pass through the mailbox, and are then in no queue for a moment. */
-CHECK(two_continuations_find_two_workers, 1, 3000)
+CHECK(two_continuations_find_two_workers, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);
@@ -213,7 +213,7 @@ static void compose_and_get(void *wants_all)
     filch_future_release(next);
 }
 
-CHECK(all_and_any_against_their_inputs, 1, 5000)
+CHECK(all_and_any_against_their_inputs, 1, 2500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -226,7 +226,7 @@ CHECK(all_and_any_against_their_inputs, 1, 5000)
     close_pool();
 }
 
-CHECK(waiter_for_any_learns_that_no_thread_will_come, 1, 2000)
+CHECK(waiter_for_any_learns_that_no_thread_will_come, 1, 1000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 3);
     model_refuse_threads();
@@ -243,7 +243,7 @@ static void get_next(void *unused)
 }
 
 /* The waiter may run the continuation before the outsider has put its entry anywhere. */
-CHECK(destroy_against_an_outsider_that_queues_a_continuation, 1, 6000)
+CHECK(destroy_against_an_outsider_that_queues_a_continuation, 1, 3000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_promise_create(pool, &promise, &future) == 0);

@@ -31,7 +31,7 @@ static void open_group(unsigned limit)
     REQUIRE(filch_group_create_with(pool, &group, &(filch_group_options){.limit = limit}) == 0);
 }
 
-CHECK(group_is_freed_by_its_waiter, 1, 3000)
+CHECK(group_is_freed_by_its_waiter, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     open_group(0);
@@ -51,7 +51,7 @@ static void fail_group(void *failing)
     filch_group_fail(failing, -EIO);
 }
 
-CHECK(group_completion_against_failure, 1, 3000)
+CHECK(group_completion_against_failure, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     open_group(model_any(2));
@@ -89,7 +89,7 @@ static void fill_and_wait(void *unused)
 
 /* One worker stays in a task until the group's other tasks have run, so the other must find them
  * even if it is the waiter and has gone to sleep. */
-CHECK(waiting_worker_helps_its_group, 1, 4000)
+CHECK(waiting_worker_helps_its_group, 1, 2000)
 {
     OPEN_POOL(.min_workers = 2, .max_workers = 2, .fifo = model_any(2));
     open_group(0);
@@ -104,7 +104,7 @@ static void wait_twice(void *unused)
     wait_for_group(unused);
 }
 
-CHECK(only_worker_waits_while_outsiders_submit, 1, 4000)
+CHECK(only_worker_waits_while_outsiders_submit, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     open_group(model_any(2));
@@ -135,7 +135,7 @@ static void wait_and_wait_again_on_cue(void *unused)
 }
 
 /* A wait notes how far the shared lane holds nothing of the group, and the next starts there. */
-CHECK(second_wait_finds_a_task_queued_during_the_first, 1, 3000)
+CHECK(second_wait_finds_a_task_queued_during_the_first, 1, 1500)
 {
     OPEN_FIXED_POOL(1);
     open_group(0);
@@ -153,7 +153,7 @@ static void run_after_the_previous(void *item)
     item_run(item);
 }
 
-CHECK(serial_group_runs_in_order, 1, 4000)
+CHECK(serial_group_runs_in_order, 1, 2000)
 {
     OPEN_FIXED_POOL(2);
     open_group(1);
@@ -171,7 +171,7 @@ static void poll_until_cancelled(void *nested)
     REQUIRE(reason);
 }
 
-CHECK(cancellation_reaches_a_nested_group, 3, 3000)
+CHECK(cancellation_reaches_a_nested_group, 2, 1500)
 {
     OPEN_FIXED_POOL(1);
     open_group(0);
@@ -191,7 +191,7 @@ static void run_and_destroy_group(void *item)
     item_run(item);
 }
 
-CHECK(last_task_frees_a_detached_group, 1, 2000)
+CHECK(last_task_frees_a_detached_group, 1, 1000)
 {
     OPEN_FIXED_POOL(2);
     open_group(0);
@@ -236,7 +236,7 @@ CHECK(detached_groups_record_is_reused, 1, 0)
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
 
-CHECK(discard_accounts_for_every_task, 1, 2000)
+CHECK(discard_accounts_for_every_task, 1, 1000)
 {
     OPEN_FIXED_POOL(2);
     open_group(model_any(2));

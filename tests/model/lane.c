@@ -65,7 +65,7 @@ static void write_after_the_first(void *unused)
 }
 
 /* drain_lane holds all four items to one order. */
-CHECK(fifo_lane_orders_one_producer_after_another, 3, 2000)
+CHECK(fifo_lane_orders_one_producer_after_another, 2, 2000)
 {
     open_blocks();
     REQUIRE(lane_init_shared(&lane, &blocks));

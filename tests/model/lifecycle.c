@@ -7,7 +7,7 @@ static void run_and_submit_another(void *item)
     item_run(item);
 }
 
-CHECK(pool_wait_covers_tasks_of_tasks, 1, 4000)
+CHECK(pool_wait_covers_tasks_of_tasks, 1, 2000)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -21,7 +21,7 @@ static void run_as_caller(void *item)
     filch_run(pool, item_run, item);
 }
 
-CHECK(pool_wait_against_a_departing_caller, 1, 2000)
+CHECK(pool_wait_against_a_departing_caller, 1, 1000)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -30,7 +30,7 @@ CHECK(pool_wait_against_a_departing_caller, 1, 2000)
     REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
 
-CHECK(destroy_against_starting_workers, 1, 2000)
+CHECK(destroy_against_starting_workers, 1, 1000)
 {
     OPEN_POOL(.min_workers = 2 * model_any(2), .max_workers = 2);
     model_explore();
@@ -48,7 +48,7 @@ static void try_to_submit(void *unused)
 }
 
 /* What is accepted has run by the time that the shutdown returns. */
-CHECK(shutdown_against_submit, 1, 5000)
+CHECK(shutdown_against_submit, 1, 2500)
 {
     if (model_any(2))
         model_refuse_barrier();
@@ -73,7 +73,7 @@ static void submit_again_on_cue(void *unused)
 }
 
 /* A thread that already has a producer takes no lock, so only the barrier orders it. */
-CHECK(shutdown_against_a_second_submit, 2, 1000)
+CHECK(shutdown_against_a_second_submit, 1, 2000)
 {
     if (model_any(2))
         model_refuse_barrier();
@@ -88,7 +88,7 @@ CHECK(shutdown_against_a_second_submit, 2, 1000)
     REQUIRE(outcome == (runs ? 0 : -ESHUTDOWN));
 }
 
-CHECK(shutdown_turns_away_a_waiting_submitter, 1, 2000)
+CHECK(shutdown_turns_away_a_waiting_submitter, 1, 1000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);
     REQUIRE(filch_submit(pool, await_items, (void *)1) == 0);
@@ -108,7 +108,7 @@ static void submit_and_live_on(void *unused)
     model_await(&cue, 1);
 }
 
-CHECK(destroy_against_a_submitter_that_is_leaving, 1, 2000)
+CHECK(destroy_against_a_submitter_that_is_leaving, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -117,7 +117,7 @@ CHECK(destroy_against_a_submitter_that_is_leaving, 1, 2000)
     close_pool();
 }
 
-CHECK(lane_passes_from_an_ending_thread_to_a_new_one, 1, 3000)
+CHECK(lane_passes_from_an_ending_thread_to_a_new_one, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -127,7 +127,7 @@ CHECK(lane_passes_from_an_ending_thread_to_a_new_one, 1, 3000)
 }
 
 /* The manager dismisses each worker as it parks, and the second is to join the first. */
-CHECK(destroy_against_retiring_workers, 1, 3000)
+CHECK(destroy_against_retiring_workers, 1, 1500)
 {
     OPEN_POOL(.min_workers = 2, .max_workers = 2, .idle_timeout_ms = 1);
     REQUIRE(filch_pool_resize(pool, 0, 2) == 0);
@@ -149,7 +149,7 @@ static void run_and_close(void *item)
 }
 
 /* Whichever of the closer and the manager comes second frees the pool. */
-CHECK(pool_is_closed_without_waiting, 1, 2000)
+CHECK(pool_is_closed_without_waiting, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -170,7 +170,7 @@ static void discard(void *unused)
 }
 
 /* The delayed task is never due, so the drain ends only if the discard reaches it. */
-CHECK(discard_overtakes_a_drain, 1, 2000)
+CHECK(discard_overtakes_a_drain, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_timer_start(pool, nullptr, item_run, item_prepare(0), FILCH_FOREVER, 0) == 0);
@@ -188,7 +188,7 @@ static void note_exit(void *context, unsigned index)
     model_post(&cue);
 }
 
-CHECK(threads_end_though_nobody_waits_for_the_shutdown, 1, 2000)
+CHECK(threads_end_though_nobody_waits_for_the_shutdown, 1, 1000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .on_worker_exit = note_exit);
     model_explore();

@@ -10,14 +10,21 @@ static void open_pool_with_one_permit(unsigned workers)
     OPEN_POOL(.min_workers = workers, .max_workers = workers, .parallelism = 1);
 }
 
-static void require_pool_at_rest(int workers)
+static bool is_at_rest(int workers)
 {
-    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
-    model_settle();
     /* A read-modify-write, since a load might be stale. */
     uint64_t word =
         atomic_fetch_add_explicit(&pool_scheduler(pool)->idle.word, 0, memory_order_relaxed);
-    REQUIRE(idle_running(word) == 0 && idle_searching(word) == 0 && idle_spare(word) == workers);
+    return idle_running(word) == 0 && idle_searching(word) == 0 && idle_spare(word) == workers;
+}
+
+/* A worker that naps wakes once more. A count that stays wrong shows as a livelock. */
+static void require_pool_at_rest(int workers)
+{
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+    do
+        model_settle();
+    while (!is_at_rest(workers));
 }
 
 static void compute_until_items_run(void *count)
@@ -106,7 +113,7 @@ static void sleep_until_the_cue(void *unused)
 }
 
 /* The cue comes as the monitor first looks. */
-CHECK(permit_is_revoked_as_its_task_ends, 1, 2000)
+CHECK(permit_is_revoked_as_its_task_ends, 1, 1000)
 {
     open_pool_with_one_permit(2);
     REQUIRE(filch_submit(pool, sleep_until_the_cue, nullptr) == 0);
@@ -125,7 +132,7 @@ static void sleep_then_compute(void *unused)
 }
 
 /* The third task keeps the monitor looking, and the second cue comes as it sees the change. */
-CHECK(permit_is_restored_as_its_task_ends, 1, 2000)
+CHECK(permit_is_restored_as_its_task_ends, 1, 1000)
 {
     open_pool_with_one_permit(3);
     REQUIRE(filch_submit(pool, sleep_then_compute, nullptr) == 0);
@@ -149,7 +156,7 @@ static void block_until_an_item_runs(void *is_declared)
         filch_blocking_end();
 }
 
-CHECK(blocked_task_gets_a_stand_in, 1, 2000)
+CHECK(blocked_task_gets_a_stand_in, 1, 1000)
 {
     open_pool_with_one_permit(2);
     model_explore();

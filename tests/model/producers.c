@@ -46,7 +46,7 @@ static void submit_and_end(void *unused)
 }
 
 /* Counts move to the pool's totals as a worker parks or a thread ends, perhaps under a reader. */
-CHECK(pool_wait_against_counts_that_move, 1, 3000)
+CHECK(pool_wait_against_counts_that_move, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -73,7 +73,7 @@ static void give_cue(void *unused)
 
 /* The worker that unlists the producer then stays in a task, so only the waiter can run the item.
  * Its low priority keeps it out of the one lane that the group remembers. */
-CHECK(waiter_finds_a_task_that_is_queued_as_its_producer_is_unlisted, 1, 3000)
+CHECK(waiter_finds_a_task_that_is_queued_as_its_producer_is_unlisted, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     REQUIRE(filch_group_create(pool, &group) == 0);

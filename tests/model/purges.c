@@ -49,7 +49,7 @@ static void drain_and_close(void)
     REQUIRE(model_bytes_in_use() == 0);
 }
 
-CHECK(lane_is_purged_under_a_consumer, 2, 3000)
+CHECK(lane_is_purged_under_a_consumer, 2, 1500)
 {
     open_lane(model_any(2), 7);
     int consumer = model_start(drain_lane, nullptr);
@@ -59,7 +59,7 @@ CHECK(lane_is_purged_under_a_consumer, 2, 3000)
     drain_and_close();
 }
 
-CHECK(shared_lane_is_purged_twice_while_it_is_written, 2, 3000)
+CHECK(shared_lane_is_purged_twice_while_it_is_written, 2, 1500)
 {
     open_lane(true, 3);
     int purgers[] = {model_start(purge, nullptr), model_start(purge_and_sweep, nullptr)};
@@ -101,7 +101,7 @@ static void purge_own_deque_and_stay(void *unused)
     await_items((void *)2);
 }
 
-CHECK(deque_is_purged_under_a_thief, 1, 2000)
+CHECK(deque_is_purged_under_a_thief, 1, 1000)
 {
     OPEN_FIXED_POOL(2);
     REQUIRE(filch_submit(pool, purge_own_deque_and_stay, nullptr) == 0);

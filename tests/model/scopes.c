@@ -24,7 +24,7 @@ static void reset_once_cancelled(void *unused)
 }
 
 /* The nested group may first look before, between or after the two. */
-CHECK(nested_group_stays_cancelled_when_its_parent_is_reset, 2, 2000)
+CHECK(nested_group_stays_cancelled_when_its_parent_is_reset, 2, 1000)
 {
     OPEN_FIXED_POOL(1);
     open_group(&group, (filch_group_options){});
@@ -44,7 +44,7 @@ static void reset(void *unused)
     REQUIRE(filch_group_reset(nested) == 0);
 }
 
-CHECK(reset_hides_no_cancellation_of_the_parent, 2, 2000)
+CHECK(reset_hides_no_cancellation_of_the_parent, 2, 1000)
 {
     OPEN_FIXED_POOL(1);
     open_group(&group, (filch_group_options){});
@@ -73,7 +73,7 @@ static void hand_nested_to_a_thread(void *asker)
 }
 
 /* The link between the two is cut as the task ends, while the other thread walks across it. */
-CHECK(group_outlives_the_task_that_made_it, 1, 3000)
+CHECK(group_outlives_the_task_that_made_it, 1, 1500)
 {
     static int asker;
     OPEN_FIXED_POOL(1);
@@ -106,7 +106,7 @@ static void fork_two_makers(void *unused)
     filch_join(run_in_a_frame, item_prepare(0), make_nested_and_meet, item_prepare(1));
 }
 
-CHECK(two_forks_of_a_task_share_one_link, 1, 2000)
+CHECK(two_forks_of_a_task_share_one_link, 1, 1000)
 {
     OPEN_FIXED_POOL(2);
     open_group(&group, (filch_group_options){});
@@ -133,7 +133,7 @@ static void let_go_of_the_parent(void *unused)
 }
 
 /* A worker writes into a record as it frees it. */
-CHECK(parent_is_freed_by_its_last_holder, 1, 2000)
+CHECK(parent_is_freed_by_its_last_holder, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_submit(pool, let_go_of_the_parent, nullptr) == 0);
@@ -165,7 +165,7 @@ CHECK(group_takes_one_of_two_attachments, 2, 0)
 }
 
 /* The task is never due, and the manager subscribes its group to the parent. */
-CHECK(delayed_task_hears_that_an_outer_group_is_cancelled, 1, 2000)
+CHECK(delayed_task_hears_that_an_outer_group_is_cancelled, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     open_group(&group, (filch_group_options){});
@@ -182,7 +182,7 @@ CHECK(delayed_task_hears_that_an_outer_group_is_cancelled, 1, 2000)
 }
 
 /* The first canceller may come to the list of subscribers only after the reset. */
-CHECK(delayed_task_hears_of_a_cancellation_that_follows_a_reset, 1, 2000)
+CHECK(delayed_task_hears_of_a_cancellation_that_follows_a_reset, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     open_group(&group, (filch_group_options){});
@@ -205,7 +205,7 @@ static void run_and_fail(void *item)
     filch_group_fail(group, -EIO);
 }
 
-CHECK(group_is_closed_as_its_last_task_ends, 1, 2000)
+CHECK(group_is_closed_as_its_last_task_ends, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     open_group(&group, (filch_group_options){});
@@ -219,7 +219,7 @@ CHECK(group_is_closed_as_its_last_task_ends, 1, 2000)
     close_pool();
 }
 
-CHECK(group_is_closed_as_its_deadline_comes, 1, 2000)
+CHECK(group_is_closed_as_its_deadline_comes, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -239,7 +239,7 @@ static void submit_to(void *target)
 }
 
 /* The pool is paused, so nothing but the cancellation can end the wait for room. */
-CHECK(cancellation_ends_a_wait_for_room, 1, 2000)
+CHECK(cancellation_ends_a_wait_for_room, 1, 1000)
 {
     bool pool_has_the_limit = model_any(2);
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = pool_has_the_limit);
@@ -263,7 +263,7 @@ static void submit_briefly(void *unused)
 }
 
 /* Each place wakes one waiter, and the one that it wakes may be giving up. */
-CHECK(room_passes_from_a_submitter_that_gives_up_to_the_next, 1, 2000)
+CHECK(room_passes_from_a_submitter_that_gives_up_to_the_next, 1, 1000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);
     open_group(&group, (filch_group_options){});
@@ -298,7 +298,7 @@ static void make_nested_and_start_asker(void *asker)
 }
 
 /* The asker may be held up on the link, or beyond it. */
-CHECK(cancellation_does_not_reach_a_group_whose_maker_has_ended, 2, 3000)
+CHECK(cancellation_does_not_reach_a_group_whose_maker_has_ended, 2, 1500)
 {
     static int asker;
     OPEN_FIXED_POOL(1);

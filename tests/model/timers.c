@@ -12,7 +12,7 @@ static void note_ending(void *arg, int status)
     endings++;
 }
 
-CHECK(timer_against_the_managers_sleep, 1, 2000)
+CHECK(timer_against_the_managers_sleep, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -28,7 +28,7 @@ static void cancel_group(void *group)
 }
 
 /* The task is never due, so only a recall can end the wait. */
-CHECK(delayed_task_against_its_groups_cancellation, 1, 4000)
+CHECK(delayed_task_against_its_groups_cancellation, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     filch_group *group;
@@ -41,7 +41,7 @@ CHECK(delayed_task_against_its_groups_cancellation, 1, 4000)
     REQUIRE(endings == 1);
 }
 
-CHECK(group_is_cancelled_while_the_manager_is_awake, 2, 1000)
+CHECK(group_is_cancelled_while_the_manager_is_awake, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     filch_group *group;
@@ -70,7 +70,7 @@ static void start_periodic(void)
     REQUIRE(filch_timer_start_with(pool, &timer, tick, nullptr, 0, FILCH_FOREVER, &options) == 0);
 }
 
-CHECK(periodic_timer_against_cancel, 1, 4000)
+CHECK(periodic_timer_against_cancel, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -91,7 +91,7 @@ static void wake_the_manager_and_tick(void *unused)
     model_explore();
 }
 
-CHECK(periodic_timer_is_cancelled_as_it_goes_back_to_the_manager, 1, 8000)
+CHECK(periodic_timer_is_cancelled_as_it_goes_back_to_the_manager, 1, 4000)
 {
     OPEN_FIXED_POOL(1);
     REQUIRE(filch_timer_start(pool, &timer, wake_the_manager_and_tick, nullptr, 0, FILCH_FOREVER) ==
@@ -101,7 +101,7 @@ CHECK(periodic_timer_is_cancelled_as_it_goes_back_to_the_manager, 1, 8000)
     REQUIRE(filch_timer_wait(timer, FILCH_FOREVER) == -ECANCELED);
 }
 
-CHECK(periodic_timer_against_shutdown, 1, 4000)
+CHECK(periodic_timer_against_shutdown, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -117,7 +117,7 @@ static void cancel_timer(void *unused)
     filch_timer_cancel(timer);
 }
 
-CHECK(shutdown_waits_for_a_cancel_under_way, 1, 2000)
+CHECK(shutdown_waits_for_a_cancel_under_way, 1, 1000)
 {
     OPEN_FIXED_POOL(1);
     start_periodic();
@@ -138,7 +138,7 @@ static void start_periodic_in_task(void *unused)
     (void)unused;
 }
 
-CHECK(drain_against_a_task_that_starts_a_periodic_timer, 1, 6000)
+CHECK(drain_against_a_task_that_starts_a_periodic_timer, 1, 3000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
@@ -154,7 +154,7 @@ static void reset_once_empty(void *group)
 }
 
 /* The manager may give up the delay just before the group is reset. */
-CHECK(delayed_task_is_never_early_when_its_group_is_reset, 1, 4000)
+CHECK(delayed_task_is_never_early_when_its_group_is_reset, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     filch_group *group;

@@ -10,19 +10,19 @@ static void submit_two_in_turn(void)
     model_await(&items_run, 2);
 }
 
-CHECK(submit_against_park, 1, 3000)
+CHECK(submit_against_park, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     submit_two_in_turn();
 }
 
-CHECK(submit_against_park_of_the_only_worker, 2, 2000)
+CHECK(submit_against_park_of_the_only_worker, 2, 1000)
 {
     OPEN_FIXED_POOL(1);
     submit_two_in_turn();
 }
 
-CHECK(submit_against_retirement, 1, 4000)
+CHECK(submit_against_retirement, 1, 2000)
 {
     OPEN_POOL(.max_workers = 1 + model_any(2), .idle_timeout_ms = 1);
     submit_two_in_turn();
@@ -37,7 +37,7 @@ static void note_exit(void *context, unsigned index)
     model_post(&exits);
 }
 
-CHECK(idle_worker_retires_and_is_replaced, 1, 3000)
+CHECK(idle_worker_retires_and_is_replaced, 1, 1500)
 {
     OPEN_POOL(.max_workers = 1, .idle_timeout_ms = 1, .on_worker_exit = note_exit);
     model_explore();
@@ -47,7 +47,7 @@ CHECK(idle_worker_retires_and_is_replaced, 1, 3000)
     }
 }
 
-CHECK(second_task_wakes_a_second_worker, 1, 3000)
+CHECK(second_task_wakes_a_second_worker, 1, 1500)
 {
     OPEN_POOL(.min_workers = 2 * model_any(2), .max_workers = 2);
     model_explore();
@@ -63,7 +63,7 @@ static void submit_and_stay(void *count)
     await_items(count);
 }
 
-CHECK(task_of_a_silent_worker_is_stolen, 1, 3000)
+CHECK(task_of_a_silent_worker_is_stolen, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -93,14 +93,14 @@ static void submit_four_and_stay(void *unused)
 }
 
 /* A thief takes two at once and stays in the first, so the third worker must find the second. */
-CHECK(stolen_batch_stays_visible, 1, 5000)
+CHECK(stolen_batch_stays_visible, 1, 2500)
 {
     OPEN_FIXED_POOL(3);
     REQUIRE(filch_submit(pool, submit_four_and_stay, nullptr) == 0);
     model_await(&items_run, 3);
 }
 
-CHECK(every_priority_is_taken, 1, 2000)
+CHECK(every_priority_is_taken, 1, 1000)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -111,7 +111,7 @@ CHECK(every_priority_is_taken, 1, 2000)
     model_await(&items_run, 3);
 }
 
-CHECK(submitter_wakes_when_there_is_room, 1, 2000)
+CHECK(submitter_wakes_when_there_is_room, 1, 1000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 1);
     model_explore();
@@ -121,7 +121,7 @@ CHECK(submitter_wakes_when_there_is_room, 1, 2000)
 }
 
 /* Two places come free with one signal, and each waiter needs one. */
-CHECK(every_submitter_wakes_when_there_is_room, 1, 3000)
+CHECK(every_submitter_wakes_when_there_is_room, 1, 1500)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .queue_limit = 2);
     filch_group *group;
@@ -138,7 +138,7 @@ CHECK(every_submitter_wakes_when_there_is_room, 1, 3000)
     model_join(second);
 }
 
-CHECK(resume_against_submit_and_pause, 1, 3000)
+CHECK(resume_against_submit_and_pause, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -149,7 +149,7 @@ CHECK(resume_against_submit_and_pause, 1, 3000)
     model_await(&items_run, 2);
 }
 
-CHECK(resize_against_submit, 1, 3000)
+CHECK(resize_against_submit, 1, 1500)
 {
     OPEN_FIXED_POOL(2);
     model_explore();
@@ -177,7 +177,7 @@ static void leave_a_false_backlog(void *unused)
     model_await(&items_run, 2);
 }
 
-CHECK(submit_against_a_new_permit_and_a_new_worker, 1, 4000)
+CHECK(submit_against_a_new_permit_and_a_new_worker, 1, 2000)
 {
     OPEN_POOL(.min_workers = 1, .max_workers = 1, .parallelism = 2);
     REQUIRE(filch_submit(pool, leave_a_false_backlog, nullptr) == 0);
@@ -198,7 +198,7 @@ static void read_what_the_pause_wrote(void *item)
 }
 
 /* A worker that is still awake takes the task, and hears of the resume from the mode alone. */
-CHECK(resume_publishes_what_was_written_in_the_pause, 1, 4000)
+CHECK(resume_publishes_what_was_written_in_the_pause, 1, 2000)
 {
     OPEN_FIXED_POOL(1);
     model_explore();
