@@ -102,9 +102,11 @@ set_target_properties(filch-objects PROPERTIES
     INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(filch-objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(filch-objects PUBLIC _GNU_SOURCE)
-target_compile_options(filch-objects PRIVATE -fno-lto -fno-semantic-interposition)
-if(CMAKE_SIZEOF_VOID_P EQUAL 8) # on i386, GNU ld cannot link what clang then makes of thread_local
-    target_compile_options(filch-objects PRIVATE -fno-plt)
+target_compile_options(filch-objects PRIVATE -fno-lto)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    # On i386, GNU ld cannot link what clang makes of thread_local without a PLT.
+    target_compile_options(filch-objects PRIVATE -fno-semantic-interposition
+        $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},8>:-fno-plt>)
 endif()
 
 # TLS descriptors make finding the calling thread cheaper. In a library that is opened late, glibc

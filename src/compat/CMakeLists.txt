@@ -5,7 +5,7 @@ set_target_properties(filch-thpool PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     # A program that names only this library must still find libfilch beside it.
-    INSTALL_RPATH $ORIGIN)
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 
 add_library(filch-thpool-static STATIC thpool.c)
 target_link_libraries(filch-thpool-static PRIVATE filch-static)

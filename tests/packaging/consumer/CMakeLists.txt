@@ -12,7 +12,7 @@ endfunction()
 
 read_settings(before)
 if(WAY STREQUAL installed)
-    find_package(filch 0.1 REQUIRED)
+    find_package(filch 0.2 REQUIRED)
 elseif(WAY STREQUAL subdirectory)
     add_subdirectory(filch)
 else()
