@@ -10,11 +10,12 @@
 #define thread_local _Thread_local
 #define typeof __typeof__
 
-/* GCC 12 takes `{}` for an extension. It also ignores [[noreturn]], and so sees paths that do not
+/* GCC 12 takes `{}` for an extension. It also ignores [[noreturn]], and sees paths that do not
  * exist. The other compilers give these warnings on the same sources. */
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Wattributes"
 #pragma GCC diagnostic ignored "-Wreturn-type"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
 
 #endif

@@ -140,7 +140,7 @@ static bool wake_joiner(struct scheduler *scheduler)
         filch_impl_slot *awaited =
             joiner ? atomic_load_explicit(&joiner->awaited, memory_order_acquire) : nullptr;
         if (!awaited || !(leapfrog_prospect(&scheduler->workers, awaited) ||
-                          board_within(&scheduler->workers, awaited, &(edition){})))
+                          board_within(&scheduler->workers, awaited, &(edition){0})))
             continue;
         if (!idle_try_take_permit(&scheduler->idle))
             return false;

@@ -5,7 +5,7 @@
 
 enum { N = 34, FIB_N = 5702887, FORKS = 9227464, ROUNDS = 21 };
 
-FILCH_TASK(int, fib, int, n)
+FILCH_TASK(int, fib, (int, n))
 {
     if (n < 2)
         return n;
