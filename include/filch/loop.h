@@ -45,7 +45,7 @@ typedef struct {
 } filch_for_2d_options;
 
 /** Does what `body(ctx, begin, end)` would, by calling it on ranges that hold each index once, in
- * any order and in parallel. It allocates nothing.
+ * any order and in parallel. Lack of memory cannot make it fail.
  * @return 0; `-EINVAL` for a NULL `body` or `begin` past `end`. */
 FILCH_API int filch_for(filch_pool *pool, size_t begin, size_t end, filch_range_fn body, void *ctx);
 

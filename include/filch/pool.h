@@ -44,8 +44,9 @@ typedef struct {
     bool fifo;
     /** Pin each worker to one CPU of the creating thread's mask, in turn. Linux only. */
     bool pin_workers;
-    /** How long an idle worker looks for work before it parks; it adapts between an eighth of this
-     * and four times this. Negative: not at all. Default 10,000, or none on a single CPU. */
+    /** How long an idle worker looks for work, and a waiter for its result, before it sleeps.
+     * Negative: not at all. Default: learnt from the gaps in the program's work, and under 1 ms;
+     * none on a single CPU. */
     int64_t spin_ns;
     /** Runs on each new worker before its first task. `index` is unique among living workers.
      * A calling thread that takes part in a fork-join is no worker and runs no hook. */

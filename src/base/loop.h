@@ -18,8 +18,9 @@ struct loop {
     /* False, now and from then on, if the loop has stopped and the piece was skipped. */
     bool (*run)(const void *payload, unsigned seat, size_t lo, size_t hi);
     size_t count;
-    uintptr_t code; /* for dumps and traces */
-    uint16_t seats; /* with LOOP_SEATED, every seat is below this */
+    uintptr_t code;        /* for dumps and traces */
+    uint16_t seats;        /* with LOOP_SEATED, every seat is below this */
+    uint16_t sharing_cost; /* nanoseconds that sharing costs beyond what it does any loop */
     uint8_t flags;
     uint64_t payload[LOOP_PAYLOAD_WORDS];
 };

@@ -1,20 +1,27 @@
 #include "parallel/fold.h"
 
-/* These decide the bits of floating-point results. */
+/* These decide the bits of floating-point results, so none depends on the machine. */
 enum {
-    FEW_BLOCKS = 16, /* even a short range gets this many, in case its elements are slow */
+    /* Even a short range gets a few, in case its elements are slow. Each costs a few nanoseconds,
+     * so there are more only where they can be of some length. Rows: reduce, also simulated. */
+    FEW_BLOCKS = 16,
+    ENOUGH_BLOCKS = 128,
+    SHORT_BLOCK = 64,
     MANY_BLOCKS = 4096,
     CHEAP_BLOCK = 4096,        /* indices that hide a block's cost, however cheap they are */
-    VALUE_BYTES = 1024 * 1024, /* large values get fewer blocks, to stay within this */
+    SMALL_VALUE_BYTES = 8192,  /* of all the blocks of a short range */
+    VALUE_BYTES = 1024 * 1024, /* and of a long one */
 };
 
 static size_t usual_block_length(size_t count, size_t size)
 {
-    size_t most = larger(FEW_BLOCKS, smaller(MANY_BLOCKS, VALUE_BYTES / size));
+    size_t wanted = smaller(count / SHORT_BLOCK, SMALL_VALUE_BYTES / size);
+    size_t fewest = larger(FEW_BLOCKS, smaller(ENOUGH_BLOCKS, wanted));
+    size_t most = larger(fewest, smaller(MANY_BLOCKS, VALUE_BYTES / size));
     size_t length = CHEAP_BLOCK;
     while (count / length > smaller(most, length / 8))
         length *= 2;
-    return larger(1, smaller(length, divide_up(count, FEW_BLOCKS)));
+    return larger(1, smaller(length, divide_up(count, fewest)));
 }
 
 int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, operation op,
@@ -61,8 +68,7 @@ void folder_release(folder *folds)
 /* Many blocks make a long stream, which memory serves faster in order. */
 int folder_split(folder *folds, size_t count, filch_range_fn body, void *ctx)
 {
-    return (count > 2 * (size_t)FEW_BLOCKS ? split_range_upwards : split_range)(&folds->owner, 0,
-                                                                                count, body, ctx);
+    return split_values(&folds->owner, count, count > ENOUGH_BLOCKS, body, ctx);
 }
 
 void folder_clear(folder *folds, size_t window)
@@ -76,6 +82,10 @@ void fold_blocks(void *ctx, size_t lo, size_t hi)
     const folder *folds = ctx;
     alignas(CACHE_LINE) char nearby[CACHE_LINE];
     bool works_nearby = values_are_small_bytes(folds);
+    if (works_nearby)
+        for (size_t at = 0; at < smaller((hi - lo) * folds->op.size, FOLD_INLINE_BYTES);
+             at += CACHE_LINE)
+            prefetch_to_write(block_value(folds, lo), at);
     size_t step = folds->options.adaptive ? hi - lo : 1;
     for (size_t block = lo; block < hi; block += step) {
         void *value = works_nearby ? nearby : block_value(folds, block);

@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { FOLD_INLINE_BYTES = 2048, FOLD_SPARE_VALUES = 2 };
+enum { FOLD_INLINE_BYTES = 2304, FOLD_SPARE_VALUES = 2 };
 
 typedef struct {
     void *result; /* the identity, until the very end */

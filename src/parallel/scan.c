@@ -81,7 +81,7 @@ static int scan_window(scanner *scans, size_t window)
     folder_clear(folds, window);
     atomic_store_explicit(&scans->frontier, 0, memory_order_relaxed);
     int error = folds->options.adaptive
-                    ? split_range_upwards(&folds->owner, 0, window, scan_or_fold, scans)
+                    ? split_values(&folds->owner, window, true, scan_or_fold, scans)
                     : folder_split(folds, window, fold_blocks, folds);
     if (error) {
         folder_abandon(folds, window);

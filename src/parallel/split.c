@@ -1,5 +1,8 @@
 #include "parallel/split.h"
 
+/* A helper has to fetch the state of the fold, and its owner the values. Row: reduce. */
+enum { FOLD_SHARING_COST = 2000 };
+
 /* The payload of a loop. */
 typedef struct __attribute__((may_alias)) {
     filch_range_fn body;
@@ -30,28 +33,36 @@ static bool run_block(const void *payload, unsigned seat, size_t block, size_t u
 }
 
 static inline int split(struct algorithm *owner, blocks cut, filch_range_fn body, void *ctx,
-                        uint8_t flags)
+                        uint8_t flags, uint16_t sharing_cost)
 {
     struct loop loop = {.run = flags & LOOP_ONE_BY_ONE ? run_block : run_indices,
                         .count = cut.count,
+                        .sharing_cost = sharing_cost,
                         .flags = flags};
-    *(range *)loop.payload =
-        (range){body, ctx, owner->may_stop ? owner : nullptr, cut.begin, cut.end, cut.length};
+    /* One by one, since a copy of the whole would stall on the stores just made. */
+    range *whole = (range *)loop.payload;
+    whole->body = body;
+    whole->ctx = ctx;
+    whole->stoppable = owner->may_stop ? owner : nullptr;
+    whole->begin = cut.begin;
+    whole->end = cut.end;
+    whole->length = cut.length;
     return algorithm_run_loop(owner, &loop, (uintptr_t)body);
 }
 
 int split_range(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body, void *ctx)
 {
-    return split(owner, blocks_of(begin, end, 1), body, ctx, 0);
+    return split(owner, blocks_of(begin, end, 1), body, ctx, 0, 0);
 }
 
-int split_range_upwards(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body,
-                        void *ctx)
+int split_values(struct algorithm *owner, size_t count, bool is_in_order, filch_range_fn body,
+                 void *ctx)
 {
-    return split(owner, blocks_of(begin, end, 1), body, ctx, LOOP_IN_ORDER);
+    return split(owner, blocks_of(0, count, 1), body, ctx, is_in_order ? LOOP_IN_ORDER : 0,
+                 FOLD_SHARING_COST);
 }
 
 int split_blocks(struct algorithm *owner, blocks cut, filch_range_fn body, void *ctx)
 {
-    return split(owner, cut, body, ctx, LOOP_ONE_BY_ONE | LOOP_IN_ORDER);
+    return split(owner, cut, body, ctx, LOOP_ONE_BY_ONE | LOOP_IN_ORDER, 0);
 }

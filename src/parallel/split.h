@@ -10,9 +10,9 @@
  * status. */
 int split_range(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body, void *ctx);
 
-/* The same, but a thread that gets no help goes through the whole range in order. */
-int split_range_upwards(struct algorithm *owner, size_t begin, size_t end, filch_range_fn body,
-                        void *ctx);
+/* The same for the blocks of a fold. In order, a thread that gets no help goes straight through. */
+int split_values(struct algorithm *owner, size_t count, bool is_in_order, filch_range_fn body,
+                 void *ctx);
 
 /* A range cut into blocks of one length; the last may be shorter. */
 typedef struct {

@@ -31,6 +31,10 @@ enum {
     WAIT_MARK_INTERVAL = 50 * MICROSECOND,
     /* So many tasks in a row are a burst, which is taken to be awaited. Row: bursts. */
     BURST_TASKS = 8,
+    /* A worker that is busy for one part in this many is serving a load, and spinning adds little
+     * to its CPU time. It judges by about so many busy periods. Row: requests. */
+    LOADED_FRACTION = 4,
+    LOAD_PERIODS = 64,
 
     /* When the pool fills the CPUs, a searcher may be sitting on its producer's. Row: crowding. */
     SEARCHER_YIELDS_AFTER = 1 * MICROSECOND
@@ -84,7 +88,9 @@ static inline int64_t spin_budget(const struct spin_history *history, int64_t se
 struct idle_history {
     struct spin_history gaps;
     int64_t began, ended; /* the last gap; `ended` is 0 while it lasts */
+    int64_t found_at;     /* when the work after it began */
     int64_t called_at;    /* when the worker was last woken */
+    int64_t busy, idle;   /* of late, with the weight of LOAD_PERIODS */
     int64_t lingered;     /* spun already, for a loop that did not come */
 };
 
@@ -96,6 +102,7 @@ static inline void idle_note_wake(struct idle_history *history, int64_t called_a
 
 static inline void idle_note_work(struct idle_history *history, int64_t now)
 {
+    history->found_at = now;
     history->ended = history->called_at > history->began ? history->called_at : now;
 }
 
@@ -104,8 +111,13 @@ static inline int64_t idle_note_search(struct idle_history *history, int64_t set
                                        bool was_awaited, uint64_t tasks, int64_t now)
 {
     if (history->ended) {
-        spin_note_gap(&history->gaps, history->ended - history->began,
-                      was_awaited || tasks >= BURST_TASKS ? WAKE_DELAY : 0);
+        int64_t gap = history->ended - history->began;
+        history->busy +=
+            time_min(now - history->found_at, LONGEST_SPIN) - history->busy / LOAD_PERIODS;
+        history->idle += time_min(gap, LONGEST_SPIN) - history->idle / LOAD_PERIODS;
+        bool is_loaded = history->busy * (LOADED_FRACTION - 1) >= history->idle;
+        spin_note_gap(&history->gaps, gap,
+                      was_awaited || tasks >= BURST_TASKS || is_loaded ? WAKE_DELAY : 0);
         history->began = now - history->lingered;
         history->ended = 0;
     }

@@ -21,13 +21,15 @@ static void retire_tags(struct shares *shares)
                               memory_order_release);
 }
 
-edition shares_open(struct shares *shares, uint32_t units, unsigned count, uint8_t flags)
+edition shares_open(struct shares *shares, uint32_t units, unsigned count, unsigned lead,
+                    uint8_t flags)
 {
     assert(count > 0 && count <= units && units <= MOST_UNITS && count <= shares->seat_count);
+    assert(lead < 16 && flags < 16 && (!lead || units / count >= 4));
     if (unlikely(++shares->loops % (SHARE_TAGS / 2) == 0))
         retire_tags(shares);
     uint64_t tag = 1 + shares->loops % SHARE_TAGS;
-    edition loop = tag << TAG_SHIFT | (uint64_t)units << UNIT_BITS | count << 8 | flags;
+    edition loop = tag << TAG_SHIFT | (uint64_t)units << UNIT_BITS | count << 8 | lead << 4 | flags;
     shares->expected += units;
     /* Publishes the job; pairs with the acquire in shares_edition. */
     atomic_store_explicit(&shares->edition, loop, memory_order_release);
@@ -39,7 +41,8 @@ static inline uint32_t share_start(edition loop, unsigned share)
     uint32_t units = edition_units(loop), count = edition_shares(loop);
     if (share == 0 || share == count)
         return share ? units : 0;
-    return piece_edge(units * share / count, units / count);
+    uint32_t lead = units / count * (uint32_t)(loop >> 4 & 15) / 16, rest = units - lead;
+    return piece_edge(lead + rest * share / count, rest / count);
 }
 
 struct view {
@@ -97,7 +100,8 @@ static inline struct unit_range split(struct unit_range *rest, uint32_t units, b
     if (units == rest->hi - rest->lo)
         rest->lo = rest->hi;
     else if (from_back)
-        piece.lo = rest->hi = rest->hi - units;
+        piece.lo = rest->hi =
+            piece_edge(rest->hi - units + (units >= 2 * VECTOR ? VECTOR - 1 : 0), units);
     else
         piece.hi = rest->lo = piece_edge(rest->lo + units, units);
     return piece;
@@ -117,7 +121,7 @@ bool share_take(struct shares *shares, edition loop, unsigned share, struct bite
 }
 
 enum theft share_steal(struct shares *shares, edition loop, unsigned victim, unsigned seat,
-                       bool from_back, struct unit_range *piece)
+                       uint32_t middle, struct unit_range *piece)
 {
     for (struct view seen; view(shares, loop, victim, &seen);) {
         struct unit_range loot = seen.span;
@@ -125,7 +129,7 @@ enum theft share_steal(struct shares *shares, edition loop, unsigned victim, uns
             split(&loot, seen.is_untouched ? 0 : (loot.hi - loot.lo) / 2, false);
         if (!cut(shares, loop, victim, seen, kept))
             continue;
-        *piece = split(&loot, 1, from_back);
+        *piece = split(&loot, 1, loot.hi > middle);
         if (loot.lo == loot.hi)
             return THEFT_ONE_UNIT;
         /* As in cut. */

@@ -48,9 +48,12 @@ struct shares {
     alignas(CACHE_LINE) struct seat *seats;
     unsigned seat_count;
 
-    alignas(CACHE_LINE) _Atomic(uint64_t) finished; /* by helpers, in all loops */
+    alignas(CACHE_LINE) _Atomic(uint64_t)
+        finished; /* by helpers, in all loops: time above, units below */
 
-    alignas(CACHE_LINE) uint64_t expected; /* the owner's: `finished` at the end of the loop */
+    /* The owner's: the units in `finished` when the loop ends, and the time when the last did. */
+    alignas(CACHE_LINE) uint32_t expected;
+    uint32_t time_before;
     uint64_t loops;
 
     /* The line that helpers watch. */
@@ -58,7 +61,7 @@ struct shares {
     alignas(sizeof(uint64_t)) unsigned char job[2 * CACHE_LINE - sizeof(uint64_t)];
 };
 
-/* Its lowest byte is the owner's to use. */
+/* Its lowest four bits are the owner's flags. */
 typedef uint64_t edition;
 
 static inline unsigned edition_shares(edition loop)
@@ -83,8 +86,10 @@ struct unit_range {
 
 /* For the owner. */
 
-/* The last loop must be over. There are at least as many units, and seats, as shares. */
-edition shares_open(struct shares *shares, uint32_t units, unsigned count, uint8_t flags);
+/* The last loop must be over. There are at least as many units, and seats, as shares. The first
+ * share gets a `lead` of so many sixteenths of a share before the rest is divided. */
+edition shares_open(struct shares *shares, uint32_t units, unsigned count, unsigned lead,
+                    uint8_t flags);
 
 static inline void shares_count_own(struct shares *shares, uint32_t units)
 {
@@ -94,7 +99,17 @@ static inline void shares_count_own(struct shares *shares, uint32_t units)
 static inline bool shares_are_finished(const struct shares *shares)
 {
     /* Pairs with the release in shares_count. */
-    return atomic_load_explicit(&shares->finished, memory_order_acquire) == shares->expected;
+    return (uint32_t)atomic_load_explicit(&shares->finished, memory_order_acquire) ==
+           shares->expected;
+}
+
+/* Once after each loop: about how long its helpers worked in all, modulo four seconds. */
+static inline uint32_t shares_helpers_time(struct shares *shares)
+{
+    uint32_t before = shares->time_before;
+    shares->time_before =
+        (uint32_t)(atomic_load_explicit(&shares->finished, memory_order_relaxed) >> 32);
+    return shares->time_before - before;
 }
 
 /* For anyone. Each finds nothing once the loop is over. */
@@ -114,9 +129,10 @@ bool share_take(struct shares *shares, edition loop, unsigned share, struct bite
 enum theft { THEFT_NONE, THEFT_ONE_UNIT, THEFT_REFILLED };
 
 /* For the thread in `seat`, which has found its own share spent. It takes one unit of what it
- * steals. If it refills its share with more, others may have missed those on their way. */
+ * steals: the last if that is `middle` or above, or else the first. If it refills its share with
+ * more, others may have missed those on their way. */
 enum theft share_steal(struct shares *shares, edition loop, unsigned victim, unsigned seat,
-                       bool from_back, struct unit_range *piece);
+                       uint32_t middle, struct unit_range *piece);
 
 /* For helpers. */
 
@@ -124,10 +140,11 @@ bool seat_take(struct seat *seat);
 void seat_leave(struct seat *seat);
 
 /* It ends with a full fence. */
-static inline void shares_count(struct shares *shares, uint32_t units)
+static inline void shares_count(struct shares *shares, uint32_t units, uint32_t time)
 {
     /* Publishes the work; pairs with the acquire in shares_are_finished. */
-    atomic_fetch_add_explicit(&shares->finished, units, memory_order_release);
+    atomic_fetch_add_explicit(&shares->finished, (uint64_t)time << 32 | units,
+                              memory_order_release);
     fence_after_rmw();
 }
 

@@ -99,13 +99,14 @@ static enum visit visit(struct helper *helper, unsigned tries)
     if (slot)
         fork_slot_begin(slot, &part->worker->forks);
     enum visit outcome = IN_VAIN;
+    int64_t worked_before = part->pace.worked;
     if (part_take_own(part) || steal(helper, tries))
         outcome = work_for_owner(helper, slot) ? BRIEF : LONG;
     if (slot)
         fork_slot_finish(slot);
     if (part->units) {
         annotate_release(&board->shares.finished);
-        shares_count(&board->shares, part->units);
+        shares_count(&board->shares, part->units, (uint32_t)(part->pace.worked - worked_before));
         part->units = 0;
     } else {
         /* Orders the slot before the owner's sleep; pairs with the fence in waiter_add. */
@@ -153,7 +154,7 @@ static bool is_wanted_elsewhere(struct worker *worker, const struct board *board
 }
 
 struct vigil {
-    int64_t now, end, looked_at, yields_at;
+    int64_t now, began, end, looked_at, yields_at;
 };
 
 enum outcome { NEXT_LOOP, SAME_LOOP, TIME_IS_UP, WANTED_ELSEWHERE };
@@ -162,8 +163,8 @@ static enum outcome await_loop(struct helper *helper, struct vigil *vigil)
 {
     struct part *part = &helper->part;
     const struct shares *shares = &part->board->shares;
-    int64_t looks_at =
-        time_min(vigil->now + LINGER_LOOK_WHEN_IDLE, vigil->looked_at + LINGER_LOOK_WHEN_BUSY);
+    int64_t looks_at = time_min(vigil->now + linger_look_interval(vigil->now - vigil->began),
+                                vigil->looked_at + LINGER_LOOK_WHEN_BUSY);
     for (;; vigil->now = clock_now()) {
         if (vigil->now >= looks_at) {
             vigil->looked_at = vigil->now;
@@ -171,6 +172,12 @@ static enum outcome await_loop(struct helper *helper, struct vigil *vigil)
             quiescence_check_or_leave(part->worker);
             if (is_wanted_elsewhere(part->worker, part->board))
                 return WANTED_ELSEWHERE;
+            /* Better to lose the CPU now than in a piece, for which the owner would wait. */
+            if (vigil->now >= vigil->yields_at &&
+                vigil->now - vigil->began >= LINGER_LOOK_WHEN_IDLE) {
+                thread_yield();
+                vigil->yields_at = clock_now() + LINGER_YIELD_INTERVAL;
+            }
             if (shares_edition(shares) == part->loop)
                 return SAME_LOOP;
         }
@@ -179,10 +186,6 @@ static enum outcome await_loop(struct helper *helper, struct vigil *vigil)
             return NEXT_LOOP;
         if (vigil->now >= vigil->end)
             return TIME_IS_UP;
-        if (vigil->now >= vigil->yields_at) {
-            thread_yield();
-            vigil->yields_at = clock_now() + LINGER_YIELD_INTERVAL;
-        }
         cpu_relax();
     }
 }
@@ -203,16 +206,17 @@ static void linger(struct helper *helper)
     for (bool has_worked = true; !helper->is_called_away && is_free(worker);) {
         vigil.now = clock_now();
         if (has_worked) {
+            vigil.began = vigil.now;
             vigil.end = vigil.now + helper->linger;
-            vigil.yields_at = vigil.now + LINGER_YIELD_INTERVAL;
             fork_stack_rest(&worker->forks);
         }
         stopwatch_stop(&worker->status.busy, vigil.now);
         worker_set_activity(worker, WORKER_SEARCHING);
         enum outcome outcome = vigil.now < vigil.end ? await_loop(helper, &vigil) : TIME_IS_UP;
         worker_begin_busy_period(worker, vigil.now);
-        if (outcome == TIME_IS_UP)
-            worker->local.searcher.spin.lingered = helper->linger;
+        if (outcome == TIME_IS_UP ||
+            (outcome == WANTED_ELSEWHERE && vigil.now - vigil.began > WAKE_DELAY))
+            worker->local.searcher.spin.lingered = vigil.now - vigil.began;
         if (outcome >= TIME_IS_UP)
             return;
         if (outcome == NEXT_LOOP) {

@@ -57,14 +57,20 @@ static bool open_loop(struct part *part, const struct loop *loop, unsigned share
 {
     struct board *board = part->board;
     struct worker *owner = part->worker;
-    struct job job = {*loop, owner->local.thread->frame->home, float_mode(),
-                      (uint32_t)(plan->piece < UINT32_MAX ? plan->piece : UINT32_MAX),
-                      (uint32_t)time_min(plan->linger, UINT32_MAX)};
+    struct frame *home = owner->local.thread->frame->home;
+    uint32_t mode = float_mode();
     prefetch_to_write(&board->seats[0], 0);
     board_post(board);
-    *board_job(board) = job;
+    /* Helpers are reading this line, so nothing comes between the stores. */
+    struct job *job = board_job(board);
+    job->loop = *loop;
+    job->home = home;
+    job->float_mode = mode;
+    job->piece = (uint32_t)plan->piece;
+    job->linger = (uint32_t)time_min(plan->linger, UINT32_MAX);
     annotate_release(board);
-    part->loop = shares_open(&board->shares, (uint32_t)loop->count, shares, loop->flags);
+    part->loop =
+        shares_open(&board->shares, (uint32_t)loop->count, shares, plan->lead, loop->flags);
     bool has_piece = part_take_own(part);
     /* Orders the loop before the idle word and the watch; pairs with the fences of their readers.
      */
@@ -141,18 +147,21 @@ static uint32_t work_to_the_end(struct part *part, bool has_piece)
         }
     }
     annotate_acquire(&board->shares.finished);
+    part->helpers_time = shares_helpers_time(&board->shares);
     board->had_help = own_units < edition_units(part->loop);
     board_withdraw(board);
     return own_units;
 }
 
 /* Helpers that linger are not woken, which is when the mask is usually read. */
-static void note_signals(struct board *board, int64_t now)
+static void note_signals(struct part *part, const struct loop_plan *plan)
 {
-    if ((uint64_t)(now - board->signals_read_at) < SIGNALS_INTERVAL)
+    struct board *board = part->board;
+    if ((uint64_t)(part->now - board->signals_read_at) <
+        (plan->may_defer ? WATCH_SPAN : SIGNALS_INTERVAL))
         return;
-    board->signals_read_at = now;
     producer_note_signals(board->owner->scheduler, board->owner->producer);
+    board->signals_read_at = part->now = loop_clock();
 }
 
 /* A worker that is woken for one short loop comes too late for it, and has to stay for the next. */
@@ -164,6 +173,39 @@ static void expect_loop(struct scheduler *scheduler, int64_t within)
                               memory_order_relaxed);
 }
 
+static bool run_planned(struct part *part, const struct loop *loop, unsigned threads, uintptr_t key)
+{
+    struct scheduler *scheduler = part->worker->scheduler;
+    struct loop_history *history = &part->board->history;
+    int64_t began = part->now;
+    struct loop_plan plan = loop_plan(history, key, loop->count, loop->sharing_cost, threads,
+                                      scheduler_spin_ns(scheduler), began);
+    if (threads == 1 && plan.work < WAKE_DELAY) {
+        bool has_run = run_alone(loop);
+        int64_t now = loop_clock();
+        loop_note_end(history, key,
+                      (struct loop_outcome){loop->count, loop->count, now - began, 0, began, now});
+        return has_run;
+    }
+    note_signals(part, &plan);
+    if (plan.is_in_stream && !part->board->had_help)
+        expect_loop(scheduler, plan.linger);
+    pace_restart(&part->pace, plan.piece);
+    unsigned shares = plan.is_shared || (loop->flags & LOOP_SEATED) ? threads : 1;
+    bool has_piece = open_loop(part, loop, shares, &plan);
+    /* A wake-up is no part of the work. */
+    began = part->now = plan.may_defer ? part->now : loop_clock();
+    size_t done = work_to_the_end(part, has_piece);
+
+    bool is_timed = !(loop->flags & LOOP_ONE_BY_ONE);
+    int64_t now = is_timed && done == loop->count ? part->now : loop_clock();
+    int64_t worked = is_timed ? part->pace.worked : now - began;
+    loop_note_end(history, key,
+                  (struct loop_outcome){loop->count, done, worked,
+                                        is_timed ? part->helpers_time : 0, began, now});
+    return !part->has_stopped;
+}
+
 bool loop_run_units(struct worker *worker, const struct loop *loop, uintptr_t key)
 {
     bool is_divisible =
@@ -172,32 +214,10 @@ bool loop_run_units(struct worker *worker, const struct loop *loop, uintptr_t ke
     struct board *board = is_divisible ? board_prepare(worker, threads) : nullptr;
     if (!board)
         return run_alone(loop);
-    struct part part = {.worker = worker, .board = board};
-    int64_t began = loop_clock();
-    if (key == NO_KEY) {
-        part.now = began;
-        pace_restart(&part.pace, 0);
-        work_to_the_end(&part, open_loop(&part, loop, 1, &(struct loop_plan){}));
-        return !part.has_stopped;
-    }
-    struct loop_plan plan = loop_plan(&board->history, key, loop->count, threads,
-                                      scheduler_spin_ns(worker->scheduler), began);
-    if (threads == 1 && plan.work < WAKE_DELAY) {
-        bool has_run = run_alone(loop);
-        int64_t now = loop_clock();
-        loop_note_end(&board->history, key, loop->count, loop->count, now - began, began, now);
-        return has_run;
-    }
-    note_signals(board, began);
-    if (plan.is_in_stream && !board->had_help)
-        expect_loop(worker->scheduler, plan.linger);
-    pace_restart(&part.pace, plan.piece);
-    bool has_piece =
-        open_loop(&part, loop, plan.is_shared || (loop->flags & LOOP_SEATED) ? threads : 1, &plan);
-    part.now = began = loop_clock();
-    size_t done = work_to_the_end(&part, has_piece);
-    int64_t now = loop_clock();
-    loop_note_end(&board->history, key, loop->count, done,
-                  loop->flags & LOOP_ONE_BY_ONE ? now - began : part.pace.worked, began, now);
+    struct part part = {.worker = worker, .board = board, .now = loop_clock()};
+    if (key != NO_KEY)
+        return run_planned(&part, loop, threads, key);
+    pace_restart(&part.pace, 0);
+    work_to_the_end(&part, open_loop(&part, loop, 1, &(struct loop_plan){}));
     return !part.has_stopped;
 }

@@ -3,18 +3,17 @@
 #include "scheduler/frame.h"
 #include "scheduler/notify.h"
 
-/* Both ends of the range are tried with one index, and so is the far end of all that is stolen. A
- * costly corner therefore never hides in a piece that was sized on cheap work. */
-static bool begins_at_back(const struct part *part, bool is_stolen)
+/* The upper half of a loop is worked downwards. Each end is thus tried with one index, and a costly
+ * corner never hides in a piece that was sized on cheap work. */
+static uint32_t first_downward_unit(edition loop)
 {
-    return !(part->loop & LOOP_IN_ORDER) &&
-           (is_stolen || (part->share > 0 && part->share == edition_shares(part->loop) - 1));
+    return loop & LOOP_IN_ORDER ? MOST_UNITS : edition_units(loop) / 2;
 }
 
 static bool take_first(struct part *part, unsigned share)
 {
     part->share = share;
-    part->from_back = begins_at_back(part, false);
+    part->from_back = !(part->loop & LOOP_IN_ORDER) && 2 * share >= edition_shares(part->loop);
     return share_take(&part->board->shares, part->loop, share, (struct bite){1, 1, part->from_back},
                       &part->piece);
 }
@@ -31,9 +30,10 @@ bool part_steal(struct part *part, unsigned victim)
         return take_first(part, victim);
     struct board *board = part->board;
     part->share = part->seat;
-    part->from_back = begins_at_back(part, true);
+    uint32_t middle = first_downward_unit(part->loop);
     enum theft theft =
-        share_steal(&board->shares, part->loop, victim, part->seat, part->from_back, &part->piece);
+        share_steal(&board->shares, part->loop, victim, part->seat, middle, &part->piece);
+    part->from_back = theft != THEFT_NONE && part->piece.lo >= middle;
     if (theft == THEFT_REFILLED) {
         /* Orders the share before the sleepers; pairs with their fences in idle.c and waiter_add.
          */
@@ -89,9 +89,10 @@ bool part_work(struct part *part)
     const struct job *job = board_job(board);
     const struct thread *thread = part->worker->local.thread;
     const struct frame *frame = thread->frame;
-    /* The only share of a loop has both its ends. */
-    bool has_untried_end =
+    /* The only share of a loop has both its ends, and goes upwards unless the last is slow. */
+    bool is_whole =
         part->piece.lo == 0 && edition_shares(part->loop) == 1 && !(part->loop & LOOP_IN_ORDER);
+    bool has_untried_end = is_whole;
     struct bite bite;
     do {
         run_piece(part, &job->loop);
@@ -102,10 +103,12 @@ bool part_work(struct part *part)
         }
         if (part->heeds_notices && has_urgent_work(part->worker->scheduler))
             return false;
-        part->from_back = has_untried_end || (part->from_back && part->pace.is_at_slow_index);
-        if (has_untried_end)
-            pace_restart(&part->pace, part->pace.least);
-        has_untried_end = false;
+        if (unlikely(is_whole)) {
+            part->from_back = has_untried_end || (part->from_back && part->pace.is_at_slow_index);
+            if (has_untried_end)
+                pace_restart(&part->pace, part->pace.least);
+            has_untried_end = false;
+        }
         bite =
             (struct bite){units_in(part->pace.least), units_in(part->pace.most), part->from_back};
     } while (share_take(&board->shares, part->loop, part->share, bite, &part->piece));

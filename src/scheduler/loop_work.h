@@ -45,6 +45,7 @@ struct part {
 
     struct pace pace;
     int64_t now;
+    uint32_t helpers_time; /* the owner's, once the loop is over */
     bool has_stopped;
     bool heeds_notices; /* it leaves between pieces for urgent work */
     bool owes_notice;   /* the loop has been deferred */

@@ -31,7 +31,7 @@ static uint32_t run_share(edition loop, unsigned share)
 static uint32_t steal_and_run(edition loop, unsigned victim, unsigned seat)
 {
     struct unit_range piece;
-    if (share_steal(&shares, loop, victim, seat, true, &piece) == THEFT_NONE)
+    if (share_steal(&shares, loop, victim, seat, UNITS / 2, &piece) == THEFT_NONE)
         return 0;
     run(piece);
     return 1 + run_share(loop, seat);
@@ -40,7 +40,7 @@ static uint32_t steal_and_run(edition loop, unsigned victim, unsigned seat)
 static void count(uint32_t units)
 {
     if (units)
-        shares_count(&shares, units);
+        shares_count(&shares, units, UINT32_MAX);
 }
 
 static void help(void *number)
@@ -62,7 +62,7 @@ static void help_without_a_seat(void *share)
 static edition open_loop(uint32_t units, unsigned count)
 {
     job = runs[loops++];
-    return shares_open(&shares, units, count, 0);
+    return shares_open(&shares, units, count, 0, 0);
 }
 
 static void run_all_that_is_left(edition loop)

@@ -10,8 +10,8 @@ static struct loop_plan plan_after(int64_t work, int64_t gap)
     struct loop_plan plan = {};
     int64_t now = SECOND;
     for (int i = 0; i < 10; i++, now += work + gap) {
-        plan = loop_plan(&history, KEY, COUNT, 2, spin_learnt(SLEEP_COST), now);
-        loop_note_end(&history, KEY, COUNT, COUNT, work, now, now + work);
+        plan = loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), now);
+        loop_note_end(&history, KEY, (struct loop_outcome){COUNT, COUNT, work, 0, now, now + work});
     }
     return plan;
 }
@@ -19,7 +19,7 @@ static struct loop_plan plan_after(int64_t work, int64_t gap)
 TEST(unknown_loop_wakes_a_helper_and_trusts_nothing)
 {
     struct loop_plan plan =
-        loop_plan(&(struct loop_history){}, KEY, COUNT, 2, spin_learnt(SLEEP_COST), SECOND);
+        loop_plan(&(struct loop_history){}, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), SECOND);
     REQUIRE(plan.is_shared && !plan.may_defer && !plan.piece);
 }
 
@@ -47,6 +47,17 @@ TEST(long_loop_after_a_long_gap_wakes_helpers_that_do_not_stay)
 {
     struct loop_plan plan = plan_after(300 * MICROSECOND, 16 * MILLISECOND);
     REQUIRE(plan.is_shared && !plan.may_defer && plan.linger <= LEAST_SPIN);
+}
+
+TEST(loop_whose_cost_lay_with_the_helpers_is_not_taken_for_a_quick_one)
+{
+    struct loop_history history = {};
+    loop_note_end(&history, KEY,
+                  (struct loop_outcome){COUNT, COUNT / 2, 100, 5 * MICROSECOND, SECOND,
+                                        SECOND + 5 * MICROSECOND});
+    struct loop_plan plan =
+        loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), SECOND + 6 * MICROSECOND);
+    REQUIRE(plan.is_shared && !plan.piece);
 }
 
 TEST(helpers_linger_for_under_a_millisecond)

@@ -70,6 +70,17 @@ TEST(worker_spins_for_waiters_and_bursts_but_not_for_a_light_stream)
     REQUIRE_EQ(workers_budget(200 * MICROSECOND, false, 1), LEAST_SPIN);
 }
 
+TEST(worker_under_load_spins_between_tasks_that_nobody_waits_for)
+{
+    struct idle_history history = {};
+    int64_t now = SECOND, budget = 0;
+    for (int i = 0; i < 200; i++, now += 40 * MICROSECOND) {
+        budget = idle_note_search(&history, LEARNT, false, 1, now);
+        idle_note_work(&history, now += 50 * MICROSECOND);
+    }
+    REQUIRE(budget > 50 * MICROSECOND);
+}
+
 TEST(time_to_wake_does_not_make_a_short_gap_look_long)
 {
     REQUIRE(workers_budget(5 * MICROSECOND, false, 1) > 5 * MICROSECOND);
