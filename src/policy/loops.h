@@ -17,7 +17,8 @@ enum {
     FEWEST_INDICES_FOR_LEAD = 64,
     /* How long an owner that had help last time leaves the other shares alone. Row: loop-gaps. */
     OWNER_PATIENCE = 400,
-    /* Shares that a helper tries before it leaves the rest to others. Row: simulated loops. */
+    /* Shares that a helper tries before it leaves the rest to others. Row: loop-rising, simulated.
+     */
     STEAL_PROBES = 3,
     /* Reading the signal mask is a system call, which loops make at most this often. */
     SIGNALS_INTERVAL = 50 * MICROSECOND,

@@ -13,7 +13,7 @@
 enum {
     /* Long enough to hide a swap, a call and a look at the clock. Row: loop-gaps. */
     PIECE_TIME = 2 * MICROSECOND,
-    /* Of the time worked; it keeps a body with a high cost per call efficient. Row: uneven loops.
+    /* Of the time worked; it keeps a body with a high cost per call efficient. Row: loop-ramp.
      */
     PIECE_FRACTION = 32,
     /* From one piece to the next, since a cheap index says little about the others. */

@@ -25,7 +25,7 @@ enum {
     GAPS_REMEMBERED = 4,
 
     /* A waiter holds a permit that others could use, so it takes its wait as worth only this much.
-     * Rows: round-trip, loop-nested. */
+     * Rows: future-round-trip, loop-nested. */
     WAIT_SAVING = 3 * MICROSECOND,
     /* Waiters leave their mark at most this often, so that they seldom write a shared line. */
     WAIT_MARK_INTERVAL = 50 * MICROSECOND,
@@ -36,7 +36,15 @@ enum {
     LOADED_FRACTION = 4,
     LOAD_PERIODS = 64,
 
-    /* When the pool fills the CPUs, a searcher may be sitting on its producer's. Row: crowding. */
+    /* A step of a spin that lasts this long has lost the CPU to a thread that wants it. A sleeper
+     * would get it back sooner, so for many times as long no spin outlasts SLEEP_COST. Row:
+     * crowding. */
+    CPU_LOST = 500 * MICROSECOND,
+    RESTRAINT_MULTIPLE = 32,
+    LONGEST_RESTRAINT = 100 * MILLISECOND,
+
+    /* When the pool fills the CPUs, a searcher may be sitting on its producer's. Row:
+       busy-neighbour. */
     SEARCHER_YIELDS_AFTER = 1 * MICROSECOND
 };
 
@@ -52,6 +60,16 @@ static inline int64_t spin_learnt(int64_t usual)
 static inline bool spin_is_learnt(int64_t setting)
 {
     return setting < 0;
+}
+
+static inline bool spin_has_lost_cpu(int64_t step)
+{
+    return step >= CPU_LOST;
+}
+
+static inline int64_t spin_restraint(int64_t lost)
+{
+    return time_min(lost, LONGEST_RESTRAINT / RESTRAINT_MULTIPLE) * RESTRAINT_MULTIPLE;
 }
 
 /* Short gaps come in crowds, so they are kept apart. Zeroed, it has just seen one. */

@@ -85,6 +85,7 @@ struct scheduler {
     /* Hints from the threads that need the pool to those that spin or watch for them. */
     alignas(CACHE_LINE) _Atomic(int) watch; /* see scheduler/board.h */
     _Atomic(int64_t) loop_expected_until;   /* by an owner whose last loop got no help */
+    _Atomic(int64_t) cpus_wanted_until;     /* by others; see policy/spin.h */
     _Atomic(int64_t) waited_at;             /* roughly when a thread last began a wait */
 
     /* Tasks queued without a producer or without memory; see task/queueing.h. */

@@ -183,7 +183,7 @@ enum found search(struct worker *worker, struct work *work)
     if (hold_back && budget && !should_nap(worker))
         now = pause_until(now + hold_back);
 
-    struct spin spin = {scheduler, now, now + budget, now + SEARCHER_YIELDS_AFTER};
+    struct spin spin = spin_between(scheduler, now, now + budget, now + SEARCHER_YIELDS_AFTER);
     enum reach reach = is_crowd(scheduler_running(scheduler)) && budget ? REACH_NEAR : REACH_ALL;
     for (bool may_force = may_spin;
          !should_nap(worker) && !scheduler_is(scheduler, POOL_STOPPED);) {

@@ -4,6 +4,34 @@
 #include "scheduler/permit.h"
 #include "scheduler/registry.h"
 
+bool spin_again(struct spin *spin)
+{
+    struct scheduler *scheduler = spin->scheduler;
+    int64_t before = spin->now;
+    if (before >= spin->end)
+        return false;
+    if (before >= spin->offers_at || (before >= spin->yields_from &&
+                                      scheduler_running(scheduler) >= scheduler_cpus(scheduler))) {
+        thread_yield();
+        spin->offers_at = before + SLEEP_COST;
+    } else {
+        cpu_relax();
+    }
+    spin->now = clock_now();
+    if (unlikely(spin_has_lost_cpu(spin->now - before)))
+        atomic_store_explicit(&scheduler->cpus_wanted_until,
+                              spin->now + spin_restraint(spin->now - before), memory_order_relaxed);
+    return true;
+}
+
+static int64_t restrain(const struct scheduler *scheduler, int64_t budget, int64_t now)
+{
+    return budget > SLEEP_COST && spin_is_learnt(scheduler_spin_ns(scheduler)) &&
+                   now < atomic_load_explicit(&scheduler->cpus_wanted_until, memory_order_relaxed)
+               ? SLEEP_COST
+               : budget;
+}
+
 int64_t search_budget(struct worker *worker, int64_t now)
 {
     const struct scheduler *scheduler = worker->scheduler;
@@ -18,7 +46,8 @@ int64_t search_budget(struct worker *worker, int64_t now)
     uint64_t tasks = worker_starts(worker) -
                      atomic_load_explicit(&worker->status.starts_before_busy, memory_order_relaxed);
     int64_t setting = scheduler_spin_ns(scheduler);
-    int64_t budget = idle_note_search(history, setting, was_awaited, tasks, now);
+    int64_t budget =
+        restrain(scheduler, idle_note_search(history, setting, was_awaited, tasks, now), now);
     int64_t expected =
         atomic_load_explicit(&scheduler->loop_expected_until, memory_order_relaxed) - now;
     return expected > budget && spin_is_learnt(setting) && !has_lingered
@@ -37,10 +66,12 @@ bool wait_spinning(const struct wait *wait)
 {
     struct thread *thread = thread_self();
     int64_t began = thread->wait_began = clock_now();
-    int64_t budget = spin_budget(&thread->spin, scheduler_spin_ns(wait->scheduler));
+    int64_t budget = restrain(
+        wait->scheduler, spin_budget(&thread->spin, scheduler_spin_ns(wait->scheduler)), began);
     /* An outsider is one thread more than the pool has planned for. */
-    struct spin spin = {wait->scheduler, began, time_min(wait->deadline, began + budget),
-                        thread->context ? began + SLEEP_COST : began};
+    struct spin spin =
+        spin_between(wait->scheduler, began, time_min(wait->deadline, began + budget),
+                     thread->context ? began + SLEEP_COST : began);
     mark_wait(wait->scheduler, began);
     while (spin_again(&spin)) {
         if (wait->is_over(wait->context)) {

@@ -6,24 +6,20 @@
 
 /* A spin, for searches and waits alike: `do look(); while (spin_again(&spin));` */
 struct spin {
-    const struct scheduler *scheduler;
+    struct scheduler *scheduler;
     int64_t now, end;
     int64_t yields_from; /* from then on it gives way if the pool's threads fill the CPUs */
+    int64_t offers_at;   /* when it next gives way in any case */
 };
 
-/* False once the time is up. */
-static inline bool spin_again(struct spin *spin)
+static inline struct spin spin_between(struct scheduler *scheduler, int64_t now, int64_t end,
+                                       int64_t yields_from)
 {
-    if (spin->now >= spin->end)
-        return false;
-    if (spin->now >= spin->yields_from &&
-        idle_running(idle_read(&spin->scheduler->idle)) >= scheduler_cpus(spin->scheduler))
-        thread_yield();
-    else
-        cpu_relax();
-    spin->now = clock_now();
-    return true;
+    return (struct spin){scheduler, now, end, yields_from, now + SLEEP_COST};
 }
+
+/* False once the time is up. */
+bool spin_again(struct spin *spin);
 
 /* Call as a search begins: how long it should spin. */
 int64_t search_budget(struct worker *worker, int64_t now);

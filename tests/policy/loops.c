@@ -27,9 +27,10 @@ TEST(many_cheap_indices_say_nothing_of_a_few_with_the_same_body)
 {
     struct loop_history history = {};
     int64_t now = SECOND, work = 20 * MICROSECOND;
-    loop_note_end(&history, loop_key(KEY, 60), 60, 60, work, now - work, now);
-    REQUIRE_EQ(loop_plan(&history, loop_key(KEY, 30), 30, 2, 0, now).work, work / 2);
-    struct loop_plan few = loop_plan(&history, loop_key(KEY, 4), 4, 2, 0, now);
+    loop_note_end(&history, loop_key(KEY, 60),
+                  (struct loop_outcome){60, 60, work, 0, now - work, now});
+    REQUIRE_EQ(loop_plan(&history, loop_key(KEY, 30), 30, 0, 2, 0, now).work, work / 2);
+    struct loop_plan few = loop_plan(&history, loop_key(KEY, 4), 4, 0, 2, 0, now);
     REQUIRE(few.is_shared && !few.may_defer);
 }
 
