@@ -9,6 +9,7 @@
 #include "bench_rivals.h"
 #include "contestants/library.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -160,6 +161,14 @@ static inline void bench_check(const char *what, int error)
         bench_fail(what, error);
 }
 #define BENCH_CHECK(call) bench_check(#call, call)
+
+/* Returns the descriptor, or ends the sample as failed if it is negative. */
+static inline int bench_need_descriptor(const char *what, int descriptor)
+{
+    if (descriptor < 0)
+        bench_fail(what, errno);
+    return descriptor;
+}
 
 /* Returns the pointer, or ends the sample as failed if it is NULL. */
 __attribute__((returns_nonnull)) void *bench_need(const char *what, void *pointer);

@@ -101,8 +101,10 @@ static int list_files(tree *all, char path[PATH_MAX])
 /* Returns 0 or an errno value. */
 static int digest_stream(FILE *stream, size_t chunks, void *buffer, digest *sum)
 {
-    for (size_t got; chunks-- > 0 && (got = fread(buffer, 1, CHUNK_SIZE, stream)) > 0;)
+    for (size_t got = CHUNK_SIZE; got == CHUNK_SIZE && chunks-- > 0;) {
+        got = fread(buffer, 1, CHUNK_SIZE, stream);
         *sum = (digest){crc32(sum->crc, buffer, (uInt)got), sum->length + (off_t)got};
+    }
     return ferror(stream) ? errno : 0;
 }
 

@@ -42,7 +42,7 @@ static void find_serial_results(void)
     samples = zeros();
     serial_spectrum = zeros();
     for (int i = 0; i < POINTS; i++)
-        samples[i] = CMPLX(i % 17 + (i == 1), i % 5);
+        samples[i] = (double)(i % 17 + (i == 1)) + (double)(i % 5) * (double complex)I;
     fftw_plan serial = make_plan();
     fftw_execute(serial);
     fftw_destroy_plan(serial);

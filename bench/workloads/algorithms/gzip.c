@@ -18,9 +18,7 @@ enum { USUAL_BYTES = 16 << 20, VOCABULARY = 5000 };
 
 static int memory_file(void)
 {
-    int file = memfd_create("bench", MFD_CLOEXEC);
-    bench_check("memfd_create", file < 0 ? errno : 0);
-    return file;
+    return bench_need_descriptor("memfd_create", memfd_create("bench", MFD_CLOEXEC));
 }
 
 /* Words, the short ones more often, which compress about as well as prose. */

@@ -53,7 +53,8 @@ static void connect_clients(void)
 {
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     for (int i = 0; i < CLIENTS; i++) {
-        sockets[i] = (struct pollfd){socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), POLLIN};
+        int made = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        sockets[i] = (struct pollfd){bench_need_descriptor("socket", made), POLLIN};
         int failed = connect(sockets[i].fd, (struct sockaddr *)&address, sizeof address);
         bench_check("connect", failed ? errno : 0);
     }
@@ -136,7 +137,7 @@ static void measure(bench_sample *sample, const service *chosen)
     current = sample;
     answerer = chosen;
     listener = server_listen(&port);
-    stop = eventfd(0, EFD_CLOEXEC);
+    stop = bench_need_descriptor("eventfd", eventfd(0, EFD_CLOEXEC));
     bench_on_threads(2, play);
     close(stop);
 }
