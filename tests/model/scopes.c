@@ -310,3 +310,26 @@ CHECK(cancellation_does_not_reach_a_group_whose_maker_has_ended, 2, 1500)
     model_join(asker);
     REQUIRE(filch_group_status(nested) == 0);
 }
+
+static void make_nested_with_a_delayed_task(void *canceller)
+{
+    open_group(&nested, (filch_group_options){});
+    filch_task_options options = {.group = nested, .delay_ns = FILCH_FOREVER};
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
+    model_settle();
+    model_explore();
+    *(int *)canceller = model_start(cancel, group);
+}
+
+/* Either may come first, but a group that is cancelled must not keep its delayed task. */
+CHECK(link_is_cut_as_its_group_is_cancelled, 2, 3000)
+{
+    static int canceller;
+    OPEN_FIXED_POOL(1);
+    open_group(&group, (filch_group_options){});
+    REQUIRE(filch_group_submit(group, make_nested_with_a_delayed_task, &canceller) == 0);
+    filch_group_wait(group, FILCH_FOREVER);
+    model_join(canceller);
+    if (filch_group_status(nested))
+        REQUIRE(filch_group_wait(nested, FILCH_FOREVER) == -ECANCELED);
+}
