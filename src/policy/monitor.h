@@ -87,6 +87,13 @@ static inline bool blocks_are_short(const struct blocking_history *history, int6
     return history->short_block_at && now - history->short_block_at < ALERT_TIME;
 }
 
+/* A stand-in often blocks like the thread before it, so the pool counts as growing until that could
+ * have been seen. Row: sleepers. */
+static inline bool stand_ins_are_new(const struct blocking_history *history, int64_t now)
+{
+    return history->long_block_at && now - history->long_block_at < (int64_t)3 * LONG_BLOCK;
+}
+
 /* How many permit holders the kernel is to be asked about. */
 static inline unsigned sample_size(const struct blocking_history *history, int64_t now)
 {

@@ -132,5 +132,5 @@ bool monitor_blocking(filch_pool *pool, bool work_waits, int64_t now, bool *is_a
                      idle_spare(word) > 0 && idle_running(word) >= idle_limit(word), now);
     if (history->bonus != bonus_before)
         apply_bonus(pool);
-    return has_grown || history->long_block_at == now;
+    return has_grown || stand_ins_are_new(history, now);
 }

@@ -40,7 +40,7 @@ struct monitor {
 /* Returns when to call again, at the latest. */
 int64_t monitor_service(filch_pool *pool, int64_t now);
 
-/* Its parts. Each is true if it has added a thread or a permit. */
+/* Its parts. Each is true if it is adding threads or permits. */
 
 /* blocking.c. `*is_alert` says whether some thread may be blocked. */
 bool monitor_blocking(filch_pool *pool, bool work_waits, int64_t now, bool *is_alert);

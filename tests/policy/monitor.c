@@ -35,6 +35,14 @@ TEST(sleeper_keeps_its_permit_until_the_block_is_long)
     REQUIRE_LE(kept, 500 * MICROSECOND);
 }
 
+TEST(polls_stay_quick_until_a_stand_in_could_be_seen_to_block_too)
+{
+    REQUIRE(!stand_ins_are_new(&history, now));
+    time_until_revoked(SEEN_ASLEEP);
+    REQUIRE(stand_ins_are_new(&history, now + SHORTEST_POLL + LONG_BLOCK));
+    REQUIRE(!stand_ins_are_new(&history, now + LONGEST_POLL));
+}
+
 TEST(thread_that_only_lacks_a_cpu_keeps_its_permit)
 {
     REQUIRE_GE(time_until_revoked(SEEN_RUNNABLE), SECOND);
