@@ -21,7 +21,7 @@ typedef struct {
     /** Nest in this group of the same pool, for good, instead of the calling task's. */
     filch_group *parent;
     /** The group fails by itself with `-FILCH_EEXPIRED` this long after it was made, unless it has
-     * been cancelled. Default: never. */
+     * been cancelled. filch_group_reset() does not start the time again. Default: never. */
     int64_t timeout_ns;
     /** As the pool's: the most outside submissions to this group that may be queued and not yet
      * started. Default: no limit. */
