@@ -21,7 +21,7 @@ enum {
     /* Rows: forks-parked, loop-parked. */
     RECRUITS_PER_FINDER = 2,
     /* Rows: fib, group. */
-    PROBES_PER_LOOK = 4,
+    PROBES_PER_LOOK = 8,
     LOOK_PAUSE_PER_THREAD = 16,
     /* Rows: tasks-1us, group. */
     FIRST_BACKOFF = 250,
@@ -46,6 +46,12 @@ static inline bool is_crowd(int threads)
 static inline bool wants_recruit(int searching, int busy)
 {
     return searching <= busy;
+}
+
+/* Idle recruits would only slow a producer that is barely keeping ahead. Row: pipeline. */
+static inline bool tasks_call_for_recruits(int64_t left_in_deques)
+{
+    return left_in_deques >= 4;
 }
 
 /* A look costs its victims a cache miss each, so they get rarer as the search goes on. */

@@ -67,6 +67,13 @@ static inline int64_t steal_note_nap(struct steal_history *history)
     return (int64_t)SHORTEST_NAP << doublings;
 }
 
+/* The oldest forks are usually the largest, and each public one costs its owner a settle. Row: fib
+ * of filch-simulate. */
+static inline uint32_t forks_to_expose(uint32_t private_forks)
+{
+    return (private_forks + 3) / 4;
+}
+
 static inline int64_t steal_batch(int64_t queued)
 {
     return queued < 2 ? 1 : queued / 2 < MOST_STOLEN ? queued / 2 : MOST_STOLEN;

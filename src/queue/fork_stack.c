@@ -1,5 +1,7 @@
 #include "queue/fork_stack.h"
 
+#include "policy/stealing.h"
+
 enum { FIRST_TOUCHED = 1024 };
 
 /* A model checker sets this lower. */
@@ -60,8 +62,8 @@ static struct fork_state rebalance(struct fork_state state, uint32_t depth, bool
         state.split = depth;
     else if (state.split > depth) /* take back half of the public part */
         state.split = state.top + (depth - state.top) / 2;
-    if (state.split == state.top) /* expose half of the private part, rounding up */
-        state.split += (depth - state.top + 1) / 2;
+    if (state.split == state.top)
+        state.split += forks_to_expose(depth - state.top);
     state.armed = expose_all || state.top == depth;
     state.mark = 0;
     return state;

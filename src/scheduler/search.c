@@ -110,12 +110,13 @@ static enum found take(struct worker *worker, enum lead lead, struct work *work)
     return FOUND_FORK;
 }
 
-static bool has_left_more(struct worker *worker, enum lead lead)
+static bool has_left_plenty(struct worker *worker, enum lead lead)
 {
-    if (deque_size(&worker->deque) > 0)
-        return true;
+    const struct worker *victim = worker->local.searcher.victim;
+    if (lead == LEAD_DEQUE)
+        return tasks_call_for_recruits(deque_size(&worker->deque) + deque_size(&victim->deque));
     return lead == LEAD_QUEUED ? producer_with_entries(worker->scheduler) != nullptr
-                               : worker_has_work(worker->local.searcher.victim);
+                               : worker_has_work(victim);
 }
 
 /* In a crowd it was most likely another thief that came first, which says nothing against the work.
@@ -159,7 +160,7 @@ static bool attempt(struct worker *worker, enum lead lead, int64_t now, struct w
         note_miss(worker, lead, must_look);
         return true;
     }
-    if (searcher->has_just_woken && has_left_more(worker, lead))
+    if (searcher->has_just_woken && has_left_plenty(worker, lead))
         recruit_workers(scheduler);
     searcher->stole_fork = *found == FOUND_FORK;
     if (must_look)

@@ -104,6 +104,13 @@ static struct producer *begin_blocking(struct thread *thread, const struct wait 
     return outsider;
 }
 
+/* Each new task of a group wakes its waiter, at the submitter's expense, and in a crowd a thief has
+ * the task before the waiter runs. Row: pipeline of filch-simulate. */
+static bool spins_after_vain_wake(const struct wait *wait)
+{
+    return wait->kind == WAIT_GROUP && is_crowd(scheduler_running(wait->scheduler));
+}
+
 bool wait_sleeping(const struct wait *wait)
 {
     struct thread *thread = thread_self();
@@ -120,7 +127,8 @@ bool wait_sleeping(const struct wait *wait)
         }
         in_time = is_over || waiter_sleep(&waiter, wait->deadline);
         waiter_end(&waiter);
-        is_over = is_over || wait->is_over(wait->context);
+        is_over = is_over || wait->is_over(wait->context) ||
+                  (in_time && spins_after_vain_wake(wait) && wait_spinning(wait));
     }
     if (outsider)
         wait_status_set(&outsider->wait, WAIT_NONE, nullptr);

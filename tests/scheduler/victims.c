@@ -87,6 +87,29 @@ TEST_EACH(near_victims_are_robbed_before_distant_ones, i, COUNT_OF(machines) * C
     REQUIRE(!victim_choose(workers[thief], REACH_ALL));
 }
 
+TEST_EACH(a_thief_in_a_crowd_starts_near_and_comes_to_everyone, far_cpu, CPUS / 2)
+{
+    unsigned distant = CPUS / 2 + (unsigned)far_cpu;
+    struct entry task;
+    place_workers(&machines[0]);
+    /* Listed and empty, so that one look cannot take in all. */
+    for (int i = 0; i < 4 * PROBES_PER_LOOK; i++) {
+        struct worker *idle = bare_worker(&scheduler);
+        idle->cache = CPUS;
+        notify_queued(&scheduler, idle->producer);
+    }
+    give_task(distant);
+    give_task(1);
+    for (int i = 0; i < 20; i++)
+        REQUIRE(victim_choose(workers[0], REACH_NEAR) == workers[1]);
+
+    REQUIRE(deque_pop(&workers[1]->deque, &task));
+    int found = 0;
+    for (int i = 0; i < 5; i++)
+        found += victim_choose(workers[0], REACH_FEW) == workers[distant];
+    REQUIRE(found >= 1 && found < 5);
+}
+
 TEST(last_victim_comes_first_among_equals)
 {
     place_workers(&machines[0]);
