@@ -66,7 +66,11 @@ static void observe(const struct monitor *monitor, struct worker *worker, int64_
     if (worker_activity(worker) != WORKER_BUSY || permit == PERMIT_NONE || permit == PERMIT_YIELDED)
         return;
     worker_note_sighting(worker, now);
-    pool_worker_of(worker)->finished_when_seen = counter_read(&worker->status.finished);
+    uint64_t finished = counter_read(&worker->status.finished);
+    /* Where CPU time advances only on a tick, as on Windows, it misses a short run. */
+    if (finished != pool_worker_of(worker)->finished_when_seen)
+        seen->still_since = now;
+    pool_worker_of(worker)->finished_when_seen = finished;
     uint64_t identity = identity_of(worker);
     int64_t percent = observe_cpu_time(seen, thread_cpu_time(identity), now);
     if (permit == PERMIT_REVOKED) {

@@ -63,11 +63,16 @@ static bool follows_system_call(uintptr_t address)
     return address % 4096 >= 2 && code[-2] == 0x0F && code[-1] == 0x05;
 }
 
-/* A thread that is inside a system call, other than a yield, is taken to be asleep. It is held only
- * while its registers are read, which takes no lock that it could have. */
-static enum thread_run_state sample(HANDLE thread)
+static bool is_in_stub(uintptr_t address, const char *call)
 {
     enum { STUB_SIZE = 32 };
+    return address - (uintptr_t)system_function(L"ntdll.dll", call) < STUB_SIZE;
+}
+
+/* A thread that is inside a system call is taken to be asleep, unless it yields or reads the clock.
+ * It is held only while its registers are read, which takes no lock that it could have. */
+static enum thread_run_state sample(HANDLE thread)
+{
     CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
     if (SuspendThread(thread) == (DWORD)-1)
         return THREAD_STATE_UNKNOWN;
@@ -76,9 +81,9 @@ static enum thread_run_state sample(HANDLE thread)
     ResumeThread(thread);
     if (!known)
         return THREAD_STATE_UNKNOWN;
-    bool yields =
-        context.Rip - (uintptr_t)system_function(L"ntdll.dll", "NtYieldExecution") < STUB_SIZE;
-    return in_call && !yields ? THREAD_ASLEEP : THREAD_RUNNABLE;
+    bool spins = is_in_stub(context.Rip, "NtYieldExecution") ||
+                 is_in_stub(context.Rip, "NtQueryPerformanceCounter");
+    return in_call && !spins ? THREAD_ASLEEP : THREAD_RUNNABLE;
 }
 
 #else

@@ -31,6 +31,9 @@ static unsigned __stdcall run_own_thread(void *allocated)
     struct launch launch = *(struct launch *)allocated;
     free(allocated);
     launch.run(launch.arg);
+    /* It runs the keys' destructors now. After a return they would run under the loader's lock,
+     * where a slow one keeps every other thread from starting. */
+    pthread_exit(nullptr);
     return 0;
 }
 

@@ -76,6 +76,12 @@ int name_this_thread(const char *name)
            FAILED(describe(GetCurrentThread(), wide));
 }
 
+int yield_this_thread(void)
+{
+    SwitchToThread();
+    return 0;
+}
+
 int sleep_at_least(const struct timespec *span, struct timespec *left)
 {
     (void)left;

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,6 +26,10 @@ char *mkdtemp(char *pattern);
 /* mingw-w64's own tells only debuggers. */
 int name_this_thread(const char *name);
 #define pthread_setname_np(self, name) name_this_thread(name)
+
+/* mingw-w64's own is a sleep of no length, which under Wine looks like any other sleep. */
+int yield_this_thread(void);
+#define sched_yield yield_this_thread
 
 /* mingw-w64's own round down to a millisecond, and know no monotonic clock. */
 int sleep_at_least(const struct timespec *span, struct timespec *left);
