@@ -22,8 +22,9 @@ static int compare(const void *left, const void *right)
     return (sorting_time(a) > sorting_time(b)) - (sorting_time(a) < sorting_time(b));
 }
 
-/* Only counts if `mentions` is NULL. Once any event has been dropped, pairs could be wrong. */
-static size_t gather(struct event_merger *merger, struct mention *mentions)
+/* Returns how many there are, and fills in up to `room`. Once any event has been dropped, pairs
+ * could be wrong. */
+static size_t gather(struct event_merger *merger, struct mention *mentions, size_t room)
 {
     size_t count = 0;
     for (struct event_stream *stream = merger->streams; stream < merger->streams + merger->count;
@@ -32,11 +33,12 @@ static size_t gather(struct event_merger *merger, struct mention *mentions)
             uint64_t *event = stream->event, *taker = event_takes_task(event) ? event : nullptr;
             if (!taker && event_kind(event) != EVENT_QUEUED)
                 continue;
-            if (mentions)
+            bool counts = stream->time <= merger->complete_until;
+            if (counts && count < room)
                 mentions[count] = (struct mention){event[1], stream->time, taker};
             if (mentions && taker)
                 taker[1] = DELAY_UNKNOWN;
-            count += stream->time <= merger->complete_until;
+            count += counts;
         }
     }
     return count;
@@ -62,11 +64,12 @@ static int64_t pair(const struct mention *mentions, const struct mention *end)
 
 int64_t queue_delays_work_out(struct event_merger *merger)
 {
-    /* One more, where gather writes the late events that it does not count. */
-    struct mention *mentions = malloc((gather(merger, nullptr) + 1) * sizeof *mentions);
+    size_t count = gather(merger, nullptr, 0);
+    /* One more, since asking for none may give NULL. */
+    struct mention *mentions = calloc(count + 1, sizeof *mentions);
     if (!mentions)
         return -ENOMEM;
-    size_t count = gather(merger, mentions);
+    gather(merger, mentions, count);
     qsort(mentions, count, sizeof *mentions, compare);
     int64_t unpaired = pair(mentions, mentions + count);
     free(mentions);

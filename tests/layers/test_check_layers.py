@@ -59,7 +59,8 @@ class Layers(unittest.TestCase):
         down = {"pool/a.c": function("a", "b", "elsewhere"), "queue/b.c": function("b")}
         self.assertEqual(check(down, compiles=True), (0, ""))
         up = {"pool/a.c": function("a"), "queue/b.c": function("b", "a")}
-        self.assertEqual(check(up, compiles=True), (1, "queue/b.c: queue may not use a of pool/a.c\n"))
+        self.assertEqual(check(up, compiles=True),
+                         (1, "queue/b.c: queue may not use a of pool/a.c\n"))
 
     def test_declaring_a_function_does_not_bring_it_into_view(self):
         files = {"task/inspect.h": "void shown(void); /* not hidden */",

@@ -83,7 +83,7 @@ CHECK(sweeper_against_destroy, 1, 500)
 {
     OPEN_FIXED_POOL(1);
     struct blocks *blocks = &pool_scheduler(pool)->blocks;
-    block_retire(blocks, block_allocate(blocks, 8 * BLOCK_SIZE));
+    block_retire(blocks, block_allocate(blocks, (size_t)8 * BLOCK_SIZE));
     REQUIRE(blocks_want_sweep(blocks));
     model_explore();
     model_yield();

@@ -83,11 +83,12 @@ static int meet_in_graph(void *arrivals)
 static void algorithms(void)
 {
     filch_pool *pool = POOL(.parallelism = 2);
-    REQUIRE_OK(filch_for_with(pool, 0, 2, meet_in_loop, &(atomic_int){0},
+    atomic_int arrivals = 0;
+    REQUIRE_OK(filch_for_with(pool, 0, 2, meet_in_loop, &arrivals,
                               &(filch_for_options){.grain = 1, .name = "blur"}));
     filch_graph *graph;
     filch_node node;
-    atomic_int arrivals = 0;
+    arrivals = 0;
     REQUIRE_OK(filch_graph_create(pool, &graph));
     for (int i = 0; i < 2; i++)
         REQUIRE_OK(filch_graph_add_node(graph, meet_in_graph, &arrivals, nullptr, &node));

@@ -171,7 +171,7 @@ void memory_access(const volatile void *place, size_t size, unsigned access, con
         model_fail("use after free of %p by thread %d at code %p", place, running, code);
     for (size_t count; size; at += count, size -= count) {
         count = size < 8 - at % 8 ? size : 8 - at % 8;
-        touch_word(word_at(at), ((1U << count) - 1) << at % 8, access, code);
+        touch_word(word_at(at), (unsigned)(UINT8_MAX >> (8 - count)) << at % 8, access, code);
     }
 }
 
