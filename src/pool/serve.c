@@ -272,11 +272,34 @@ static void wake_up(struct pool_worker *self)
     worker_set_activity(worker, WORKER_SEARCHING);
 }
 
+/* It takes a vacancy like any other parked worker. */
+void list_new_worker(struct worker *worker)
+{
+    idle_list(&worker->scheduler->idle, worker_index(worker));
+    /* Orders the listing before the vacancies; pairs with the fence in idle_post_vacancy. */
+    fence_after_rmw();
+    fill_vacancies(worker->scheduler);
+}
+
+/* After the start hook. */
+static void arrive(struct pool_worker *self)
+{
+    struct scheduler *scheduler = self->worker.scheduler;
+    struct threads *threads = &pool_of(scheduler)->threads;
+    if (!self->is_newcomer)
+        return;
+    self->is_newcomer = false;
+    list_new_worker(&self->worker);
+    atomic_fetch_sub_explicit(&threads->newcomers, 1, memory_order_relaxed);
+    atomic_store_explicit(&threads->wants_park_notice, false, memory_order_relaxed);
+    scheduler_wake_manager(scheduler);
+}
+
 static void serve_for_good(void *arg)
 {
     struct pool_worker *self = arg;
     struct worker *worker = &self->worker;
-    threads_arrive(self);
+    arrive(self);
     for (int64_t nap_end = FILCH_FOREVER; sleep_until_needed(self, nap_end);
          nap_end = park(worker, true)) {
         wake_up(self);

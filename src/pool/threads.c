@@ -119,28 +119,6 @@ static int start_thread(filch_pool *pool, bool is_newcomer, struct pool_worker *
     return 0;
 }
 
-/* It takes a vacancy like any other parked worker. */
-static void list_new_worker(struct worker *worker)
-{
-    idle_list(&worker->scheduler->idle, worker_index(worker));
-    /* Orders the listing before the vacancies; pairs with the fence in idle_post_vacancy. */
-    fence_after_rmw();
-    fill_vacancies(worker->scheduler);
-}
-
-void threads_arrive(struct pool_worker *self)
-{
-    struct scheduler *scheduler = self->worker.scheduler;
-    struct threads *threads = &pool_of(scheduler)->threads;
-    if (!self->is_newcomer)
-        return;
-    self->is_newcomer = false;
-    list_new_worker(&self->worker);
-    atomic_fetch_sub_explicit(&threads->newcomers, 1, memory_order_relaxed);
-    atomic_store_explicit(&threads->wants_park_notice, false, memory_order_relaxed);
-    scheduler_wake_manager(scheduler);
-}
-
 static int start_spare_worker(filch_pool *pool)
 {
     struct threads *threads = &pool->threads;

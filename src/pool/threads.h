@@ -82,9 +82,6 @@ bool threads_start_needed(filch_pool *pool, int64_t now);
 /* Wakes or starts a spare worker with an extra permit. NULL if there is none. */
 struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency);
 
-/* A worker calls this after its start hook. */
-void threads_arrive(struct pool_worker *self);
-
 /* Once the pool has stopped. Any thread may call the first. */
 void threads_wake_all(filch_pool *pool);
 void threads_join_all(filch_pool *pool);
@@ -99,5 +96,7 @@ void name_thread(const filch_pool *pool, const char *suffix);
 void worker_serve(struct pool_worker *self);
 /* For a thread that has taken a vacancy and cannot stay: runs one task, if it finds one. */
 void worker_serve_once(struct pool_worker *self);
+/* Puts a worker that has just been started in the parked set. */
+void list_new_worker(struct worker *worker);
 
 #endif
