@@ -18,8 +18,8 @@ add_test(NAME simulate-tool COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOUR
 set_tests_properties(simulate-tool PROPERTIES LABELS once PROCESSORS 2 ENVIRONMENT
     "PROGRAMS=$<TARGET_FILE_DIR:simulate-virtual>;FAULTY=$<TARGET_FILE_DIR:simulate-faulty>")
 
-# The targets of a few workloads, at every size and on every profile.
+# The targets of two workloads: one contends for a lane, and one wakes the whole pool.
 add_test(NAME simulate-targets COMMAND Python3::Interpreter -B
     ${PROJECT_SOURCE_DIR}/tools/filch-simulate --programs $<TARGET_FILE_DIR:simulate-virtual>
-    --check tree tasks-10us batch-1us)
+    --check tasks-10us loop-parked)
 set_tests_properties(simulate-targets PROPERTIES LABELS once PROCESSORS 2)
