@@ -61,7 +61,7 @@ static inline size_t scale_piece(size_t count, int64_t taken, int64_t wanted)
     enum { PRECISION = 16 };
     if (count > SIZE_MAX / PIECE_GROWTH / PRECISION)
         return taken <= wanted ? count : count / 2;
-    if (taken <= wanted / PIECE_GROWTH)
+    if (taken <= 0 || taken <= wanted / PIECE_GROWTH)
         return count * PIECE_GROWTH;
     size_t scaled = count * (size_t)(wanted * PRECISION / taken) / PRECISION;
     return scaled ? scaled : 1;

@@ -58,7 +58,7 @@ struct shares {
 
     /* The line that helpers watch. */
     alignas(CACHE_LINE) _Atomic(uint64_t) edition;
-    alignas(sizeof(uint64_t)) unsigned char job[2 * CACHE_LINE - sizeof(uint64_t)];
+    alignas(sizeof(uint64_t)) unsigned char job[2 * (size_t)CACHE_LINE - sizeof(uint64_t)];
 };
 
 /* Its lowest four bits are the owner's flags. */

@@ -11,8 +11,8 @@
 #include "scheduler/worker.h"
 
 /* For a busy worker between tasks, with no deferred decrement. It leaves early for urgent work. */
-void loop_help(struct worker *helper, struct board *board);
+void loop_help(struct worker *worker, struct board *board);
 /* For a waiter: helps with that loop, and no later one. */
-void loop_help_awaited(struct worker *helper, struct board *board, edition loop);
+void loop_help_awaited(struct worker *worker, struct board *board, edition loop);
 
 #endif

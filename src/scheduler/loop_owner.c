@@ -41,10 +41,8 @@ static unsigned threads_for(const struct worker *owner, const struct loop *loop)
 static void defer_notice(struct worker *owner)
 {
     struct scheduler *scheduler = owner->scheduler;
-    if (!bitset_has(&scheduler->listed, owner->producer->index)) {
+    if (!bitset_has(&scheduler->listed, owner->producer->index))
         bitset_add(&scheduler->listed, owner->producer->index);
-        fence_full();
-    }
     if (atomic_load_explicit(&scheduler->watch, memory_order_relaxed) != WATCH_WANTED &&
         atomic_exchange_explicit(&scheduler->watch, WATCH_WANTED, memory_order_relaxed) ==
             WATCH_OFF)

@@ -11,6 +11,7 @@ static struct shares shares;
 /* Plain, as a job is: the owner overwrites it as soon as a loop is over. */
 static unsigned *job;
 static unsigned runs[MOST_LOOPS][UNITS], loops;
+static unsigned sittings[SEATS]; /* plain too, as what a body keeps for its seat is */
 
 static void run(struct unit_range piece)
 {
@@ -48,6 +49,7 @@ static void help(void *number)
     unsigned seat = (unsigned)(uintptr_t)number;
     if (!seat_take(&seats[seat]))
         return;
+    sittings[seat]++;
     edition loop = shares_edition(&shares);
     count(run_share(loop, seat));
     count(steal_and_run(loop, 0, seat));

@@ -26,7 +26,7 @@ TEST(unknown_loop_wakes_a_helper_and_trusts_nothing)
 TEST(many_cheap_indices_say_nothing_of_a_few_with_the_same_body)
 {
     struct loop_history history = {};
-    int64_t now = SECOND, work = 20 * MICROSECOND;
+    int64_t now = SECOND, work = 20LL * MICROSECOND;
     loop_note_end(&history, loop_key(KEY, 60),
                   (struct loop_outcome){60, 60, work, 0, now - work, now});
     REQUIRE_EQ(loop_plan(&history, loop_key(KEY, 30), 30, 0, 2, 0, now).work, work / 2);
@@ -36,9 +36,9 @@ TEST(many_cheap_indices_say_nothing_of_a_few_with_the_same_body)
 
 TEST(short_loop_is_shared_only_in_a_stream)
 {
-    struct loop_plan dense = plan_after(5 * MICROSECOND, 20 * MICROSECOND);
-    REQUIRE(dense.is_shared && !dense.may_defer && dense.linger > 20 * MICROSECOND);
-    struct loop_plan sparse = plan_after(5 * MICROSECOND, 2 * MILLISECOND);
+    struct loop_plan dense = plan_after(5LL * MICROSECOND, 20LL * MICROSECOND);
+    REQUIRE(dense.is_shared && !dense.may_defer && dense.linger > 20LL * MICROSECOND);
+    struct loop_plan sparse = plan_after(5LL * MICROSECOND, 2LL * MILLISECOND);
     REQUIRE(!sparse.is_shared && sparse.may_defer);
     struct loop_plan tiny = plan_after(100, 0);
     REQUIRE(!tiny.is_shared && tiny.may_defer);
@@ -46,7 +46,7 @@ TEST(short_loop_is_shared_only_in_a_stream)
 
 TEST(long_loop_after_a_long_gap_wakes_helpers_that_do_not_stay)
 {
-    struct loop_plan plan = plan_after(300 * MICROSECOND, 16 * MILLISECOND);
+    struct loop_plan plan = plan_after(300LL * MICROSECOND, 16LL * MILLISECOND);
     REQUIRE(plan.is_shared && !plan.may_defer && plan.linger <= LEAST_SPIN);
 }
 
@@ -54,10 +54,10 @@ TEST(loop_whose_cost_lay_with_the_helpers_is_not_taken_for_a_quick_one)
 {
     struct loop_history history = {};
     loop_note_end(&history, KEY,
-                  (struct loop_outcome){COUNT, COUNT / 2, 100, 5 * MICROSECOND, SECOND,
-                                        SECOND + 5 * MICROSECOND});
+                  (struct loop_outcome){COUNT, COUNT / 2, 100, 5LL * MICROSECOND, SECOND,
+                                        SECOND + 5LL * MICROSECOND});
     struct loop_plan plan =
-        loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), SECOND + 6 * MICROSECOND);
+        loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), SECOND + 6LL * MICROSECOND);
     REQUIRE(plan.is_shared && !plan.piece);
 }
 
@@ -89,7 +89,7 @@ TEST(pieces_are_few_and_each_is_a_small_part)
     REQUIRE_LE(pieces_of(10000, 20, 100, &longest), 7);
     REQUIRE_LE(pieces_of(1000000, 20, 1000, &longest), 200);
     REQUIRE_LE(longest, MILLISECOND / 16);
-    REQUIRE_LE(pieces_of(1000000, 5 * MICROSECOND, 0, &longest), 200);
+    REQUIRE_LE(pieces_of(1000000, 5LL * MICROSECOND, 0, &longest), 200);
     REQUIRE_EQ(pieces_of(30, 0, SECOND, &longest), 30);
 }
 
@@ -100,6 +100,6 @@ TEST(slow_first_index_overrules_the_memory_of_a_quick_loop)
     pace_note_piece(&pace, 1, 30);
     REQUIRE_EQ(pace.most, 5000);
     pace_restart(&pace, 5000);
-    pace_note_piece(&pace, 1, 10 * MICROSECOND);
+    pace_note_piece(&pace, 1, 10LL * MICROSECOND);
     REQUIRE_EQ(pace.most, 1);
 }
