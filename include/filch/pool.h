@@ -37,8 +37,8 @@ typedef struct {
     unsigned idle_timeout_ms;
     /** The most outside submissions that may be queued and not yet started. Default: no limit. */
     size_t queue_limit;
-    /** Bytes of stack per worker, from 64 KiB to 64 GiB. Default 16 MiB. On 32 bits: at most 1 GiB,
-     * default 8 MiB. */
+    /** Bytes of stack per worker, from 64 KiB to 64 GiB. Default 16 MiB, or 8 MiB where less than
+     * 4 GiB of address space is left. On 32 bits it is at most 1 GiB. */
     size_t stack_size;
     /** Start all submissions in one order. Implied by `max_workers` 1. */
     bool fifo;

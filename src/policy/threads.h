@@ -34,6 +34,13 @@ static inline int64_t next_join_attempt(int64_t retired_at, int64_t now)
     return now + POLL_INTERVAL + (now > retired_at ? now - retired_at : 0);
 }
 
+/* Where address space is capped, a pool's stand-ins must leave the program most of it. */
+static inline size_t default_stack_size(size_t address_space)
+{
+    enum { USUAL_THREAD_STACK = 8 << 20, STACKS = 256 };
+    return address_space / STACKS < DEFAULT_STACK_SIZE ? USUAL_THREAD_STACK : DEFAULT_STACK_SIZE;
+}
+
 static inline int64_t spawn_retry_delay(unsigned earlier_refusals)
 {
     return (int64_t)FIRST_SPAWN_RETRY

@@ -54,7 +54,7 @@ int settings_read(struct settings *settings, const filch_config *given, size_t s
     if (!config->idle_timeout_ms)
         config->idle_timeout_ms = DEFAULT_IDLE_TIMEOUT_MS;
     if (!config->stack_size)
-        config->stack_size = DEFAULT_STACK_SIZE;
+        config->stack_size = default_stack_size(address_space_left());
     if (config->stack_size < SMALLEST_STACK || config->stack_size > LARGEST_STACK)
         return -EINVAL;
     config->stack_size += -config->stack_size % SMALLEST_STACK;

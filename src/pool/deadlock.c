@@ -51,7 +51,8 @@ static bool some_wait_needs_a_thread(const struct scheduler *scheduler)
     FOR_EACH_PRODUCER (producer, scheduler, open) {
         enum wait_kind kind = wait_kind_of(producer);
         const void *awaited = atomic_load_explicit(&producer->wait.object, memory_order_relaxed);
-        if ((kind == WAIT_FUTURE || kind == WAIT_GROUP) && !is_running(scheduler, awaited))
+        if ((kind == WAIT_FUTURE || kind == WAIT_GROUP) ? !is_running(scheduler, awaited)
+                                                        : kind == WAIT_POOL && awaited != scheduler)
             return true;
         producer_waits |= kind == WAIT_ROOM && awaited == scheduler;
     }

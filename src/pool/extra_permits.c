@@ -1,7 +1,7 @@
 /* Getting urgent work a thread while long work holds every permit.
  *
  * There are a few *extra* permits, each good for one kind of work. For each that is not in use:
- * 1. The manager sees that work of its kind is queued, and that a worker is spare.
+ * 1. The manager sees that work of its kind is queued, and that `max_workers` allows a thread.
  * 2. It counts the tasks started by the workers that would come to that work.
  * 3. If the count stands still for long enough (policy/monitor.h), it wakes a spare worker with the
  *    permit. Ordinary tasks get one only if a permit is held by a fork-join or a caller.
@@ -111,7 +111,7 @@ int64_t monitor_urgent_work(filch_pool *pool, int64_t now)
 {
     int64_t next = renew_urgency(pool, now);
     uint64_t word = idle_read(&pool_scheduler(pool)->idle);
-    if (idle_spare(word) <= 0 || !idle_is_worth_monitoring(word))
+    if (!idle_is_worth_monitoring(word))
         return next;
     for (size_t i = 0; i < EXTRA_PERMITS; i++)
         next = time_min(next, consider(pool, i, now));

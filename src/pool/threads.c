@@ -157,11 +157,16 @@ static bool is_under_cap(filch_pool *pool)
 struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
-    if (!idle_take_spares(&scheduler->idle, 1))
+    /* The default cap is overdrawn, which makes the next worker to finish a task park. */
+    bool may_overdraw = (idle_read(&scheduler->idle) & IDLE_ELASTIC) &&
+                        load(&counts_of(pool)->alive) < FILCH_MAX_WORKERS;
+    if (may_overdraw)
+        idle_resize(&scheduler->idle, 0, -1);
+    else if (!idle_take_spares(&scheduler->idle, 1))
         return nullptr;
     int index = idle_claim_any(&scheduler->idle);
     struct pool_worker *chosen = index < 0 ? nullptr : pool_worker_at(pool, (unsigned)index);
-    if (!chosen && (!is_under_cap(pool) || start_thread(pool, false, &chosen))) {
+    if (!chosen && (!(may_overdraw || is_under_cap(pool)) || start_thread(pool, false, &chosen))) {
         idle_resize(&scheduler->idle, 0, 1);
         look_again(scheduler);
         return nullptr;
@@ -171,6 +176,8 @@ struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency)
     record_decision(&chosen->worker, EVENT_EXTRA_PERMIT, urgency);
     parker_release(&chosen->worker.parker);
     review_left_work(scheduler);
+    if (may_overdraw)
+        look_again(scheduler);
     return chosen;
 }
 

@@ -24,9 +24,9 @@ void worker_leave_begun_work(struct worker *worker)
 {
     if (!worker_has_work(worker) && !lane_was_ever_used(&worker->producer->lanes[PRIORITY_LOW]))
         return;
-    /* Orders the work before the mark; pairs with the fence in pick.c's offers_begun_work. */
+    /* Orders the work before the mark; pairs with the fence in pick.c's begun_work_left_at. */
     fence_full();
-    atomic_store_explicit(&worker->has_begun_work, true, memory_order_relaxed);
+    atomic_store_explicit(&worker->left_work_at, clock_now(), memory_order_relaxed);
     notice_post(worker->scheduler, NOTICE_BEGUN);
 }
 
@@ -74,8 +74,8 @@ static void regain_permit(struct worker *worker, enum permit shown)
         return;
     idle_take_permit(&worker->scheduler->idle);
     wait_status_set(&worker->producer->wait, WAIT_NONE, nullptr);
-    if (atomic_load_explicit(&worker->has_begun_work, memory_order_relaxed))
-        atomic_store_explicit(&worker->has_begun_work, false, memory_order_relaxed);
+    if (atomic_load_explicit(&worker->left_work_at, memory_order_relaxed))
+        atomic_store_explicit(&worker->left_work_at, 0, memory_order_relaxed);
 }
 
 void worker_hold_permit(struct worker *worker)

@@ -201,34 +201,45 @@ static bool holds_begun_work(const struct worker *worker)
     return worker_has_work(worker) || lane_has_work(&worker->producer->lanes[PRIORITY_LOW]);
 }
 
-/* Takes the worker's mark away once it holds nothing. */
-static bool offers_begun_work(struct worker *worker)
+/* When the worker left the begun work that it holds; 0 if it holds none, and is no longer marked.
+ */
+static int64_t begun_work_left_at(struct worker *worker)
 {
-    if (!worker)
-        return false;
-    if (!atomic_load_explicit(&worker->has_begun_work, memory_order_relaxed))
+    int64_t left_at = atomic_load_explicit(&worker->left_work_at, memory_order_relaxed);
+    if (!left_at)
         return notice_is_up(worker->scheduler, NOTICE_SHORT_BLOCKS) &&
                deque_size(&worker->deque) > 0;
     if (holds_begun_work(worker))
-        return true;
-    atomic_store_explicit(&worker->has_begun_work, false, memory_order_relaxed);
+        return left_at;
+    atomic_store_explicit(&worker->left_work_at, 0, memory_order_relaxed);
     /* Orders the mark before the work; pairs with the fence in worker_leave_begun_work. */
     fence_full();
     if (!holds_begun_work(worker))
-        return false;
-    atomic_store_explicit(&worker->has_begun_work, true, memory_order_relaxed);
-    return true;
+        return 0;
+    atomic_store_explicit(&worker->left_work_at, left_at, memory_order_relaxed);
+    return left_at;
 }
 
+/* The last to leave tasks comes first, so that a tree of waits is walked depth first and needs few
+ * threads. The others take turns. */
 static struct worker *find_begun(struct scheduler *scheduler, unsigned first)
 {
     struct tour tour = tour_from(first);
-    struct producer *found;
+    struct worker *found = nullptr;
+    int64_t latest = 0;
     unsigned section = read_section_begin();
-    while ((found = tour_next(&tour, scheduler)) && !offers_begun_work(producer_worker(found)))
-        continue;
+    for (struct producer *producer; (producer = tour_next(&tour, scheduler));) {
+        struct worker *worker = producer_worker(producer);
+        int64_t left_at = worker ? begun_work_left_at(worker) : 0;
+        if (left_at && deque_size(&worker->deque) <= 0)
+            left_at = 1;
+        if (left_at > latest) {
+            latest = left_at;
+            found = worker;
+        }
+    }
     read_section_end(section);
-    return found ? producer_worker(found) : nullptr;
+    return found;
 }
 
 static enum found take_begun(struct worker *worker, bool may_take_fork, struct work *work)

@@ -102,6 +102,11 @@ static enum found take(struct worker *worker, enum lead lead, struct work *work)
     work->board = worker->local.searcher.board;
     if (lead == LEAD_LOOP)
         return FOUND_LOOP;
+    enum found begun = notice_is_up(worker->scheduler, NOTICE_BEGUN) && lead == LEAD_DEQUE
+                           ? pick(worker, work)
+                           : FOUND_NOTHING;
+    if (begun)
+        return begun;
     if (lead == LEAD_DEQUE)
         return pick_steal(worker, victim, &work->entry) ? FOUND_ENTRY : FOUND_NOTHING;
     if (!(work->fork = forks_steal(worker, victim)))

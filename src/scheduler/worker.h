@@ -104,9 +104,9 @@ struct worker {
     alignas(CACHE_LINE) struct scheduler *scheduler;
     struct producer *producer;
     bool is_caller;
-    unsigned number;              /* among the callers, or among the others */
-    _Atomic(unsigned) cache;      /* see scheduler/victim.h */
-    _Atomic(bool) has_begun_work; /* see scheduler/pick.h */
+    unsigned number;               /* among the callers, or among the others */
+    _Atomic(unsigned) cache;       /* see scheduler/victim.h */
+    _Atomic(int64_t) left_work_at; /* 0 unless it has begun work; see scheduler/pick.h */
 
     /* For whoever wakes it. */
     alignas(CACHE_LINE) struct parker parker;

@@ -78,3 +78,24 @@ TEST(grandchildren_go_before_new_parents_too)
 {
     run_parents(await_generations, AS_POINTER(3), true);
 }
+
+static void *await_two_children(void *depth)
+{
+    filch_future *pair[2];
+    for (int i = 0; depth && i < 2; i++)
+        pair[i] = async(nullptr, await_two_children, AS_POINTER(AS_INT(depth) - 1));
+    for (int i = 0; depth && i < 2; i++) {
+        REQUIRE_OK(filch_future_get(pair[i], nullptr, LONG_ENOUGH));
+        filch_future_release(pair[i]);
+    }
+    return nullptr;
+}
+
+/* Breadth first, it would take a thread for each of 511 parents. */
+TEST(tree_of_timed_waits_is_walked_depth_first)
+{
+    filch_pool *pool = POOL(.parallelism = 2);
+    take(async(pool, await_two_children, AS_POINTER(9)));
+    REQUIRE_LE(stats_of(pool).threads_started, 100);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}

@@ -157,3 +157,21 @@ TEST(chosen_cap_leaves_no_thread_for_urgent_work)
     REQUIRE_OK(filch_pool_destroy(pool));
     REQUIRE_EQ(runs, 2);
 }
+
+TEST_EACH(default_cap_leaves_a_thread_for_urgent_work_alone, is_timer, 2)
+{
+    gate closed = GATE_CLOSED;
+    pool = POOL(.parallelism = SLOTS);
+    submit_many(pool, gate_pass, &closed, FILCH_MAX_WORKERS);
+    WAIT_UNTIL(stats_of(pool).saturations > 0);
+    int cap = (int)stats_of(pool).workers_alive;
+    WAIT_UNTIL(closed.arrived == cap);
+    filch_task_options timer = {.delay_ns = MILLISECOND}, high = {.priority = FILCH_PRIORITY_HIGH};
+    for (int round = 1; round <= 10; round++) {
+        REQUIRE_OK(filch_submit_with(pool, increment, &served, is_timer ? &timer : &high));
+        WAIT_UNTIL(served == round);
+    }
+    REQUIRE_EQ(closed.arrived, cap);
+    gate_open(&closed);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
