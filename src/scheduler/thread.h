@@ -24,10 +24,10 @@ struct thread {
         struct producer *producer;
     } producers[KNOWN_PRODUCERS];
     bool forgot_a_producer;
-    bool is_manager;            /* and is running a task; see pool/manager.c */
-    struct scheduler *own_pool; /* the one that started the thread, if any */
-    uintptr_t stack_limit;      /* see task/help.h */
-    struct spin_history spin;   /* for waits */
+    bool is_manager;                     /* and is running a task; see pool/manager.c */
+    struct scheduler *own_pool;          /* the one that started the thread, if any */
+    uintptr_t stack_middle, stack_limit; /* see task/help.h */
+    struct spin_history spin;            /* for waits */
     int64_t wait_began;
 };
 

@@ -114,9 +114,9 @@ static bool claim_ahead_in_line(struct walk *walk, const struct step *step, stru
     filch_group *group = step->future->task.group;
     walk->is_deadlocked = step->is_needed && group->limit == 1 && thread_runs_task_of(group);
     /* While there is a vacancy it is only delayed, and depends on none of them. */
-    return walk->is_deadlocked ||
-           (!atomic_load_explicit(&group->vacancies, memory_order_relaxed) &&
-            help_is_wanted(worker) && scan_next(&walk->scan, group, worker, &walk->claimed));
+    return walk->is_deadlocked || (!atomic_load_explicit(&group->vacancies, memory_order_relaxed) &&
+                                   help_is_wanted(worker, nullptr) &&
+                                   scan_next(&walk->scan, group, worker, &walk->claimed));
 }
 
 static bool claim_from_closed_group(struct walk *walk, const struct step *step,
@@ -124,8 +124,8 @@ static bool claim_from_closed_group(struct walk *walk, const struct step *step,
 {
     filch_group *group = step->future->task.group;
     walk->is_deadlocked = step->is_needed && thread_is_in_group(group);
-    return walk->is_deadlocked ||
-           (help_is_wanted(worker) && scan_next(&walk->scan, group, worker, &walk->claimed));
+    return walk->is_deadlocked || (help_is_wanted(worker, nullptr) &&
+                                   scan_next(&walk->scan, group, worker, &walk->claimed));
 }
 
 /* True if it has claimed a task, or found that the wait can never end. */
@@ -137,7 +137,7 @@ static bool examine(struct walk *walk, const struct step *step)
     if (worker && state == TASK_MAILED && help_claim_from_mailbox(&walk->claimed, worker, task))
         return true;
     if (worker && state_is_queued(state))
-        return help_is_wanted(worker) && help_claim(&walk->claimed, worker, task, state);
+        return help_is_wanted(worker, nullptr) && help_claim(&walk->claimed, worker, task, state);
     if (worker && state == TASK_DORMANT && task_is_end_of_group(task))
         return claim_from_closed_group(walk, step, worker);
     if (worker && (state == TASK_OVER_LIMIT || state == TASK_DELAYED) &&
@@ -179,7 +179,7 @@ static int help(filch_future *target, struct wait *wait)
     struct walk walk = {.target = target,
                         .capacity = sizeof walk.first_steps / sizeof(struct step)};
     walk.steps = walk.first_steps;
-    bool is_low = stack_is_low(&this_thread);
+    bool is_low = stack_is_low(&this_thread, nullptr);
     if (!is_low && wait->deadline == FILCH_FOREVER && worker_here(wait->scheduler))
         atomic_store_explicit(&target->task.has_helper, true, memory_order_relaxed);
     wait->is_over = can_go_on;

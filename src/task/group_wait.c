@@ -19,7 +19,7 @@ static bool has_emptied_or_claimed(void *context)
 {
     struct helper *helper = context;
     return group_is_empty(helper->group) ||
-           (help_is_wanted(helper->worker) &&
+           (help_is_wanted(helper->worker, helper->group) &&
             scan_next(&helper->scan, helper->group, helper->worker, &helper->claimed));
 }
 
@@ -37,7 +37,7 @@ static void help(struct thread *thread, struct helper *helper, struct wait *wait
     wait->key = helper->group;
     wait->is_over = has_emptied_or_claimed;
     wait->context = helper;
-    wait->is_helper = stack_is_low(thread);
+    wait->is_helper = stack_is_low(thread, helper->group);
     while (!scheduler_is(wait->scheduler, POOL_ORPHANED) &&
            (has_emptied_or_claimed(helper) || wait_until(wait)) && helper->claimed.task) {
         help_run(&helper->claimed);

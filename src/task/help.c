@@ -3,20 +3,25 @@
 #include "policy/threads.h"
 #include "task/queueing.h"
 
-bool stack_is_low_slowly(struct thread *thread, uintptr_t position)
+bool stack_is_low_slowly(struct thread *thread, const filch_group *group, uintptr_t position)
 {
     size_t left = stack_left();
     /* Nothing is known about a fiber's stack, so it gets no other task's frames. */
     if (left == SIZE_MAX)
         return true;
-    if (!thread->stack_limit)
-        thread->stack_limit = position - left / 2;
-    return position < thread->stack_limit;
+    if (!thread->stack_limit) {
+        size_t least = thread->context->scheduler->options.stack_size / 4;
+        thread->stack_middle = position - left / 2;
+        thread->stack_limit = left / 2 > least ? thread->stack_middle
+                              : left > least   ? position - (left - least)
+                                               : UINTPTR_MAX;
+    }
+    return position < (group && group->sponsor ? thread->stack_middle : thread->stack_limit);
 }
 
-bool help_is_wanted(struct worker *worker)
+bool help_is_wanted(struct worker *worker, const filch_group *group)
 {
-    return !stack_is_low(worker->local.thread) || !may_leave_work(worker->scheduler);
+    return !stack_is_low(worker->local.thread, group) || !may_leave_work(worker->scheduler);
 }
 
 static void run_here(void *context)
@@ -88,7 +93,7 @@ static bool run_on_new_stack(struct thread *thread, struct claimed *claimed)
 void help_run(struct claimed *claimed)
 {
     struct thread *thread = claimed->worker->local.thread;
-    if (!stack_is_low(thread) || !run_on_new_stack(thread, claimed))
+    if (!stack_is_low(thread, claimed->task->group) || !run_on_new_stack(thread, claimed))
         run_here(claimed);
     claimed->task = nullptr;
 }

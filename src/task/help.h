@@ -4,9 +4,10 @@
  * has noted, and claims them where they lie, which disturbs no other task's place in line.
  *
  * Each task that a waiter runs may wait in turn, so a thread helps only until it has used half of
- * the stack that it had at first. From there it leaves the work to other threads. If the pool has
- * none to spare, it lends its place in the pool to a new thread, and sleeps until that has run the
- * task.
+ * the stack that it had at first. A task may count on a worker's stack, so for one that is no part
+ * of an algorithm it also needs a quarter of that. Beyond those bounds it leaves the work to other
+ * threads. If the pool has none to spare, it lends its place in the pool to a new thread, and
+ * sleeps until that has run the task.
  */
 #ifndef FILCH_TASK_HELP_H
 #define FILCH_TASK_HELP_H
@@ -14,13 +15,15 @@
 #include "task/group.h"
 #include "task/run.h"
 
-bool stack_is_low_slowly(struct thread *thread, uintptr_t position);
+bool stack_is_low_slowly(struct thread *thread, const filch_group *group, uintptr_t position);
 
-static inline bool stack_is_low(struct thread *thread)
+/* Whether it is too low for a task of that group, which may be NULL. */
+static inline bool stack_is_low(struct thread *thread, const filch_group *group)
 {
     uintptr_t position = (uintptr_t)__builtin_frame_address(0);
     /* A limit of 0 has not been worked out yet. */
-    return unlikely(position <= thread->stack_limit - 1) && stack_is_low_slowly(thread, position);
+    return unlikely(position <= thread->stack_limit - 1) &&
+           stack_is_low_slowly(thread, group, position);
 }
 
 /* Runs the newest entries of the deque of the thread's innermost worker, while they have `tag` and,
@@ -28,7 +31,7 @@ static inline bool stack_is_low(struct thread *thread)
 FORCE_INLINE void help_with_newest(struct thread *thread, struct worker *worker, void *tag,
                                    const struct task *only)
 {
-    if (stack_is_low(thread))
+    if (stack_is_low(thread, only ? nullptr : tag))
         return;
     struct float_state own_state;
     float_state_save(&own_state);
@@ -42,8 +45,8 @@ FORCE_INLINE void help_with_newest(struct thread *thread, struct worker *worker,
     flush_deferred(worker);
 }
 
-/* Whether the waiting worker should claim a task that it could run. */
-bool help_is_wanted(struct worker *worker);
+/* Whether the waiting worker should claim a task that it could run. The group may be NULL. */
+bool help_is_wanted(struct worker *worker, const filch_group *group);
 
 /* A task that a waiter has claimed. */
 struct claimed {

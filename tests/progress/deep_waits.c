@@ -56,19 +56,27 @@ TEST(task_that_its_waiter_runs_has_room_for_its_own_frames)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
+static void *outgrow_a_small_stack(void *previous)
+{
+    volatile char buffer[2 * SMALL_STACK];
+    for (size_t at = sizeof buffer; at > 0; at -= 4096)
+        buffer[at - 1] = 1;
+    return follow(previous);
+}
+
 static void *run_chain_as_a_caller(void *pool)
 {
     filch_run(pool, build_chain_and_get_its_end, nullptr);
     return nullptr;
 }
 
-TEST(caller_with_a_small_stack_may_get_a_long_chain)
+TEST_EACH(caller_with_a_small_stack_may_get_a_long_chain_or_a_large_task, is_large, 2)
 {
     filch_pool *pool = POOL(.parallelism = 1);
     pthread_attr_t attributes;
     pthread_t caller;
-    links = DEPTH(100000);
-    link_task = follow;
+    links = is_large ? 1 : DEPTH(100000);
+    link_task = is_large ? outgrow_a_small_stack : follow;
     REQUIRE_OK(pthread_attr_init(&attributes));
     REQUIRE_OK(pthread_attr_setstacksize(&attributes, SMALL_STACK));
     REQUIRE_OK(pthread_create(&caller, &attributes, run_chain_as_a_caller, pool));
