@@ -207,11 +207,25 @@ static bool needs_worker(filch_pool *pool, int64_t now)
             load(&pool_scheduler(pool)->idle.vacancies) > expected);
 }
 
+/* The cap has been lowered since a searcher was promised a thread. While it stays counted, others
+ * leave work to it. */
+static void withdraw_surplus_vacancies(struct scheduler *scheduler)
+{
+    while (idle_spare(idle_read(&scheduler->idle)) < 0 && idle_take_vacancy(&scheduler->idle)) {
+        bool is_napping = false, must_look;
+        idle_park(&scheduler->idle, &is_napping, &must_look);
+        review_left_work(scheduler);
+        if (must_look)
+            look_again(scheduler);
+    }
+}
+
 bool threads_start_needed(filch_pool *pool, int64_t now)
 {
     struct threads *threads = &pool->threads;
     struct scheduler *scheduler = pool_scheduler(pool);
     fill_vacancies(scheduler);
+    withdraw_surplus_vacancies(scheduler);
     while (needs_worker(pool, now) && now >= threads->retry_at) {
         if (start_spare_worker(pool) == 0)
             threads->refusals = 0;

@@ -200,3 +200,22 @@ TEST(full_pools_may_submit_to_each_other)
     for (int side = 0; side < 2; side++)
         REQUIRE_OK(filch_pool_destroy(pair[side]));
 }
+
+static void lower_the_cap_and_await_any(void *pool)
+{
+    filch_future *child = async(pool, identity, nullptr), *any;
+    REQUIRE_OK(filch_pool_resize(pool, 0, 1));
+    REQUIRE_OK(filch_future_any(pool, &any, &child, 1));
+    take(any);
+    take(child);
+}
+
+/* The child was promised a second thread, which the new cap forbids. */
+TEST(waiter_does_not_count_on_a_thread_that_will_never_start)
+{
+    for (int round = 0; round < 100; round++) {
+        filch_pool *pool = POOL(.parallelism = 2, .max_workers = 2);
+        run_on_worker(pool, lower_the_cap_and_await_any, pool);
+        REQUIRE_OK(filch_pool_destroy(pool));
+    }
+}
