@@ -163,6 +163,25 @@ CHECK(pool_is_closed_without_waiting, 1, 1000)
     REQUIRE(model_bytes_in_use() == 0);
 }
 
+static void wait_for_pool(void *unused)
+{
+    (void)unused;
+    REQUIRE(filch_pool_wait(pool, FILCH_FOREVER) == 0);
+    model_await(&cue, 1); /* ending the thread would take a lock, and so order its call */
+}
+
+CHECK(closed_pool_outlasts_its_waiter, 1, 1000)
+{
+    OPEN_FIXED_POOL(1);
+    REQUIRE(filch_pool_pause(pool) == 0);
+    submit_item(0);
+    int waiter = model_start(wait_for_pool, nullptr);
+    model_settle();
+    model_explore();
+    filch_pool_close(pool, note_closed, nullptr);
+    model_join(waiter);
+}
+
 static void discard(void *unused)
 {
     (void)unused;
