@@ -2,8 +2,6 @@
 
 #include "policy/pieces.h"
 
-enum { TAG_SHIFT = 2 * UNIT_BITS };
-
 static inline uint64_t pack(edition loop, struct unit_range span)
 {
     return loop >> TAG_SHIFT << TAG_SHIFT | (uint64_t)span.lo << UNIT_BITS | span.hi;
@@ -107,13 +105,13 @@ static inline struct unit_range split(struct unit_range *rest, uint32_t units, b
     return piece;
 }
 
-bool share_take(struct shares *shares, edition loop, unsigned share, struct bite bite,
+bool share_take(struct shares *shares, edition loop, unsigned share, const struct bite *bite,
                 struct unit_range *piece)
 {
     for (struct view seen; view(shares, loop, share, &seen);) {
         struct unit_range rest = seen.span;
         *piece =
-            split(&rest, piece_within(rest.hi - rest.lo, bite.least, bite.most), bite.from_back);
+            split(&rest, piece_within(rest.hi - rest.lo, bite->least, bite->most), bite->from_back);
         if (cut(shares, loop, share, seen, rest))
             return true;
     }

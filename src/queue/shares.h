@@ -117,13 +117,29 @@ static inline uint32_t shares_helpers_time(struct shares *shares)
 bool share_has_units(const struct shares *shares, edition loop, unsigned share);
 bool shares_have_units(const struct shares *shares, edition loop);
 
-/* How much to take: half of what is left, within these bounds, and no crumb is left behind. */
+enum { TAG_SHIFT = 2 * UNIT_BITS };
+
+/* The short way of share_take, for the first unit of a share that has been touched. False says only
+ * that the long way is needed. */
+static inline bool share_take_first_unit(struct shares *shares, edition loop, unsigned share,
+                                         uint32_t *unit)
+{
+    _Atomic(uint64_t) *word = &shares->seats[share].share;
+    uint64_t seen = atomic_load_explicit(word, memory_order_relaxed);
+    *unit = (uint32_t)(seen >> UNIT_BITS) & MOST_UNITS;
+    /* The caller holds units of the loop, and a swap passes on the release of the tag (step 4). */
+    return !((seen ^ loop) >> TAG_SHIFT) && *unit < (seen & MOST_UNITS) &&
+           atomic_compare_exchange_strong_explicit(word, &seen, seen + (UINT64_C(1) << UNIT_BITS),
+                                                   memory_order_relaxed, memory_order_relaxed);
+}
+
+/* How much to take: half of what is left, within these bounds, and no tiny rest is left behind. */
 struct bite {
     uint32_t least, most;
     bool from_back;
 };
 
-bool share_take(struct shares *shares, edition loop, unsigned share, struct bite bite,
+bool share_take(struct shares *shares, edition loop, unsigned share, const struct bite *bite,
                 struct unit_range *piece);
 
 enum theft { THEFT_NONE, THEFT_ONE_UNIT, THEFT_REFILLED };

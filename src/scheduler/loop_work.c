@@ -14,8 +14,8 @@ static bool take_first(struct part *part, unsigned share)
 {
     part->share = share;
     part->from_back = !(part->loop & LOOP_IN_ORDER) && 2 * share >= edition_shares(part->loop);
-    return share_take(&part->board->shares, part->loop, share, (struct bite){1, 1, part->from_back},
-                      &part->piece);
+    return share_take(&part->board->shares, part->loop, share,
+                      &(struct bite){1, 1, part->from_back}, &part->piece);
 }
 
 bool part_take_own(struct part *part)
@@ -56,13 +56,19 @@ static inline bool call(const struct part *part, const struct loop *loop, size_t
     return loop->run(loop->payload, part->seat, lo, hi);
 }
 
+/* What is left is then taken whole, and not run. */
+static inline void stop(struct part *part)
+{
+    part->has_stopped = true;
+    part->pace.least = part->pace.most = SIZE_MAX;
+}
+
 static inline void run_piece(struct part *part, const struct loop *loop)
 {
     uint32_t count = part->piece.hi - part->piece.lo;
     part->units += count;
-    part->has_stopped = !call(part, loop, part->piece.lo, part->piece.hi);
-    if (unlikely(part->has_stopped)) {
-        part->pace.least = part->pace.most = SIZE_MAX;
+    if (unlikely(!call(part, loop, part->piece.lo, part->piece.hi))) {
+        stop(part);
     } else if (!(loop->flags & LOOP_ONE_BY_ONE) || part->owes_notice) {
         int64_t before = part->now;
         part->now = loop_clock();
@@ -83,6 +89,25 @@ static inline bool has_urgent_work(const struct scheduler *scheduler)
                     (NOTICE_HIGH | NOTICE_MAILBOX));
 }
 
+/* Units that are taken one by one need no pace. This leaves anything unusual to part_work. */
+static void run_single_units(struct part *part, const struct loop *loop)
+{
+    const struct scheduler *scheduler = part->worker->scheduler;
+    const struct thread *thread = part->worker->local.thread;
+    const struct frame *frame = thread->frame;
+    for (uint32_t unit;
+         !(part->heeds_notices && has_urgent_work(scheduler)) &&
+         share_take_first_unit(&part->board->shares, part->loop, part->share, &unit);) {
+        part->units++;
+        bool goes_on = loop->run(loop->payload, part->seat, unit, unit + 1);
+        frame_require_innermost(thread, frame);
+        if (unlikely(!goes_on)) {
+            stop(part);
+            return;
+        }
+    }
+}
+
 bool part_work(struct part *part)
 {
     struct board *board = part->board;
@@ -101,6 +126,9 @@ bool part_work(struct part *part)
             part->owes_notice = false;
             notify_forks(board->owner);
         }
+        if ((job->loop.flags & LOOP_ONE_BY_ONE) && !part->owes_notice && !part->has_stopped &&
+            !part->from_back && !is_whole)
+            run_single_units(part, &job->loop);
         if (part->heeds_notices && has_urgent_work(part->worker->scheduler))
             return false;
         if (unlikely(is_whole)) {
@@ -111,6 +139,6 @@ bool part_work(struct part *part)
         }
         bite =
             (struct bite){units_in(part->pace.least), units_in(part->pace.most), part->from_back};
-    } while (share_take(&board->shares, part->loop, part->share, bite, &part->piece));
+    } while (share_take(&board->shares, part->loop, part->share, &bite, &part->piece));
     return true;
 }

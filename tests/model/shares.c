@@ -24,7 +24,7 @@ static uint32_t run_share(edition loop, unsigned share)
 {
     uint32_t units = 0;
     struct bite bite = {1, 1, share % 2};
-    for (struct unit_range piece; share_take(&shares, loop, share, bite, &piece); units++)
+    for (struct unit_range piece; share_take(&shares, loop, share, &bite, &piece); units++)
         run(piece);
     return units;
 }
