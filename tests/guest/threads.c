@@ -29,7 +29,7 @@ TEST_EACH(workers_get_the_stack_size_asked_for, i, 3)
 {
     const size_t mebibyte = (size_t)1024 * 1024;
     const size_t asked[] = {0, 2 * mebibyte, 100 * mebibyte};
-    size_t expected = asked[i] ? asked[i] : 16 * mebibyte;
+    size_t expected = asked[i] ? asked[i] : (sizeof(void *) == 4 ? 8 : 16) * mebibyte;
     size_t size = 0;
     filch_pool *pool = POOL(.stack_size = asked[i]);
     run_on_worker(pool, measure_stack, &size);
