@@ -110,10 +110,11 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
 endif()
 
 # TLS descriptors make finding the calling thread cheaper. In a library that is opened late, glibc
-# before 2.40 may clobber vector registers in one, so only files that use none get them.
+# before 2.40 may clobber vector registers in one, so only files that use none get them. Clang's
+# descriptors do not survive the linking of the static library into one object.
 include(CheckCCompilerFlag)
 check_c_compiler_flag("-Werror -mtls-dialect=gnu2 -mgeneral-regs-only" FILCH_HAS_TLS_DESCRIPTORS)
-if(FILCH_HAS_TLS_DESCRIPTORS)
+if(FILCH_HAS_TLS_DESCRIPTORS AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set_source_files_properties(api/fork_join.c api/futures.c api/groups.c api/submit.c
         memory/reclaim.c task/scope.c
         PROPERTIES COMPILE_OPTIONS "-mtls-dialect=gnu2;-mgeneral-regs-only")

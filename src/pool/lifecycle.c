@@ -176,7 +176,8 @@ static bool is_quiescent(void *pool)
 bool pool_await_quiescence(filch_pool *pool, int64_t deadline)
 {
     waiter_arrive(pool);
-    bool is_reached = await(pool, quiescence_key(pool_scheduler(pool)), is_quiescent, deadline);
+    bool is_reached = await(pool, quiescence_key(pool_scheduler(pool)), is_quiescent, deadline) ||
+                      quiescence_reached_exactly(pool_scheduler(pool));
     waiter_depart(pool);
     return is_reached;
 }

@@ -73,7 +73,7 @@ int64_t pool_try_to_stop(filch_pool *pool)
     /* Orders that before the counts; pairs with the fence before quiescence_check, which wakes the
      * manager. */
     fence_full();
-    if (!quiescence_reached(scheduler))
+    if (!quiescence_reached_exactly(scheduler))
         return FILCH_FOREVER;
     if (!submitters_are_done)
         return clock_now() + POLL_INTERVAL;

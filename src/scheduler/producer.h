@@ -45,6 +45,7 @@ struct producer {
 
     /* Read by those who wait for the pool. */
     alignas(CACHE_LINE) _Atomic(uint64_t) finished;
+    _Atomic(uint64_t) moved_submitted, moved_finished;
     /* The outside thread; NULL for one of the pool's own threads, and while it is free. */
     _Atomic(const void *) owner;
     struct producer *next_free;

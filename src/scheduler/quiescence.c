@@ -25,27 +25,52 @@ static void add_to_total(_Atomic(uint64_t) *total, uint64_t amount)
 uint64_t tasks_submitted(const struct scheduler *scheduler)
 {
     uint64_t submitted = 0;
-    FOR_EACH_PRODUCER (producer, scheduler, open)
-        submitted += read_count(&producer->submitted);
+    for (unsigned i = 0; i < table_count(&scheduler->producers); i++)
+        submitted += read_count(&producer_at(scheduler, i)->submitted);
     return submitted + read_count(&scheduler->submitted);
 }
 
-bool quiescence_reached(const struct scheduler *scheduler)
+static uint64_t tasks_submitted_at_most(const struct scheduler *scheduler)
 {
-    uint64_t finished =
-        read_count(&scheduler->cancelled_in_call) + read_count(&scheduler->finished);
-    FOR_EACH_PRODUCER (producer, scheduler, open)
-        finished += read_count(&producer->finished);
+    uint64_t submitted = 0;
+    FOR_EACH_PRODUCER (producer, scheduler, open) {
+        submitted -= read_count(&producer->moved_submitted);
+        submitted += read_count(&producer->submitted);
+    }
+    return submitted + read_count(&scheduler->moved_submitted) + read_count(&scheduler->submitted);
+}
 
+static bool balances(const struct scheduler *scheduler, uint64_t finished,
+                     uint64_t (*sum_submitted)(const struct scheduler *))
+{
+    finished += read_count(&scheduler->cancelled_in_call);
     /* Between the sums, since tasks start timers and timers submit tasks. Pairs with the release in
      * task/future.c's future_end. */
     if (scheduler_is(scheduler, POOL_DRAINING) &&
         atomic_load_explicit(&scheduler->periodic_timers, memory_order_acquire))
         return false;
-    if (finished != tasks_submitted(scheduler))
+    if (finished != sum_submitted(scheduler))
         return false;
     annotate_acquire(quiescence_key(scheduler));
     return true;
+}
+
+bool quiescence_reached(const struct scheduler *scheduler)
+{
+    uint64_t finished = read_count(&scheduler->moved_finished);
+    FOR_EACH_PRODUCER (producer, scheduler, open) {
+        finished += read_count(&producer->finished);
+        finished -= read_count(&producer->moved_finished);
+    }
+    return balances(scheduler, finished, tasks_submitted_at_most);
+}
+
+bool quiescence_reached_exactly(const struct scheduler *scheduler)
+{
+    uint64_t finished = 0;
+    for (unsigned i = 0; i < table_count(&scheduler->producers); i++)
+        finished += read_count(&producer_at(scheduler, i)->finished);
+    return balances(scheduler, finished, tasks_submitted);
 }
 
 void quiescence_check(struct scheduler *scheduler)
@@ -91,15 +116,15 @@ void counts_open(struct scheduler *scheduler, struct producer *producer)
 
 void counts_close(struct scheduler *scheduler, struct producer *producer)
 {
-    uint64_t submitted = atomic_load_explicit(&producer->submitted, memory_order_relaxed);
-    uint64_t finished = atomic_load_explicit(&producer->finished, memory_order_relaxed);
+    uint64_t submitted = read_count(&producer->submitted) - read_count(&producer->moved_submitted);
+    uint64_t finished = read_count(&producer->finished) - read_count(&producer->moved_finished);
     if (submitted) {
-        add_to_total(&scheduler->submitted, submitted);
-        add_to_own(&producer->submitted, -submitted);
+        add_to_total(&scheduler->moved_submitted, submitted);
+        add_to_own(&producer->moved_submitted, submitted);
     }
     if (finished) {
-        add_to_own(&producer->finished, -finished);
-        add_to_total(&scheduler->finished, finished);
+        add_to_own(&producer->moved_finished, finished);
+        add_to_total(&scheduler->moved_finished, finished);
     }
     bitset_remove(&scheduler->open, producer->index);
     quiescence_check(scheduler);

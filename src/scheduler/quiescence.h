@@ -7,12 +7,13 @@
  * Any task in the first sum, and any that it submitted, is also in the second. So equal sums mean
  * that nothing was left.
  *
- * Only *open* producers are read: those of awake workers and of living outside threads. When a
- * worker parks or a thread ends, it moves its counts to the scheduler's totals:
+ * The usual check reads only *open* producers: those of awake workers and of living outside
+ * threads. When a worker parks or a thread ends, it moves its counts to the scheduler's totals, and
+ * marks in its producer how much has been moved:
  *
- *                  the mover                                 a reader
- *     finished     clears its own, then adds to the total    reads the total, then the producers
- *     submitted    adds to the total, then clears its own    reads the producers, then the total
+ *                  the mover                        a reader
+ *     finished     marks, then adds to the total    reads the total, then each count and its mark
+ *     submitted    adds to the total, then marks    reads each mark and its count, then the total
  *
  * So a reader that sees a move half done counts too few finished or too many submitted. That can
  * only hide quiescence, and the mover checks again afterwards.
@@ -32,11 +33,13 @@
 
 static inline const void *quiescence_key(const struct scheduler *scheduler)
 {
-    return &scheduler->finished;
+    return &scheduler->moved_finished;
 }
 
 /* In a closed pool, periodic timers must have ended too. */
 bool quiescence_reached(const struct scheduler *scheduler);
+/* For a caller that will not look again. It reads every producer, so no move misleads it. */
+bool quiescence_reached_exactly(const struct scheduler *scheduler);
 /* Call after anything that may have made the pool quiescent, and a full fence. */
 void quiescence_check(struct scheduler *scheduler);
 /* The same for a worker that has ended its busy period. */

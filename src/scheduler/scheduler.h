@@ -92,7 +92,8 @@ struct scheduler {
     alignas(CACHE_LINE) _Atomic(struct task *) mailbox;
 
     /* The counts that no open producer holds; see scheduler/quiescence.h. */
-    alignas(CACHE_LINE) _Atomic(uint64_t) submitted, finished;
+    alignas(CACHE_LINE) _Atomic(uint64_t) submitted; /* without a producer */
+    _Atomic(uint64_t) moved_submitted, moved_finished;
     _Atomic(uint64_t) cancelled_in_call;
     _Atomic(size_t) periodic_timers;
     _Atomic(uint64_t) saturations;

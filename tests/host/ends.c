@@ -35,8 +35,8 @@ TEST(last_thread_to_retire_is_joined_while_the_pool_lives)
     REQUIRE_EQ(stats_of(nullptr).threads_retired, stats_of(nullptr).threads_started);
 }
 
-/* ThreadSanitizer has a thread of its own. */
-#if !UNDER_TSAN
+/* ThreadSanitizer has a thread of its own, and Check's memory is held only by main's stack. */
+#if !UNDER_SANITIZER
 static void shut_down_and_end_main_thread(void *unused)
 {
     alarm(20);

@@ -100,3 +100,20 @@ TEST(stats_into_null_are_refused)
     REQUIRE_EQ(filch_pool_stats(pool, nullptr), -EINVAL);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
+
+static void submit_a_child(void *unused)
+{
+    REQUIRE_OK(filch_submit(nullptr, do_nothing, unused));
+}
+
+TEST(pool_looks_empty_all_the_while_that_its_workers_park)
+{
+    filch_pool *pool = POOL(.parallelism = 1, .spin_ns = 5 * MICROSECOND);
+    REPEAT_FOR (SECOND / 4, round) {
+        REQUIRE_OK(filch_submit(pool, submit_a_child, nullptr));
+        SPIN_UNTIL(filch_pool_wait(pool, 0) == 0);
+        for (int look = 0; look < 300; look++)
+            REQUIRE_EQ(round % 2 ? filch_pool_wait(pool, 0) : (int)stats_of(pool).tasks_queued, 0);
+    }
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
