@@ -267,6 +267,13 @@ static unsigned staying(filch_pool *pool)
     return load(&counts_of(pool)->alive) - pool->threads.leaving;
 }
 
+/* Workers beyond the default cap may be needed again, and retire when their time is up. */
+static bool is_over_hard_cap(filch_pool *pool)
+{
+    return staying(pool) > load(&counts_of(pool)->max_workers) &&
+           !(idle_read(&pool_scheduler(pool)->idle) & IDLE_ELASTIC);
+}
+
 static void dismiss(struct threads *threads, struct pool_worker *worker)
 {
     worker->must_join = threads->has_unjoined;
@@ -294,7 +301,7 @@ static int64_t dismiss_expired(filch_pool *pool, int64_t now)
             continue;
         int64_t expiry =
             atomic_load_explicit(&candidate->worker.parked_at, memory_order_relaxed) + timeout;
-        if (expiry > now && staying(pool) <= load(&counts_of(pool)->max_workers))
+        if (expiry > now && !is_over_hard_cap(pool))
             next = time_min(next, expiry);
         else if (idle_claim(&pool_scheduler(pool)->idle, i))
             dismiss(&pool->threads, candidate);
@@ -319,15 +326,14 @@ static int64_t shrink(filch_pool *pool, int64_t now)
     }
     bool was_noticed = threads->retire_at == FILCH_FOREVER &&
                        !atomic_load_explicit(&threads->wants_park_notice, memory_order_relaxed);
-    if (now < threads->retire_at && !was_noticed && staying(pool) <= load(&counts->max_workers))
+    if (now < threads->retire_at && !was_noticed && !is_over_hard_cap(pool))
         return threads->retire_at;
 
     atomic_store_explicit(&threads->wants_park_notice, true, memory_order_relaxed);
     fence_full();
     threads->retire_at = dismiss_expired(pool, now);
     bool is_at_min = staying(pool) <= load(&counts->min_workers);
-    if (is_at_min ||
-        (threads->retire_at != FILCH_FOREVER && staying(pool) <= load(&counts->max_workers)))
+    if (is_at_min || (threads->retire_at != FILCH_FOREVER && !is_over_hard_cap(pool)))
         atomic_store_explicit(&threads->wants_park_notice, false, memory_order_relaxed);
     return is_at_min ? FILCH_FOREVER : threads->retire_at;
 }
