@@ -8,8 +8,10 @@
  * 1. A thread *takes* a piece from either end of a share, by compare-and-swap.
  * 2. A thread whose share is spent *steals* the back half of another, or an untouched one whole,
  *    and stores that as its own. Only the thread in a share's *seat* may so refill it.
- * 3. Helpers add the units that they have run to `finished`. The loop is over when those and the
- *    owner's make up the range. So nobody waits for a thread that never came.
+ * 3. Helpers add the units that they have run to a *tally*. The loop is over when the tallies and
+ *    the owner's units make up the range. So nobody waits for a thread that never came. Tallies
+ *    only grow, so the owner may read them one by one: a sum that is complete has seen each one's
+ *    last value.
  *
  * Units that have been taken and not yet counted *pin* the loop: only while it holds some may a
  * helper look at anything else that the owner has published. Without any it may be arbitrarily
@@ -34,6 +36,13 @@
 #define SHARE_TAGS ((1 << 24) - 1)
 #endif
 
+/* Helpers finish together, and would queue for one tally. Row: loop-rising of filch-simulate. A
+ * model checker sets this lower. */
+#ifndef SEATS_PER_TALLY
+#define SEATS_PER_TALLY 16
+#endif
+
+enum { MOST_TALLIES = 16 };
 enum { UNIT_BITS = 20, MOST_UNITS = (1 << UNIT_BITS) - 1, MOST_SHARES = 1024 };
 
 struct seat {
@@ -48,10 +57,11 @@ struct shares {
     alignas(CACHE_LINE) struct seat *seats;
     unsigned seat_count;
 
-    alignas(CACHE_LINE) _Atomic(uint64_t)
-        finished; /* by helpers, in all loops: time above, units below */
+    struct tally {
+        alignas(CACHE_LINE) _Atomic(uint64_t) finished; /* in all loops: time above, units below */
+    } tallies[MOST_TALLIES];
 
-    /* The owner's: the units in `finished` when the loop ends, and the time when the last did. */
+    /* The owner's: the units in the tallies when the loop ends, and the time when the last did. */
     alignas(CACHE_LINE) uint32_t expected;
     uint32_t time_before;
     uint64_t loops;
@@ -80,6 +90,12 @@ static inline edition shares_edition(const struct shares *shares)
     return atomic_load_explicit(&shares->edition, memory_order_acquire);
 }
 
+static inline unsigned shares_tallies(const struct shares *shares)
+{
+    unsigned wanted = (shares->seat_count + SEATS_PER_TALLY - 1) / SEATS_PER_TALLY;
+    return wanted < MOST_TALLIES ? wanted : MOST_TALLIES;
+}
+
 struct unit_range {
     uint32_t lo, hi;
 };
@@ -96,19 +112,25 @@ static inline void shares_count_own(struct shares *shares, uint32_t units)
     shares->expected -= units;
 }
 
+static inline uint64_t shares_total(const struct shares *shares)
+{
+    uint64_t total = 0;
+    for (unsigned i = 0, count = shares_tallies(shares); i < count; i++)
+        /* Pairs with the release in shares_count. */
+        total += atomic_load_explicit(&shares->tallies[i].finished, memory_order_acquire);
+    return total;
+}
+
 static inline bool shares_are_finished(const struct shares *shares)
 {
-    /* Pairs with the release in shares_count. */
-    return (uint32_t)atomic_load_explicit(&shares->finished, memory_order_acquire) ==
-           shares->expected;
+    return (uint32_t)shares_total(shares) == shares->expected;
 }
 
 /* Once after each loop: about how long its helpers worked in all, modulo four seconds. */
 static inline uint32_t shares_helpers_time(struct shares *shares)
 {
     uint32_t before = shares->time_before;
-    shares->time_before =
-        (uint32_t)(atomic_load_explicit(&shares->finished, memory_order_relaxed) >> 32);
+    shares->time_before = (uint32_t)(shares_total(shares) >> 32);
     return shares->time_before - before;
 }
 
@@ -155,12 +177,12 @@ enum theft share_steal(struct shares *shares, edition loop, unsigned victim, uns
 bool seat_take(struct seat *seat);
 void seat_leave(struct seat *seat);
 
-/* It ends with a full fence. */
-static inline void shares_count(struct shares *shares, uint32_t units, uint32_t time)
+/* Any number will do for `seat`. It ends with a full fence. */
+static inline void shares_count(struct shares *shares, unsigned seat, uint32_t units, uint32_t time)
 {
-    /* Publishes the work; pairs with the acquire in shares_are_finished. */
-    atomic_fetch_add_explicit(&shares->finished, (uint64_t)time << 32 | units,
-                              memory_order_release);
+    struct tally *tally = &shares->tallies[seat / SEATS_PER_TALLY % shares_tallies(shares)];
+    /* Publishes the work; pairs with the acquire in shares_total. */
+    atomic_fetch_add_explicit(&tally->finished, (uint64_t)time << 32 | units, memory_order_release);
     fence_after_rmw();
 }
 

@@ -105,8 +105,9 @@ static enum visit visit(struct helper *helper, unsigned tries)
     if (slot)
         fork_slot_finish(slot);
     if (part->units) {
-        annotate_release(&board->shares.finished);
-        shares_count(&board->shares, part->units, (uint32_t)(part->pace.worked - worked_before));
+        annotate_release(&board->shares.tallies);
+        shares_count(&board->shares, part->seat, part->units,
+                     (uint32_t)(part->pace.worked - worked_before));
         part->units = 0;
     } else {
         /* Orders the slot before the owner's sleep; pairs with the fence in waiter_add. */

@@ -144,7 +144,7 @@ static uint32_t work_to_the_end(struct part *part, bool has_piece)
             part->now = loop_clock();
         }
     }
-    annotate_acquire(&board->shares.finished);
+    annotate_acquire(&board->shares.tallies);
     part->helpers_time = shares_helpers_time(&board->shares);
     board->had_help = own_units < edition_units(part->loop);
     board_withdraw(board);

@@ -1,6 +1,8 @@
 /* Shares hand each unit of each loop to one thread, however late a helper is. */
 #include "queue/shares.h"
 
+#include <limits.h>
+
 #include "frozen.h"
 
 enum { SEATS = 3, MOST_LOOPS = 8, UNITS = 4 };
@@ -38,10 +40,10 @@ static uint32_t steal_and_run(edition loop, unsigned victim, unsigned seat)
     return 1 + run_share(loop, seat);
 }
 
-static void count(uint32_t units)
+static void count(unsigned seat, uint32_t units)
 {
     if (units)
-        shares_count(&shares, units, UINT32_MAX);
+        shares_count(&shares, seat, units, UINT32_MAX);
 }
 
 static void help(void *number)
@@ -51,14 +53,14 @@ static void help(void *number)
         return;
     sittings[seat]++;
     edition loop = shares_edition(&shares);
-    count(run_share(loop, seat));
-    count(steal_and_run(loop, 0, seat));
+    count(seat, run_share(loop, seat));
+    count(seat, steal_and_run(loop, 0, seat));
     seat_leave(&seats[seat]);
 }
 
 static void help_without_a_seat(void *share)
 {
-    count(run_share(shares_edition(&shares), (unsigned)(uintptr_t)share));
+    count(UINT_MAX, run_share(shares_edition(&shares), (unsigned)(uintptr_t)share));
 }
 
 static edition open_loop(uint32_t units, unsigned count)

@@ -23,6 +23,7 @@
 #define PATIENCE_WITH_PRODUCER 0
 #define FORK_TAKE_BACKS_BEFORE_DISARMING 2
 #define SHARE_TAGS 8
+#define SEATS_PER_TALLY 2
 /* The checks in crowd.c lower it. */
 extern int model_smallest_crowd;
 #define SMALLEST_CROWD model_smallest_crowd
