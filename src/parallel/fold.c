@@ -5,8 +5,10 @@ enum {
     /* Even a short range gets a few, in case its elements are slow. Each costs a few nanoseconds,
      * so there are more only where they can be of some length. Rows: reduce, also simulated. */
     FEW_BLOCKS = 16,
-    ENOUGH_BLOCKS = 128,
     SHORT_BLOCK = 64,
+    /* From this length on, a range has a block for each CPU of a large machine. */
+    WIDE_RANGE = 8192,
+    ENOUGH_BLOCKS = 256,
     MANY_BLOCKS = 4096,
     CHEAP_BLOCK = 4096,        /* indices that hide a block's cost, however cheap they are */
     SMALL_VALUE_BYTES = 8192,  /* of all the blocks of a short range */
@@ -15,8 +17,8 @@ enum {
 
 static size_t usual_block_length(size_t count, size_t size)
 {
-    size_t wanted = smaller(count / SHORT_BLOCK, SMALL_VALUE_BYTES / size);
-    size_t fewest = larger(FEW_BLOCKS, smaller(ENOUGH_BLOCKS, wanted));
+    size_t wanted = count < WIDE_RANGE ? count / SHORT_BLOCK : ENOUGH_BLOCKS;
+    size_t fewest = larger(FEW_BLOCKS, smaller(wanted, SMALL_VALUE_BYTES / size));
     size_t most = larger(fewest, smaller(MANY_BLOCKS, VALUE_BYTES / size));
     size_t length = CHEAP_BLOCK;
     while (count / length > smaller(most, length / 8))
@@ -47,14 +49,15 @@ int folder_reserve(folder *folds, size_t window)
         __builtin_mul_overflow(window + FOLD_SPARE_VALUES, size + sizeof(size_t), &most))
         return -EINVAL;
     size_t value_bytes = round_up((window + FOLD_SPARE_VALUES) * size, sizeof(size_t));
-    folds->bytes = value_bytes + window * sizeof(size_t);
+    bool needs_reach = folds->options.adaptive || folds->options.drop;
+    folds->bytes = value_bytes + (needs_reach ? window * sizeof(size_t) : 0);
     if (folds->bytes <= FOLD_INLINE_BYTES && alignment_for(size) <= CACHE_LINE)
         folds->values = folds->inline_room;
     else
         folds->values = pool_allocate_block(folds->owner.pool, folds->bytes, alignment_for(size));
     if (!folds->values)
         return -ENOMEM;
-    if (folds->options.adaptive || folds->options.drop)
+    if (needs_reach)
         folds->reach = (size_t *)(void *)(folds->values + value_bytes);
     return 0;
 }
