@@ -1,5 +1,6 @@
 #include "memory/records.h"
 
+#include "memory/reclaim.h"
 #include "platform/annotate.h"
 
 static const uint16_t class_sizes[RECORD_CLASSES] = {64, 96, 128, 192, 256, RECORD_MAX_SIZE};
@@ -36,7 +37,7 @@ static void unlist(struct slab *slab)
 
 static bool is_empty(const struct slab *slab)
 {
-    /* Pairs with the release in record_give_back. */
+    /* Pairs with the releases in record_give_back and record_cache_flush. */
     return atomic_load_explicit(&slab->free_count, memory_order_acquire) == slab->capacity;
 }
 
@@ -44,6 +45,7 @@ static void drop(struct slab *slab)
 {
     struct record_heap *heap = slab->heap;
     unlist(slab);
+    slab->is_dropped = true;
     heap->slabs--;
     annotate_acquire(slab);
     block_retire(heap->blocks, &slab->block);
@@ -87,7 +89,7 @@ static bool stock_from_listed(struct record_stock *stock, struct record_heap *he
     if (slab) {
         int taken = 0;
         for (unsigned word = 0; word < SLAB_WORDS; word++) {
-            /* Pairs with the release in record_give_back. */
+            /* Pairs with the release in set_free_bits. */
             stock_word(stock, word,
                        atomic_exchange_explicit(&slab->free_bits[word], 0, memory_order_acquire));
             taken += __builtin_popcountll(stock->bits[word]);
@@ -126,32 +128,45 @@ bool record_restock(struct record_cache *cache, struct record_heap *heap, unsign
     return true;
 }
 
-/* The count is held back until the lock is taken, so that the slab cannot be dropped meanwhile. */
+/* Adds `freed` to the count, and lists or drops the slab if the count calls for it. */
 static bool count_under_lock(struct slab *slab, int freed)
 {
     struct record_heap *heap = slab->heap;
     if (heap->abandoned)
         return false;
     pthread_mutex_lock(&heap->lock);
+    if (slab->is_dropped)
+        return unlock(heap);
     int count = freed + atomic_fetch_add_explicit(&slab->free_count, freed, memory_order_relaxed);
     if (!slab->listed && count >= worth_taking(slab))
         list(slab);
     /* The only slab on a list stays, to spare a steady flow from making one each time. */
-    if (is_empty(slab) && (slab->previous || slab->next || heap->is_closed))
+    if (slab->listed && is_empty(slab) && (slab->previous || slab->next || heap->is_closed))
         drop(slab);
     return unlock(heap);
 }
 
-bool record_give_back(struct slab *slab, unsigned word, uint64_t bits)
+static bool needs_lock(const struct slab *slab, int count, int freed)
 {
-    int freed = bits & (bits - 1) ? __builtin_popcountll(bits) : 1;
+    return count + freed == slab->capacity ||
+           (count < worth_taking(slab) && count + freed >= worth_taking(slab));
+}
+
+/* Returns how many there are. */
+static int set_free_bits(struct slab *slab, unsigned word, uint64_t bits)
+{
     annotate_release(slab);
     /* Ends the use of the records; pairs with the acquire in stock_from_listed. */
     atomic_fetch_or_explicit(&slab->free_bits[word], bits, memory_order_release);
+    return bits & (bits - 1) ? __builtin_popcountll(bits) : 1;
+}
+
+bool record_give_back(struct slab *slab, unsigned word, uint64_t bits)
+{
+    int freed = set_free_bits(slab, word, bits);
     int count = atomic_load_explicit(&slab->free_count, memory_order_relaxed);
     do {
-        if (count + freed == slab->capacity ||
-            (count < worth_taking(slab) && count + freed >= worth_taking(slab)))
+        if (needs_lock(slab, count, freed))
             return count_under_lock(slab, freed);
         /* Ends the use of the slab; pairs with the acquire in is_empty. */
     } while (!atomic_compare_exchange_weak_explicit(&slab->free_count, &count, count + freed,
@@ -161,8 +176,16 @@ bool record_give_back(struct slab *slab, unsigned word, uint64_t bits)
 
 void record_cache_flush(struct record_cache *cache)
 {
-    if (cache->freed_bits)
-        record_give_back(cache->freed_slab, cache->freed_word, cache->freed_bits);
+    if (!cache->freed_bits)
+        return;
+    struct slab *slab = cache->freed_slab;
+    unsigned section = read_section_begin();
+    int freed = set_free_bits(slab, cache->freed_word, cache->freed_bits);
+    /* Ends the use of the slab; pairs with the acquire in is_empty. */
+    int count = atomic_fetch_add_explicit(&slab->free_count, freed, memory_order_release);
+    if (needs_lock(slab, count, freed))
+        count_under_lock(slab, 0);
+    read_section_end(section);
     cache->freed_bits = 0;
 }
 

@@ -9,6 +9,14 @@
  * lock only if that makes a quarter of the records free, so that the slab is *worth taking* again,
  * or all of them, so that it is *empty* and may be retired.
  *
+ * A slab may be dropped as soon as its count is full, so whoever needs the lock must keep it alive:
+ * 1. A thread without a cache holds its count back until it has the lock. It must see the count
+ *    before changing it, so it uses compare-and-swap.
+ * 2. A crowd of workers would spend its time retrying that. So a cache is flushed by a plain
+ *    addition, in a read section that begins while its records still keep the slab alive. If it
+ *    then needs the lock, it may find the slab dropped, taken or listed already, and goes by what
+ * it finds. The heap is still there, since it is closed only once every cache is empty.
+ *
  * Records may outlive their pool, which *closes* the heap as it is destroyed. Whoever frees the
  * last record of a closed heap is told so, and frees what is left of the pool.
  */
@@ -32,7 +40,7 @@ struct slab {
     struct block block;
     struct record_heap *heap;
     uint16_t size_class, record_size, capacity;
-    bool listed; /* under the heap's lock, like the links */
+    bool listed, is_dropped; /* under the heap's lock, like the links */
     struct slab *previous, *next;
     /* Raised after the bits are set, so it may lag behind them. */
     alignas(CACHE_LINE) _Atomic(int) free_count;

@@ -55,6 +55,39 @@ CHECK(record_is_reused_while_others_are_freed, 2, 2000)
     REQUIRE(model_bytes_in_use() == 0);
 }
 
+static void use_and_flush(void *number)
+{
+    size_t i = (size_t)number;
+    payloads[i]->value++;
+    record_free(&caches[i], &payloads[i]->record);
+    record_cache_flush(&caches[i]);
+}
+
+/* Another slab on the list lets this one be dropped while a flush is on its way to the lock. */
+CHECK(late_flush_finds_its_slab_dropped, 3, 2000)
+{
+    open_heap();
+    struct record *others[64 * SLAB_WORDS];
+    size_t count = 0;
+    do
+        others[count] = &use_a_record(&caches[0])->record;
+    while (record_slab(others[count++]) == record_slab(&payloads[0]->record));
+    record_cache_empty(&caches[0]);
+    record_free_uncached(others[--count]);
+    for (size_t i = 0; i < count; i++)
+        record_free(&caches[0], others[i]);
+    record_cache_flush(&caches[0]);
+    int users[] = {model_start(use_and_flush, (void *)0), model_start(use_and_flush, (void *)1)};
+    model_explore();
+    struct record_cache own = {};
+    record_free(&own, &use_a_record(&own)->record);
+    record_cache_empty(&own);
+    model_join(users[0]);
+    model_join(users[1]);
+    close_heap();
+    REQUIRE(model_bytes_in_use() == 0);
+}
+
 CHECK(last_record_frees_a_closed_heap, 3, 2000)
 {
     open_heap();
