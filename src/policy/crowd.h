@@ -23,6 +23,9 @@ enum {
     /* Rows: fib, group. */
     PROBES_PER_LOOK = 8,
     LOOK_PAUSE_PER_THREAD = 16,
+    /* Row: fib. */
+    FORKS_COMPARED = 16,
+    TRAIL_PAUSE_PER_THREAD = 4,
     /* Rows: tasks-1us, group. */
     FIRST_BACKOFF = 250,
     BACKOFF_PER_THREAD = 250,
@@ -58,6 +61,12 @@ static inline bool tasks_call_for_recruits(int64_t left_in_deques)
 static inline int64_t pause_between_looks(int64_t searched_for, int threads)
 {
     return time_min(searched_for / 2, (int64_t)threads * LOOK_PAUSE_PER_THREAD);
+}
+
+/* A joiner's look along its trail slows the very threads that it waits for. */
+static inline int64_t pause_between_trails(int threads)
+{
+    return is_crowd(threads) ? (int64_t)threads * TRAIL_PAUSE_PER_THREAD : 0;
 }
 
 /* How long a worker may look for more of a group's tasks before it reports those that it has run.

@@ -74,6 +74,16 @@ static inline uint32_t forks_to_expose(uint32_t private_forks)
     return (private_forks + 3) / 4;
 }
 
+/* The *level* of a fork is counted along its path from the root, and the lowest is likely to be
+ * the largest. Work that a function calls is taken to be smaller than the work that it has just
+ * forked. Rows: fib of filch-simulate; its even trees do as well with equal steps. */
+enum { LEVELS_PER_FORK = 1, LEVELS_PER_CALL = 2 };
+
+static inline bool level_is_lower(uint32_t level, uint32_t other)
+{
+    return level - other > INT32_MAX;
+}
+
 static inline int64_t steal_batch(int64_t queued)
 {
     return queued < 2 ? 1 : queued / 2 < MOST_STOLEN ? queued / 2 : MOST_STOLEN;

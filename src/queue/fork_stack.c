@@ -1,7 +1,5 @@
 #include "queue/fork_stack.h"
 
-#include "policy/stealing.h"
-
 enum { FIRST_TOUCHED = 1024 };
 
 /* A model checker sets this lower. */
@@ -97,6 +95,9 @@ static inline enum settled settle(struct fork_stack *stack, bool joining, bool e
             set_gates(stack, limit, next.split);
         if (!fork_stack_change(stack, seen, next))
             continue;
+        if (joining && next.top == depth)
+            stack->base_level += LEVELS_PER_FORK;
+        atomic_store_explicit(&stack->shown_level, stack->base_level, memory_order_relaxed);
         atomic_store_explicit(&stack->settles, fork_stack_settles(stack) + 1, memory_order_relaxed);
         return fork_state_has_public(next) ? SETTLED_PUBLIC : SETTLED_QUIET;
     }
@@ -120,6 +121,7 @@ enum settled fork_stack_expose_all(struct fork_stack *stack)
 void fork_stack_rest(struct fork_stack *stack)
 {
     stack->take_backs = 0;
+    stack->base_level = 0;
     if (!fork_stack_state(stack).armed)
         fork_stack_expose_all(stack);
 }

@@ -27,6 +27,12 @@
  * A fork onto a quiet stack and its join both settle. So an owner that keeps taking such forks back
  * leaves its empty stack unarmed. The last notification then still stands, since the stack has not
  * been quiet, and thieves ask or force as for any private fork.
+ *
+ * A fork's *level* guesses how far down its tree it lies, and so how small it is
+ * (policy/stealing.h). The fast path counts nothing: the level comes from the slot's index and the
+ * stack's *base level*, which the owner sets for each fork that it steals, and raises when it takes
+ * back its only fork. Levels only advise a choice between victims, so they may be stale or wrap
+ * round.
  */
 #ifndef FILCH_QUEUE_FORK_STACK_H
 #define FILCH_QUEUE_FORK_STACK_H
@@ -34,12 +40,14 @@
 #include <filch/impl/fork_stack.h>
 
 #include "base/atomics.h"
+#include "policy/stealing.h"
 
 struct fork_stack {
     alignas(CACHE_LINE) filch_impl_stack fast;
     uint32_t touched;    /* the open `limit`: no slot above it has been used since the last trim */
     uint32_t committed;  /* the slots that have memory; the head is always among them */
     uint32_t take_backs; /* joins that left nothing to steal, since the last theft or rest */
+    uint32_t base_level; /* that of slot 0 */
 
     /* Thieves read these, so they keep off the line that each fork writes. */
     alignas(CACHE_LINE) filch_impl_slot *slots; /* NULL until attached */
@@ -48,8 +56,9 @@ struct fork_stack {
     bool exposes_all;
 
     alignas(CACHE_LINE) _Atomic(uint64_t) word;
-    _Atomic(uint32_t) settles;   /* raised by the owner: a thief sees whether a fork has lasted */
-    _Atomic(uint32_t) requested; /* `settles` + 1 when a thief last shut the gates */
+    _Atomic(uint32_t) settles;     /* raised by the owner: a thief sees whether a fork has lasted */
+    _Atomic(uint32_t) requested;   /* `settles` + 1 when a thief last shut the gates */
+    _Atomic(uint32_t) shown_level; /* `base_level` at the last settle */
 };
 
 /* The word, unpacked. */
@@ -121,6 +130,12 @@ static inline uint32_t fork_stack_depth(const struct fork_stack *stack)
     return (uint32_t)(fork_stack_head(stack) - stack->slots);
 }
 
+/* For running a fork of that level: the forks that it makes lie below it. */
+static inline void fork_stack_descend_from(struct fork_stack *stack, uint32_t level)
+{
+    stack->base_level = level + LEVELS_PER_FORK - fork_stack_depth(stack) * LEVELS_PER_CALL;
+}
+
 enum settled {
     SETTLED_QUIET,
     SETTLED_PUBLIC, /* there are slots to steal, and the caller must notify the pool */
@@ -145,6 +160,12 @@ static inline bool fork_stack_is_in_use(const struct fork_stack *stack)
 {
     struct fork_state state = fork_stack_state(stack);
     return !state.armed || state.split > 0;
+}
+
+static inline uint32_t fork_stack_level(const struct fork_stack *stack, uint32_t index)
+{
+    return atomic_load_explicit(&stack->shown_level, memory_order_relaxed) +
+           index * LEVELS_PER_CALL;
 }
 
 /* Claims the oldest public slot of the state that was just read; NULL if that has changed. The

@@ -65,6 +65,9 @@ filch_impl_slot *forks_insist(struct worker *thief, struct worker *victim)
 void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot)
 {
     annotate_acquire(slot);
+    uint32_t outer_level = thief->forks.base_level;
+    fork_stack_descend_from(
+        &thief->forks, fork_stack_level(&victim->forks, (uint32_t)(slot - victim->forks.slots)));
     const struct frame *forked_in = frame_of_fork(victim, slot);
     struct borrowing work;
     work.frame.home = forked_in->home;
@@ -73,6 +76,7 @@ void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_i
                  atomic_load_explicit(&forked_in->float_mode, memory_order_relaxed));
     forks_call(thief, slot->thunk, slot->payload);
     borrow_end(&work, thief);
+    thief->forks.base_level = outer_level;
 
     annotate_release(slot);
     fork_slot_finish(slot);

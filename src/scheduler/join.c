@@ -33,6 +33,7 @@ struct join {
     edition loop;
     bool (*is_over)(void *context); /* another reason to stop waiting, or NULL */
     void *context;
+    int64_t pause, looks_at; /* of a spin's looks at the trail; with no pause, it always looks */
 };
 
 static bool is_done(void *context)
@@ -50,6 +51,17 @@ static bool has_prospect(struct join *join)
     return join->board || join->prospect;
 }
 
+static bool look_is_due(struct join *join)
+{
+    if (!join->pause)
+        return true;
+    int64_t now = clock_now();
+    if (now < join->looks_at)
+        return false;
+    join->looks_at = now + join->pause;
+    return true;
+}
+
 static bool is_done_or_can_leapfrog(void *context)
 {
     struct join *join = context;
@@ -58,7 +70,7 @@ static bool is_done_or_can_leapfrog(void *context)
         join->prospect = nullptr;
         return true;
     }
-    if (!has_prospect(join))
+    if (!look_is_due(join) || !has_prospect(join))
         return false;
     if (join->board || fork_state_has_public(fork_stack_state(join->prospect)))
         return true;
@@ -135,6 +147,7 @@ static void help_or_wait(struct join *join, const void *key)
                         .deadline = FILCH_FOREVER};
     if (scheduler_is(wait.scheduler, POOL_ORPHANED))
         fatal("a forked child waited for a fork or a loop that another thread had in its parent");
+    join->looks_at = 0;
     if (!is_done_or_can_leapfrog(join) && !wait_spinning(&wait))
         force_or_park(join, &wait);
     else if (join->board)
@@ -145,7 +158,9 @@ static void help_or_wait(struct join *join, const void *key)
 
 static void await_stolen(struct worker *worker)
 {
-    struct join join = {.worker = worker, .slot = fork_stack_hold(&worker->forks)};
+    struct join join = {.worker = worker,
+                        .slot = fork_stack_hold(&worker->forks),
+                        .pause = pause_between_trails(scheduler_running(worker->scheduler))};
     while (!is_done(&join))
         help_or_wait(&join, join.slot);
     annotate_acquire(join.slot);

@@ -64,10 +64,41 @@ static struct worker *choose_from_few(struct worker *thief)
     return nullptr;
 }
 
+/* `best` has a public fork. Of those that are private, it asks only for ones that would beat it. */
+static struct worker *choose_largest_fork(struct worker *thief, struct worker *best)
+{
+    uint32_t lowest = fork_stack_level(&best->forks, fork_stack_state(&best->forks).top);
+    struct worker *rivals[FORKS_COMPARED];
+    unsigned count = 0;
+    struct tour tour = tour_from(worker_random(thief, table_count(&thief->scheduler->producers)));
+    for (struct producer *producer;
+         count < FORKS_COMPARED && (producer = tour_next(&tour, thief->scheduler));)
+        if ((rivals[count] = producer_worker(producer)))
+            prefetch_to_read(&rivals[count++]->forks.word, 0);
+
+    for (unsigned i = 0; i < count; i++) {
+        struct fork_stack *stack = &rivals[i]->forks;
+        struct fork_state state = fork_stack_state(stack);
+        uint32_t level = fork_stack_level(stack, state.top);
+        if (!level_is_lower(level, lowest))
+            continue;
+        if (fork_state_has_public(state)) {
+            best = rivals[i];
+            lowest = level;
+        } else if (!state.armed) {
+            fork_stack_request(stack);
+        }
+    }
+    return best;
+}
+
 struct worker *victim_choose(struct worker *thief, enum reach reach)
 {
     if (reach == REACH_ALL)
         return choose_from_all(thief);
     struct worker *victim = reach == REACH_NEAR ? choose_from_near(thief) : nullptr;
-    return victim ? victim : choose_from_few(thief);
+    victim = victim ? victim : choose_from_few(thief);
+    return victim && fork_state_has_public(fork_stack_state(&victim->forks))
+               ? choose_largest_fork(thief, victim)
+               : victim;
 }

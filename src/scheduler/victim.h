@@ -7,6 +7,10 @@
  * In a crowd, thieves that went by that rule would all meet at one victim, and each look would cost
  * every worker a cache miss. So there a thief starts at random, and goes on a few victims at a
  * time.
+ *
+ * Each stolen fork ends with threads waiting for each other, and a joiner can help only with what
+ * it waits for. So a crowd does best with few steals of large forks: a thief that has found a fork
+ * compares its level (queue/fork_stack.h) with some others', near or not, and takes the lowest.
  */
 #ifndef FILCH_SCHEDULER_VICTIM_H
 #define FILCH_SCHEDULER_VICTIM_H
