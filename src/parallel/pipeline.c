@@ -76,15 +76,15 @@ FILCH_IMPL_INLINE step *pass_stage(hand *own, step *ready)
         return nullptr;
     }
     bool next_may_enter = !line->stages[due].parallel && arrive(next, due);
+    /* A serial stage sets the pace, so it stays on this thread if the item is worth moving. */
+    bool stays = next_may_enter && !task_set_is_quick(&line->tasks);
+    if (stays)
+        prefetch_to_write(next->next, 0);
     due = at->due = due + 1 < line->count ? due + 1 : 0;
     if (!line->stages[due].parallel && !arrive(at, due))
         return next_may_enter ? &next->link : nullptr;
     if (!next_may_enter)
         return ready;
-    /* A serial stage sets the pace, so it stays on this thread if the item is worth moving. */
-    bool stays = !task_set_is_quick(&line->tasks);
-    if (stays)
-        prefetch_to_write(next->next, 0);
     hand_offer(own, stays ? ready : &next->link);
     return stays ? &next->link : ready;
 }
