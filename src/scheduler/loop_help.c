@@ -94,6 +94,7 @@ static enum visit visit(struct helper *helper, unsigned tries)
 {
     struct part *part = &helper->part;
     struct board *board = part->board;
+    assume(board);
     filch_impl_slot *slot = part->seat == NO_SEAT ? nullptr : &board->seats[part->seat].visit;
     /* First, so that an owner who sees units gone also sees whom to wait for. */
     if (slot)
