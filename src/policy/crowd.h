@@ -23,6 +23,9 @@ enum {
     /* Rows: fib, group. */
     PROBES_PER_LOOK = 8,
     LOOK_PAUSE_PER_THREAD = 16,
+    /* Row: group, at 256 CPUs. */
+    PLENTY_STOLEN = 5,
+    SCARCE_PAUSE_PER_THREAD = 32,
     /* Row: fib. */
     FORKS_COMPARED = 16,
     TRAIL_PAUSE_PER_THREAD = 4,
@@ -33,7 +36,7 @@ enum {
     LONG_RUN = 16,
     PRODUCER_LEAD_PER_THREAD = 50,
     /* Row: group. */
-    FLUSH_DELAY_PER_THREAD = 30,
+    FLUSH_DELAY_PER_THREAD = 60,
     /* Rows: fib, sort. A barrier interrupts every thread for a microsecond or more. */
     BARRIER_GAP_PER_THREAD = 200,
     /* After this, a forcer is taken to be frozen and loses its turn. */
@@ -57,9 +60,12 @@ static inline bool tasks_call_for_recruits(int64_t left_in_deques)
     return left_in_deques >= 4;
 }
 
-/* A look costs its victims a cache miss each, so they get rarer as the search goes on. */
-static inline int64_t pause_between_looks(int64_t searched_for, int threads)
+/* A look costs its victims a cache miss each, so they get rarer as the search goes on. A thief that
+ * found few tasks has caught up with their producer, and lets it get ahead. */
+static inline int64_t pause_between_looks(int64_t searched_for, bool found_few, int threads)
 {
+    if (found_few)
+        return (int64_t)threads * SCARCE_PAUSE_PER_THREAD;
     return time_min(searched_for / 2, (int64_t)threads * LOOK_PAUSE_PER_THREAD);
 }
 

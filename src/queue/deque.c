@@ -69,7 +69,7 @@ void deque_destroy(struct deque *deque, struct blocks *blocks)
         block_free(blocks, &ring->block);
 }
 
-unsigned deque_steal_some(struct deque *deque, struct entry *entries, int64_t most)
+unsigned deque_steal_some(struct deque *deque, struct entry *entries, int64_t most, bool widens)
 {
     int64_t word = atomic_load_explicit(&deque->top_word, memory_order_relaxed), top = word >> 1;
     /* Orders `top` before `bottom`; pairs with the fence in deque_pop_peeked. */
@@ -85,7 +85,8 @@ unsigned deque_steal_some(struct deque *deque, struct entry *entries, int64_t mo
     struct ring *ring = atomic_load_explicit(&deque->ring, memory_order_acquire);
     for (int64_t i = 0; i < count; i++)
         entries[i] = cell_read(ring_cell(ring, top + i));
-    int64_t next = 2 * (top + count) + (size - count > DEQUE_WIDEST_STEAL ? DEQUE_WIDE : 0);
+    int64_t next =
+        2 * (top + count) + (widens || size - count > DEQUE_WIDEST_STEAL ? DEQUE_WIDE : 0);
     /* Ends the reads of the cells; pairs with the acquire in deque_reserve. */
     return atomic_compare_exchange_strong_explicit(&deque->top_word, &word, next,
                                                    memory_order_release, memory_order_relaxed)
@@ -95,7 +96,7 @@ unsigned deque_steal_some(struct deque *deque, struct entry *entries, int64_t mo
 
 enum steal deque_steal(struct deque *deque, struct entry *entry)
 {
-    if (deque_steal_some(deque, entry, 1))
+    if (deque_steal_some(deque, entry, 1, false))
         return STEAL_TAKEN;
     return deque_size(deque) > 0 ? STEAL_LOST : STEAL_EMPTY;
 }

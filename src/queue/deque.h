@@ -8,7 +8,9 @@
  *
  * A thief that took a batch that way would pull away the owner's `bottom` for each entry. So `top`
  * shares its word with a flag, WIDE, under which one steal may claim up to DEQUE_WIDEST_STEAL.
- * 1. A thief sets the flag as it raises `top`, if it leaves plenty behind. So no word ever recurs.
+ * 1. A thief sets the flag as it raises `top`, so no word ever recurs. It does so if it leaves
+ * plenty behind or other thieves will follow, but nothing below depends on how many entries there
+ * are.
  * 2. An owner that pops an entry within that reach of `top` first clears the flag, by
  *    compare-and-swap. That fails each wide steal that is under way.
  * 3. A thief that reads any later word also sees the lowered `bottom`, by the same two fences.
@@ -145,8 +147,9 @@ static inline int64_t deque_size(const struct deque *deque)
 
 /* For any thread in a read section. */
 
-/* Takes up to `most` of the oldest entries, and returns how many: 0 if it is empty, or lost. */
-unsigned deque_steal_some(struct deque *deque, struct entry *entries, int64_t most);
+/* Takes up to `most` of the oldest entries, and returns how many: 0 if it is empty, or lost. With
+ * `widens` it sets WIDE however few are left. */
+unsigned deque_steal_some(struct deque *deque, struct entry *entries, int64_t most, bool widens);
 enum steal deque_steal(struct deque *deque, struct entry *entry);
 /* Shows `match` the entries in the range, newest first, and ends the range at the one that it
  * accepts. It may also be shown entries that are gone, and halves of two entries. */

@@ -161,11 +161,12 @@ bool pick_steal(struct worker *worker, struct worker *victim, struct entry *entr
     if (wanted > 1 && !deque_reserve(&worker->deque, &scheduler->blocks, wanted))
         wanted = 1;
 
+    bool is_crowded = victim != worker && is_crowd(scheduler_running(scheduler));
     struct entry stolen[MOST_STOLEN];
     unsigned count = 0;
     unsigned section = read_section_begin();
-    for (unsigned got; count < wanted &&
-                       (got = deque_steal_some(&victim->deque, stolen + count, wanted - count));)
+    for (unsigned got; count < wanted && (got = deque_steal_some(&victim->deque, stolen + count,
+                                                                 wanted - count, is_crowded));)
         count += got;
     read_section_end(section);
 
@@ -174,6 +175,7 @@ bool pick_steal(struct worker *worker, struct worker *victim, struct entry *entr
     if (!count)
         return false;
     worker->local.backoff_window = window_after_win(worker->local.backoff_window);
+    worker->local.searcher.found_few = count < PLENTY_STOLEN;
     if (count == MOST_STOLEN)
         worker->local.searcher.rich_victim = victim;
     pick_adopt_signals(worker, victim->producer);
@@ -255,8 +257,14 @@ static enum found take_begun(struct worker *worker, bool may_take_fork, struct w
         notice_post(worker->scheduler, NOTICE_BEGUN);
     }
     *index = victim->producer->index;
-    if ((deque_size(&victim->deque) > 0 && pick_steal(worker, victim, &work->entry)) ||
-        take_from_lane(worker, victim->producer, PRIORITY_LOW, &work->entry))
+    if (deque_size(&victim->deque) > 0) {
+        if (pick_steal(worker, victim, &work->entry))
+            return FOUND_ENTRY;
+        /* Every worker that runs dry comes to this one deque. */
+        if (is_crowd(scheduler_running(worker->scheduler)))
+            pick_back_off(worker);
+    }
+    if (take_from_lane(worker, victim->producer, PRIORITY_LOW, &work->entry))
         return FOUND_ENTRY;
     return may_take_fork && worker_has_work(victim) ? take_fork(worker, victim, work)
                                                     : FOUND_NOTHING;

@@ -167,6 +167,7 @@ static bool attempt(struct worker *worker, enum lead lead, int64_t now, struct w
     }
     if (searcher->has_just_woken && has_left_plenty(worker, lead))
         recruit_workers(scheduler);
+    searcher->found_few &= lead == LEAD_DEQUE;
     searcher->stole_fork = *found == FOUND_FORK;
     if (must_look)
         look_again(scheduler);
@@ -201,8 +202,9 @@ enum found search(struct worker *worker, struct work *work)
             return found;
         int running = scheduler_running(scheduler);
         if (is_crowd(running))
-            pause_until(
-                time_min(spin.end, clock_now() + pause_between_looks(spin.now - now, running)));
+            pause_until(time_min(
+                spin.end,
+                clock_now() + pause_between_looks(spin.now - now, searcher->found_few, running)));
         bool has_time = spin_again(&spin);
         reach = is_crowd(running) && spin.now < spin.end ? REACH_FEW : REACH_ALL;
         if (has_time)
@@ -229,7 +231,9 @@ enum found search_before_flush(struct worker *worker, struct work *work)
             return FOUND_ENTRY;
         if (victim)
             pick_back_off(worker);
-        now = pause_until(clock_now() + pause_between_looks(now - began, running));
+        now =
+            pause_until(clock_now() + pause_between_looks(
+                                          now - began, worker->local.searcher.found_few, running));
     }
     return FOUND_NOTHING;
 }

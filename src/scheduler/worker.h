@@ -72,10 +72,11 @@ struct worker_local {
         struct worker *rich_victim; /* the last one that had a full batch to steal */
         unsigned next_probe;        /* a producer's index */
         bool is_counted;            /* see scheduler/search_count.h */
-        bool stole;                 /* the last attempt was a steal */
-        bool stole_fork;            /* and a fork began its last busy period */
-        bool has_just_woken;        /* and has not been busy since */
-        bool owes_verdict;          /* on its last busy period */
+        bool found_few;      /* at its last steal from a deque, and has taken nothing else since */
+        bool stole;          /* the last attempt was a steal */
+        bool stole_fork;     /* and a fork began its last busy period */
+        bool has_just_woken; /* and has not been busy since */
+        bool owes_verdict;   /* on its last busy period */
         int64_t steal_time;
     } searcher;
 };

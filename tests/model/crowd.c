@@ -4,22 +4,23 @@
 
 int model_smallest_crowd = 4;
 
+static bool widens;
+
 static void steal_widely(void *unused)
 {
     (void)unused;
     struct entry tasks[DEQUE_WIDEST_STEAL];
     unsigned section = read_section_begin();
-    unsigned count = deque_steal_some(&deque, tasks, DEQUE_WIDEST_STEAL);
+    unsigned count = deque_steal_some(&deque, tasks, DEQUE_WIDEST_STEAL, widens);
     read_section_end(section);
     for (unsigned i = 0; i < count; i++)
         run_task(tasks[i]);
 }
 
 /* The first steal makes the deque wide, before the owner pops or while it does. */
-CHECK(wide_steals_against_pops, 2, 5000)
+static void race_wide_steals_and_pops(int count)
 {
     open_blocks();
-    int count = 4 + (int)model_any(3);
     push_items(0, count);
     if (model_any(2))
         steal_widely(nullptr);
@@ -29,6 +30,18 @@ CHECK(wide_steals_against_pops, 2, 5000)
     model_join(thieves[0]);
     model_join(thieves[1]);
     require_items_ran(count);
+}
+
+CHECK(wide_steals_against_pops, 2, 5000)
+{
+    widens = false;
+    race_wide_steals_and_pops(4 + (int)model_any(3));
+}
+
+CHECK(wide_steals_of_the_last_entries_against_pops, 2, 5000)
+{
+    widens = true;
+    race_wide_steals_and_pops(1 + (int)model_any(4));
 }
 
 static void take_in_bulk(void *unused)
