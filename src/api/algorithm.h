@@ -4,7 +4,7 @@
 
 #include <filch.h>
 
-#include "base/atomics.h"
+#include "base/cancel_epoch.h"
 #include "base/loop.h"
 
 /* What one call of an algorithm asks for. */
@@ -26,9 +26,6 @@ struct algorithm {
     _Atomic(int) stopped;          /* the first reason to stop that was seen */
     _Atomic(uint64_t) clean_epoch; /* in which there was none */
 };
-
-/* Every kind of cancellation raises it; see task/scope.h. */
-extern INTERNAL _Atomic(uint64_t) cancel_epoch;
 
 /* Returns 0, or -EINVAL for a group of another pool. */
 int algorithm_open(struct algorithm *algorithm, filch_pool *pool, struct algorithm_options options);

@@ -67,7 +67,7 @@ static void copy_nothing(void *copy, void *arg)
 
 static bool are_usable(enum task_kind kind, filch_future *const *sources, size_t count)
 {
-    if (count > MOST_INPUTS || count > PTRDIFF_MAX / sizeof(struct input) ||
+    if (count > MOST_INPUTS || (uint64_t)count * sizeof(struct input) > PTRDIFF_MAX ||
         (count ? !sources : kind == KIND_ANY))
         return false;
     for (size_t i = 0; i < count; i++)

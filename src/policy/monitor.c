@@ -21,6 +21,7 @@ bool judge_thread(struct blocking_history *history, struct findings *findings,
     bool is_known = seen->sighting != SEEN_RESTING;
     if (seen->sighting <= SEEN_RUNNABLE || (!is_known && now - seen->resting_since < SURE_BLOCK)) {
         findings->running++;
+        findings->running_children += seen->sighting == SEEN_CHILD_COMPUTING;
         return false;
     }
     bool may_wait_for_pool = seen->sighting != SEEN_ASLEEP;
@@ -65,7 +66,8 @@ bool update_bonus(struct blocking_history *history, const struct findings *findi
     history->blocked_weight = history->blocked_weight * 3 / 4 + SAMPLE_WEIGHT * asleep / sample;
     history->computing_weight =
         history->computing_weight * 3 / 4 +
-        (unsigned)(SAMPLE_WEIGHT * findings->cpu_percent / 100 / findings->holders);
+        (unsigned)(SAMPLE_WEIGHT * findings->cpu_percent / 100 / findings->holders) +
+        SAMPLE_WEIGHT * findings->running_children / sample;
 
     unsigned before = history->bonus;
     unsigned wanted =

@@ -47,7 +47,8 @@ enum {
 enum sighting {
     SEEN_NOTHING, /* it holds no permit, or was not in the sample */
     SEEN_COMPUTING,
-    SEEN_RUNNABLE, /* it wants more CPU than it has had */
+    SEEN_CHILD_COMPUTING, /* it sleeps, and a child process of it wants a CPU */
+    SEEN_RUNNABLE,        /* it wants more CPU than it has had */
     SEEN_ASLEEP,
     SEEN_ON_LOCK,
     SEEN_RESTING /* it uses little CPU, and the kernel cannot say why */
@@ -72,6 +73,7 @@ struct findings {
     bool some_want_cpu;
     /* The rest is filled in by judge_thread. */
     unsigned blocked, doubtful, running; /* of those in the sample */
+    unsigned running_children;           /* those of `running` whose CPU time is a child's */
 };
 
 /* Zeroed, it has seen no block. */

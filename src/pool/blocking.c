@@ -46,7 +46,7 @@ static enum sighting ask_kernel(uint64_t identity)
         return state == THREAD_RUNNABLE ? SEEN_RUNNABLE : SEEN_RESTING;
     if (thread_sleeps_on_lock(identity))
         return SEEN_ON_LOCK;
-    return thread_children_compute(identity) ? SEEN_COMPUTING : SEEN_ASLEEP;
+    return thread_children_compute(identity) ? SEEN_CHILD_COMPUTING : SEEN_ASLEEP;
 }
 
 static bool is_in_sample(const struct monitor *monitor, unsigned ordinal, int64_t now)

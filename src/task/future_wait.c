@@ -174,29 +174,29 @@ static bool can_go_on(void *context)
     return finish_round(walk) || future_has_ended(walk->target);
 }
 
-static int help(filch_future *target, struct wait *wait)
+static int help(filch_future *target, struct wait wait)
 {
     struct walk walk = {.target = target,
                         .capacity = sizeof walk.first_steps / sizeof(struct step)};
     walk.steps = walk.first_steps;
     bool is_low = stack_is_low(&this_thread, nullptr);
-    if (!is_low && wait->deadline == FILCH_FOREVER && worker_here(wait->scheduler))
+    if (!is_low && wait.deadline == FILCH_FOREVER && worker_here(wait.scheduler))
         atomic_store_explicit(&target->task.has_helper, true, memory_order_relaxed);
-    wait->is_over = can_go_on;
-    wait->context = &walk;
-    wait->is_helper = is_low || task_is_dependant(&target->task) || depends_on_group(target);
-    while (!scheduler_is(wait->scheduler, POOL_ORPHANED) &&
-           (can_go_on(&walk) || wait_until(wait)) && walk.claimed.task) {
+    wait.is_over = can_go_on;
+    wait.context = &walk;
+    wait.is_helper = is_low || task_is_dependant(&target->task) || depends_on_group(target);
+    while (!scheduler_is(wait.scheduler, POOL_ORPHANED) &&
+           (can_go_on(&walk) || wait_until(&wait)) && walk.claimed.task) {
         help_run(&walk.claimed);
         flush_deferred(walk.claimed.worker);
     }
     while (walk.depth)
         step_out(&walk);
     free_steps(&walk);
-    return walk.is_deadlocked                             ? -EDEADLK
-           : future_has_ended(target)                     ? 0
-           : scheduler_is(wait->scheduler, POOL_ORPHANED) ? -ESHUTDOWN
-                                                          : -ETIMEDOUT;
+    return walk.is_deadlocked                            ? -EDEADLK
+           : future_has_ended(target)                    ? 0
+           : scheduler_is(wait.scheduler, POOL_ORPHANED) ? -ESHUTDOWN
+                                                         : -ETIMEDOUT;
 }
 
 static bool has_ended(void *future)
@@ -216,7 +216,7 @@ int future_await(filch_future *future, bool helps, int64_t deadline)
     if (scheduler_is(wait.scheduler, POOL_ORPHANED))
         return -ESHUTDOWN;
     if (helps && this_thread.context)
-        return help(future, &wait);
+        return help(future, wait);
     if (thread_is_in_task(&future->task))
         return -EDEADLK;
     return wait_until(&wait) ? 0 : -ETIMEDOUT;

@@ -34,6 +34,7 @@
 #ifndef FILCH_TASK_SCOPE_H
 #define FILCH_TASK_SCOPE_H
 
+#include "base/cancel_epoch.h"
 #include "scheduler/frame.h"
 
 struct scope {
@@ -60,8 +61,6 @@ struct link {
 /* A link's references while its frame lasts. Groups that other threads free may take it lower. */
 #define FRAME_REFS (UINT64_C(1) << 48)
 #define FRAME_PIN (UINT32_C(1) << 31)
-
-extern INTERNAL _Atomic(uint64_t) cancel_epoch;
 
 /* Call after anything that makes work stop. It ends with a full fence. */
 static inline void cancel_epoch_raise(void)

@@ -60,11 +60,9 @@ static void end_delay(struct task *task)
         task_release(task, nullptr, REF_PLACE + REF_CLAIM);
     } else if (task->kind == KIND_PERIODIC && state == TASK_DORMANT) {
         queue_periodic_run(&manager, task);
-    } else if (state != TASK_DELAYED) {
-        task_release(task, nullptr, REF_PLACE);
-    } else if (!task->group || !task->group->limit) {
+    } else if (state == TASK_DELAYED && !(task->group && task->group->limit)) {
         task_offer(&manager, task, TASK_DELAYED);
-    } else if (task_change_state(task, TASK_DELAYED, TASK_OVER_LIMIT)) {
+    } else if (state == TASK_DELAYED && task_change_state(task, TASK_DELAYED, TASK_OVER_LIMIT)) {
         group_admit(task->group, &manager, task);
     } else {
         task_release(task, nullptr, REF_PLACE);

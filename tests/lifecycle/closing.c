@@ -202,7 +202,7 @@ static void hold_up(int unused)
 TEST_EACH(closed_pool_lasts_until_those_who_were_waiting_for_it_have_left, shuts_down, 2)
 {
     set_up();
-    signal(SIGUSR1, hold_up);
+    REQUIRE_OK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = hold_up}, nullptr));
     occupy(pool, &blocker, 1);
     pthread_t waiter = spawn_thread(wait_for_pool, AS_POINTER(shuts_down));
     WAIT_UNTIL(waiter_id && thread_is_asleep(waiter_id));

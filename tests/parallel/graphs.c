@@ -287,8 +287,9 @@ static const char *dot_of(filch_graph *graph)
 {
     static char text[256];
     FILE *out = fdopen(memfd_create("dot", 0), "w+b");
+    REQUIRE(out);
     REQUIRE_OK(filch_graph_write_dot(graph, out));
-    rewind(out);
+    REQUIRE_OK(fseek(out, 0, SEEK_SET));
     text[fread(text, 1, sizeof text - 1, out)] = '\0';
     fclose(out);
     return text;
@@ -309,6 +310,7 @@ TEST(graphviz_gets_names_as_plain_text)
                      "    1 -> 0;\n}\n");
 
     FILE *out = fdopen(memfd_create("dot", 0), "r");
+    REQUIRE(out);
     REQUIRE_EQ(filch_graph_write_dot(graph, out), -EIO);
     fclose(out);
     filch_graph_destroy(graph);

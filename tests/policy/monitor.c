@@ -100,6 +100,17 @@ TEST(time_spent_waiting_for_a_cpu_neither_earns_a_bonus_nor_costs_one)
     REQUIRE_EQ(settled_bonus(0, 1), 0);
 }
 
+TEST(children_that_compute_fill_the_cpus_too)
+{
+    see_two_short_blocks();
+    for (int poll = 0; poll < 100; poll++) {
+        struct findings sample = {
+            .holders = 4 + history.bonus, .blocked = 1, .running = 7, .running_children = 7};
+        update_bonus(&history, &sample, 4, true, now);
+    }
+    REQUIRE_LE(history.bonus, 1);
+}
+
 TEST(bonus_needs_short_blocks_and_lapses_without_them)
 {
     REQUIRE_EQ(settled_bonus(4, 4), 0);

@@ -107,12 +107,14 @@ static void *run_trial(void *arg)
         time_run(run, &warm_up);
     if (request.explains)
         machine_begin_explaining();
-    for (unsigned i = 0; i < request.runs; i++)
+    unsigned runs = 0;
+    do
         time_run(run, &sum);
+    while (++runs < request.runs);
     machine_end_explaining();
 
-    printf("times %" PRId64 " %" PRId64 " %" PRId64 " %u\n", sum.elapsed / request.runs,
-           sum.cpu / request.runs, (int64_t)trial.items * trial.workload->item_ns, request.runs);
+    printf("times %" PRId64 " %" PRId64 " %" PRId64 " %u\n", sum.elapsed / runs, sum.cpu / runs,
+           (int64_t)trial.items * trial.workload->item_ns, runs);
     fflush(stdout);
     _Exit(0);
 }
