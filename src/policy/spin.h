@@ -67,6 +67,13 @@ static inline bool spin_has_lost_cpu(int64_t step)
     return step >= CPU_LOST;
 }
 
+/* A wait that ended while another thread had the waiter's CPU may have needed that very CPU. If one
+ * is free, a sleep is better, since the waiter then wakes there. Row: future-round-trip. */
+static inline int64_t wait_saving(int64_t last_step, bool has_free_cpu)
+{
+    return has_free_cpu && last_step > SLEEP_COST / 2 ? 0 : WAIT_SAVING;
+}
+
 static inline int64_t spin_restraint(int64_t lost)
 {
     return time_min(lost, LONGEST_RESTRAINT / RESTRAINT_MULTIPLE) * RESTRAINT_MULTIPLE;

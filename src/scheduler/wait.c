@@ -73,9 +73,12 @@ bool wait_spinning(const struct wait *wait)
         spin_between(wait->scheduler, began, time_min(wait->deadline, began + budget),
                      thread->context ? began + SLEEP_COST : began);
     mark_wait(wait->scheduler, began);
-    while (spin_again(&spin)) {
+    for (int64_t before = began; spin_again(&spin); before = spin.now) {
         if (wait->is_over(wait->context)) {
-            spin_note_gap(&thread->spin, spin.now - began, WAIT_SAVING);
+            bool has_free_cpu =
+                scheduler_running(wait->scheduler) < scheduler_cpus(wait->scheduler);
+            spin_note_gap(&thread->spin, spin.now - began,
+                          wait_saving(spin.now - before, has_free_cpu));
             return true;
         }
     }
