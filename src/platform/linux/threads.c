@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -139,9 +140,20 @@ static bool children_compute(int thread, void *relative)
     return kernel_file_any(path, ' ', ids, sizeof ids, child_computes, relative);
 }
 
+/* It reaps none, and is several times cheaper than a look into /proc. */
+static bool may_have_children(void)
+{
+    KEEP_ERRNO;
+    siginfo_t unused;
+    return syscall(SYS_waitid, P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT | __WALL, nullptr) ==
+               0 ||
+           errno != ECHILD;
+}
+
 bool thread_children_compute(uint64_t identity)
 {
-    return children_compute((int)thread_system_id(identity), &(struct relative){getpid(), 0});
+    return may_have_children() &&
+           children_compute((int)thread_system_id(identity), &(struct relative){getpid(), 0});
 }
 
 uint64_t address_space_used(void)
