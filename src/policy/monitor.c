@@ -83,7 +83,9 @@ bool update_bonus(struct blocking_history *history, const struct findings *findi
 
 int64_t next_poll_interval(int64_t last_interval, int64_t last_cost, bool is_alert, bool is_growing)
 {
-    int64_t interval = is_alert || is_growing ? SHORTEST_POLL : 2 * last_interval;
+    int64_t interval = is_growing ? SHORTEST_POLL - last_cost
+                       : is_alert ? SHORTEST_POLL
+                                  : 2 * last_interval;
     int64_t affordable = is_growing ? last_cost : POLL_COST_MULTIPLE * last_cost;
     return time_min(interval > affordable ? interval : affordable, LONGEST_POLL);
 }

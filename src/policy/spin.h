@@ -43,6 +43,10 @@ enum {
     RESTRAINT_MULTIPLE = 32,
     LONGEST_RESTRAINT = 100 * MILLISECOND,
 
+    /* A long spin offers its CPU now and then. If a short one did, two threads that wait for each
+     * other could share a CPU for milliseconds, beside a free one. Row: future-round-trip. */
+    FIRST_OFFER = 100 * MICROSECOND,
+
     /* When the pool fills the CPUs, a searcher may be sitting on its producer's. Row:
        busy-neighbour. */
     SEARCHER_YIELDS_AFTER = 1 * MICROSECOND
@@ -65,13 +69,6 @@ static inline bool spin_is_learnt(int64_t setting)
 static inline bool spin_has_lost_cpu(int64_t step)
 {
     return step >= CPU_LOST;
-}
-
-/* A wait that ended while another thread had the waiter's CPU may have needed that very CPU. If one
- * is free, a sleep is better, since the waiter then wakes there. Row: future-round-trip. */
-static inline int64_t wait_saving(int64_t last_step, bool has_free_cpu)
-{
-    return has_free_cpu && last_step > SLEEP_COST / 2 ? 0 : WAIT_SAVING;
 }
 
 static inline int64_t spin_restraint(int64_t lost)

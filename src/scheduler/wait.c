@@ -38,13 +38,14 @@ int64_t search_budget(struct worker *worker, int64_t now)
     struct searcher *searcher = &worker->local.searcher;
     struct idle_history *history = &searcher->spin;
     bool has_lingered = history->lingered;
-    /* A stolen fork will be joined. */
-    bool was_awaited = history->ended - history->began > SLEEP_COST &&
-                       (atomic_load_explicit(&scheduler->waited_at, memory_order_relaxed) >
-                            history->ended - WAIT_MARK_INTERVAL ||
-                        searcher->stole_fork);
     uint64_t tasks = worker_starts(worker) -
                      atomic_load_explicit(&worker->status.starts_before_busy, memory_order_relaxed);
+    /* A stolen fork will be joined. For a lone task, another searcher would have done as well. */
+    bool was_awaited = history->ended - history->began > SLEEP_COST &&
+                       (searcher->stole_fork ||
+                        (atomic_load_explicit(&scheduler->waited_at, memory_order_relaxed) >
+                             history->ended - WAIT_MARK_INTERVAL &&
+                         (tasks > 1 || idle_searching(idle_read(&scheduler->idle)) <= 1)));
     int64_t setting = scheduler_spin_ns(scheduler);
     int64_t budget =
         restrain(scheduler, idle_note_search(history, setting, was_awaited, tasks, now), now);
@@ -73,12 +74,9 @@ bool wait_spinning(const struct wait *wait)
         spin_between(wait->scheduler, began, time_min(wait->deadline, began + budget),
                      thread->context ? began + SLEEP_COST : began);
     mark_wait(wait->scheduler, began);
-    for (int64_t before = began; spin_again(&spin); before = spin.now) {
+    while (spin_again(&spin)) {
         if (wait->is_over(wait->context)) {
-            bool has_free_cpu =
-                scheduler_running(wait->scheduler) < scheduler_cpus(wait->scheduler);
-            spin_note_gap(&thread->spin, spin.now - began,
-                          wait_saving(spin.now - before, has_free_cpu));
+            spin_note_gap(&thread->spin, spin.now - began, WAIT_SAVING);
             return true;
         }
     }

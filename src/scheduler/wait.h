@@ -15,7 +15,7 @@ struct spin {
 static inline struct spin spin_between(struct scheduler *scheduler, int64_t now, int64_t end,
                                        int64_t yields_from)
 {
-    return (struct spin){scheduler, now, end, yields_from, now + SLEEP_COST};
+    return (struct spin){scheduler, now, end, yields_from, now + FIRST_OFFER};
 }
 
 /* False once the time is up. */

@@ -21,14 +21,6 @@ TEST(spin_covers_a_gap_that_pays_and_no_other)
     REQUIRE_EQ(budget_after(2LL * MILLISECOND, SECOND), LEAST_SPIN);
 }
 
-TEST(waiter_that_shares_its_cpu_with_the_worker_learns_to_sleep)
-{
-    int64_t gap = 25LL * MICROSECOND;
-    REQUIRE_EQ(budget_after(gap, wait_saving(gap / 2, true)), LEAST_SPIN);
-    REQUIRE(budget_after(gap, wait_saving(gap / 2, false)) > gap);
-    REQUIRE(budget_after(gap, wait_saving(50, true)) > gap);
-}
-
 TEST(learnt_spin_is_under_a_millisecond)
 {
     for (int64_t gap = 1; gap < 100LL * SECOND; gap += gap / 16 + 1)
