@@ -1,5 +1,6 @@
 #include "api/algorithm.h"
 
+#include "api/calls.h"
 #include "api/fork_join.h"
 #include "api/process.h"
 #include "scheduler/fork_memory.h"
@@ -120,14 +121,25 @@ void algorithm_stop(struct algorithm *algorithm)
     cancel_epoch_raise();
 }
 
+static struct algorithm *algorithm_of(struct frame *home)
+{
+    return container_of(((struct algorithm_frame *)home)->stopped, struct algorithm, stopped);
+}
+
 void filch_impl_v2_break(void)
 {
     struct frame *home = thread_home(thread_self());
     while (home && home->role != FRAME_ALGORITHM)
         home = home->origin;
     if (home)
-        algorithm_stop(
-            container_of(((struct algorithm_frame *)home)->stopped, struct algorithm, stopped));
+        algorithm_stop(algorithm_of(home));
+}
+
+void algorithms_notice_stop(struct frame *home)
+{
+    for (; home; home = home->origin)
+        if (home->role == FRAME_ALGORITHM && algorithm_of(home)->may_stop)
+            algorithm_find_status(algorithm_of(home));
 }
 
 size_t algorithm_parallelism(const struct algorithm *algorithm)

@@ -45,7 +45,8 @@ static inline int algorithm_status(struct algorithm *algorithm)
 {
     if (!algorithm->may_stop ||
         likely(atomic_load_explicit(&cancel_epoch, memory_order_relaxed) ==
-               atomic_load_explicit(&algorithm->clean_epoch, memory_order_relaxed)))
+                   atomic_load_explicit(&algorithm->clean_epoch, memory_order_relaxed) &&
+               !atomic_load_explicit(&algorithm->stopped, memory_order_relaxed)))
         return 0;
     return algorithm_find_status(algorithm);
 }

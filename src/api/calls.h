@@ -31,6 +31,10 @@ FORCE_INLINE int prepare_in_pool(struct launch *launch, filch_pool *pool,
     return unlikely(error) ? error : task_prepare(launch, thread, scheduler, request);
 }
 
+/* algorithm.c. A callback that is told to stop may leave its work half done, perhaps before the
+ * canceller has raised the epoch. This keeps the algorithms around it from going on. */
+void algorithms_notice_stop(struct frame *home);
+
 /* A wait is one slice long, except on a manager that is running a task: it must keep up its duties
  * between slices. Returns the end of the next. */
 static inline int64_t next_slice(const struct thread *thread, int64_t deadline)

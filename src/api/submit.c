@@ -154,5 +154,9 @@ int filch_submit_batch(filch_pool *pool, filch_fn fn, void *const *args, size_t 
 
 bool filch_cancelled(void)
 {
-    return home_is_stopped(thread_home(thread_self()));
+    struct frame *home = thread_home(thread_self());
+    if (likely(!home_is_stopped(home)))
+        return false;
+    algorithms_notice_stop(home);
+    return true;
 }
