@@ -16,10 +16,8 @@
 /* A sanitizer's own mappings break any limit. */
 #if !UNDER_SANITIZER
 
-static void set_limit(int resource, size_t bytes)
-{
-    REQUIRE_OK(setrlimit(resource, &(struct rlimit){bytes, bytes}));
-}
+/* The resource's type differs between C libraries. */
+#define set_limit(resource, bytes) REQUIRE_OK(setrlimit(resource, &(struct rlimit){bytes, bytes}))
 
 TEST(only_committed_pages_count_as_data)
 {

@@ -67,7 +67,7 @@ static int64_t own_cpu_ns(void)
 }
 
 struct contest {
-    tally computing, is_served;
+    tally computing, is_submitted, is_served;
 };
 
 /* Lateness is counted in the CPU time that one thread of the loop gets meanwhile. A loaded machine
@@ -77,6 +77,8 @@ static void compute_until_served(void *arg, size_t lo, size_t hi)
     struct contest *contest = arg;
     (void)lo, (void)hi;
     tally_add(&contest->computing, 1);
+    while (!tally_get(&contest->is_submitted))
+        own_cpu_ns();
     for (int64_t began = own_cpu_ns(); !tally_get(&contest->is_served);)
         CHECK(own_cpu_ns() - began < SECONDS);
 }
@@ -102,5 +104,6 @@ void probe_lateness(filch_pool *pool, dice *d)
     while (tally_get(&contest.computing) < (long)filch_pool_parallelism(pool))
         delay(d);
     CHECK(filch_submit_with(pool, serve, &contest, &urgencies[below(d, COUNT_OF(urgencies))]) == 0);
+    tally_set(&contest.is_submitted, true);
     CHECK(filch_pool_wait(pool, FILCH_FOREVER) == 0);
 }
