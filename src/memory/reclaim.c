@@ -63,11 +63,19 @@ static bool urcu_is_safe(void)
     return false;
 }
 
+/* liburcu aborts if it cannot map memory for a new thread. */
+static bool has_room_to_register(void)
+{
+    enum { AMPLE = 64 << 20 };
+    this_reader.lacked_room = this_reader.lacked_room || address_space_left() < AMPLE;
+    return !this_reader.lacked_room;
+}
+
 void reclaim_enlist_thread(void)
 {
     if (atomic_load_explicit(&shuns_urcu, memory_order_relaxed)) {
         reclaim_release_thread();
-    } else if (!this_reader.uses_urcu && urcu_is_safe()) {
+    } else if (!this_reader.uses_urcu && has_room_to_register() && urcu_is_safe()) {
         urcu_register_thread();
         this_reader.uses_urcu = true;
         atomic_fetch_add_explicit(&urcu_threads, 1, memory_order_relaxed);

@@ -25,7 +25,7 @@
 
 struct reader {
     unsigned line; /* 0 until the thread is first counted */
-    bool uses_urcu;
+    bool uses_urcu, lacked_room;
 };
 
 extern INTERNAL thread_local struct reader this_reader;
