@@ -4,9 +4,9 @@
  * *grace period*, which ends once every section that was open at its start has closed.
  *
  * Workers use liburcu, whose sections cost no fence. All other threads are counted instead, and so
- * are workers where liburcu is absent or would hang or abort: in a forked child, or in a sandbox
- * that has taken membarrier away. Each thread counts on a cache line of its own, as in Linux's
- * SRCU:
+ * are workers where liburcu is absent or would hang or abort: in a forked child, with little
+ * address space left, or in a sandbox that has taken membarrier away. Each thread counts on a cache
+ * line of its own, as in Linux's SRCU:
  *
  *     reader                         grace period
  *     1. raise its counter           1. unlink the object
