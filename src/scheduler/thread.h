@@ -27,6 +27,7 @@ struct thread {
     bool is_manager;                     /* and is running a task; see pool/manager.c */
     struct scheduler *own_pool;          /* the one that started the thread, if any */
     uintptr_t stack_middle, stack_limit; /* see task/help.h */
+    struct waiter waiter;                /* it has nodes while it is in use */
     struct spin_history spin;            /* for waits */
     int64_t wait_began;
 };

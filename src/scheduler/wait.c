@@ -117,20 +117,23 @@ bool wait_sleeping(const struct wait *wait)
     struct thread *thread = thread_self();
     struct producer *outsider = nullptr;
     bool is_over = false, in_time = true, is_blocking = false;
+    /* A signaller's futex call may come after the wait has ended. That is harmless, but valgrind
+     * reports it for an address on the stack, so only a wait inside another's test uses one. */
+    struct waiter nested, *waiter = thread->waiter.nodes ? &nested : &thread->waiter;
     while (!is_over && in_time) {
-        struct waiter waiter;
         struct wait_node nodes[2];
-        add_nodes(wait, &waiter, nodes);
+        add_nodes(wait, waiter, nodes);
         is_over = wait->is_over(wait->context);
         if (!is_over && !is_blocking && wait->kind != WAIT_NONE) {
             outsider = begin_blocking(thread, wait);
             is_blocking = true;
         }
-        in_time = is_over || waiter_sleep(&waiter, wait->deadline);
-        waiter_end(&waiter);
+        in_time = is_over || waiter_sleep(waiter, wait->deadline);
+        waiter_end(waiter);
         is_over = is_over || wait->is_over(wait->context) ||
                   (in_time && spins_after_vain_wake(wait) && wait_spinning(wait));
     }
+    waiter->nodes = nullptr;
     if (outsider)
         wait_status_set(&outsider->wait, WAIT_NONE, nullptr);
     if (is_blocking)

@@ -1,5 +1,6 @@
 #include "probes.h"
 
+#include <sched.h>
 #include <time.h>
 
 #include "delays.h"
@@ -71,15 +72,16 @@ struct contest {
 };
 
 /* Lateness is counted in the CPU time that one thread of the loop gets meanwhile. A loaded machine
- * slows that clock as much as it slows the pool. */
+ * slows that clock as much as it slows the pool. Without the yields, valgrind would give the loop a
+ * whole turn for each system call of the manager. */
 static void compute_until_served(void *arg, size_t lo, size_t hi)
 {
     struct contest *contest = arg;
     (void)lo, (void)hi;
     tally_add(&contest->computing, 1);
     while (!tally_get(&contest->is_submitted))
-        own_cpu_ns();
-    for (int64_t began = own_cpu_ns(); !tally_get(&contest->is_served);)
+        sched_yield();
+    for (int64_t began = own_cpu_ns(); !tally_get(&contest->is_served); sched_yield())
         CHECK(own_cpu_ns() - began < SECONDS);
 }
 
