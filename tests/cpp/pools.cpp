@@ -1,7 +1,18 @@
 /* filch::pool, and tasks without a future. */
 #include "helpers.hpp"
 
+extern "C" {
+#include "support/process.h"
+}
+
 #include <numeric>
+
+/* For pools that free themselves, which nobody else can join. */
+static void await_end_of_pools()
+{
+    while (list_threads("filch", nullptr) > 0)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
 
 TEST(the_destructor_drains_tasks_that_submit_more)
 {
@@ -30,6 +41,7 @@ TEST(a_pool_that_its_own_task_destroys_still_drains)
     while (counted::alive)
         std::this_thread::yield();
     REQUIRE_EQ(runs, 100);
+    await_end_of_pools();
 }
 
 TEST(a_posted_loop_that_a_discard_stops_has_not_failed)
@@ -150,7 +162,7 @@ TEST(a_blocking_region_ends_with_its_scope)
     REQUIRE(blocked.get() == std::pair(1u, 0u));
 }
 
-TEST_EACH(a_pool_may_be_destroyed_wherever_its_task_leads, way, 2)
+static void destroy_a_pool_from_within(int way)
 {
     auto owner = std::make_shared<filch::pool>(1);
     filch::pool &pool = *owner, other(2);
@@ -167,6 +179,12 @@ TEST_EACH(a_pool_may_be_destroyed_wherever_its_task_leads, way, 2)
         REQUIRE(pool.submit([kept = std::move(owner)] {}).cancel());
     queued.raise();
     last.get();
+}
+
+TEST_EACH(a_pool_may_be_destroyed_wherever_its_task_leads, way, 2)
+{
+    destroy_a_pool_from_within(way);
+    await_end_of_pools();
 }
 
 TEST(a_timed_shutdown_may_be_followed_by_a_discard)
