@@ -205,6 +205,32 @@ TEST(sum_of_doubles_is_the_same_on_any_number_of_workers)
     }
 }
 
+static atomic_int inverses_taken;
+
+FILCH_TASK(double, inverse, (int, n))
+{
+    inverses_taken++;
+    return 1.0 / n;
+}
+
+/* Any extra bits in the result would be all that is left of the difference. */
+FILCH_TASK(double, error_of_inverse, (int, n), (bool, is_stolen))
+{
+    inverses_taken = 0;
+    FILCH_FORK(inverse, n);
+    if (is_stolen)
+        SPIN_UNTIL(inverses_taken);
+    return FILCH_JOIN(inverse) - 0x1.5555555555555p-2;
+}
+
+TEST_EACH(result_has_the_same_bits_stolen_or_not, is_stolen, 2)
+{
+    filch_pool *pool = fixed_pool(1 + (unsigned)is_stolen);
+    volatile int three = 3;
+    REQUIRE(FILCH_RUN(pool, error_of_inverse, three, is_stolen) == 0);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
 typedef int triple[3];
 
 FILCH_TASK(int, last_of, (triple, numbers))

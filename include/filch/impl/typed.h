@@ -207,6 +207,16 @@ extern "C++" template <class T> T filch_impl_passed(T);
         filch_impl_cursor *FILCH_IMPL_CURSOR __attribute__((unused))                               \
         FILCH_IMPL_PARAMETERS(__VA_ARGS__))
 
+/* The x87 keeps extra bits in its registers, which a stolen fork's result loses in its slot. So
+ * there each result goes through memory. */
+#if defined(__i386__) && !defined(__SSE2_MATH__)
+#define FILCH_IMPL_X87 1
+#define FILCH_IMPL_ROUND_RESULT __asm__ volatile("" : : "r"(&filch_result_) : "memory");
+#else
+#define FILCH_IMPL_X87 0
+#define FILCH_IMPL_ROUND_RESULT
+#endif
+
 /* A function with a copy of the body, whose calls to its own task go to the copy named `next`. */
 #define FILCH_IMPL_COPY(type, part, next, name, ...)                                               \
     FILCH_IMPL_SIGNATURE(type, part, name, __VA_ARGS__)                                            \
@@ -217,12 +227,16 @@ extern "C++" template <class T> T filch_impl_passed(T);
             &filch_at_ FILCH_IMPL_EACH(FILCH_IMPL_ARGUMENT, __VA_ARGS__));                         \
         filch_impl_require(filch_at_.head == filch_head_, FILCH_IMPL_TEXT(name),                   \
                            "returned with a fork not joined");                                     \
-        FILCH_IMPL_IF_VOID(type)(, return filch_result_;)                                          \
+        FILCH_IMPL_IF_VOID(type)(, FILCH_IMPL_ROUND_RESULT return filch_result_;)                  \
     }
 
 /* Half the calls in a recursion are leaves, and inlining spares them. gcc inlines a function into
- * itself. clang inlines only other functions, so there a task recurs through four copies. */
-#ifdef __clang__
+ * itself. clang inlines only other functions, so there a task recurs through four copies; but
+ * not on the x87, where they could round in different places. */
+#if defined(__clang__) && FILCH_IMPL_X87
+#define FILCH_IMPL_CODE(linkage, type, name, ...)                                                  \
+    linkage __attribute__((noinline)) FILCH_IMPL_COPY(type, code, code, name, __VA_ARGS__)
+#elif defined(__clang__)
 #define FILCH_IMPL_CODE(linkage, type, name, ...)                                                  \
     static inline FILCH_IMPL_COPY(type, copy3, code, name, __VA_ARGS__)                            \
     static inline FILCH_IMPL_COPY(type, copy2, copy3, name, __VA_ARGS__)                           \
