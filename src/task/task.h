@@ -164,13 +164,13 @@ static inline void task_set_state(struct task *task, void *state)
 
 static inline bool task_change_state(struct task *task, void *from, void *to)
 {
+    if (to)
+        annotate_release(task);
     /* Each holder's writes to the task come before the next one's. */
     if (!atomic_compare_exchange_strong_explicit(&task->record.state, &from, to,
                                                  memory_order_acq_rel, memory_order_relaxed))
         return false;
     annotate_acquire(task);
-    if (to)
-        annotate_release(task);
     return true;
 }
 
