@@ -17,8 +17,7 @@ struct algorithm_options {
 
 /* One call of an algorithm: where it runs, and what stops it. */
 struct algorithm {
-    filch_pool
-        *pool; /* NULL if the default pool cannot be made: it then runs on the calling thread */
+    filch_pool *pool; /* NULL if the default pool cannot be made: the caller then works alone */
     struct algorithm_options options;
     struct frame *home; /* while it runs */
     uint32_t group_resets;

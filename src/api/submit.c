@@ -1,5 +1,6 @@
 /* The calls of filch/task.h. */
 #include "api/calls.h"
+#include "policy/batching.h"
 #include "task/stopping.h"
 
 __attribute__((noinline)) static int submit_with_record(filch_pool *pool, filch_fn fn, void *arg,
@@ -18,7 +19,6 @@ __attribute__((noinline)) static int submit_with_record(filch_pool *pool, filch_
 FORCE_INLINE int submit_some(struct thread *thread, struct scheduler *scheduler, filch_fn fn,
                              void *const *args, size_t count, size_t *done)
 {
-    enum { TASKS_PER_NOTIFICATION = 256 };
     struct submitter submitter;
     int error = submitter_enter(&submitter, thread, scheduler);
     if (unlikely(error))

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "platform/annotate.h"
-
-enum { SWEEP_THRESHOLD = 8 * BLOCK_SIZE, SWEEPS_PER_GENERATION = 3 };
+#include "policy/batching.h"
 
 void blocks_init(struct blocks *blocks, const filch_allocator *allocator, struct parker *manager)
 {
@@ -116,13 +115,13 @@ void block_retire(struct blocks *blocks, struct block *block)
         continue;
     /* Keeps the push before the count; pairs with the acquire in blocks_collect. */
     size_t before = atomic_fetch_add_explicit(&blocks->retired_bytes, size, memory_order_release);
-    if (before < SWEEP_THRESHOLD && before + size >= SWEEP_THRESHOLD)
+    if (before < LEAST_SWEPT_BYTES && before + size >= LEAST_SWEPT_BYTES)
         parker_release(blocks->manager);
 }
 
 bool blocks_want_sweep(const struct blocks *blocks)
 {
-    return atomic_load_explicit(&blocks->retired_bytes, memory_order_relaxed) >= SWEEP_THRESHOLD;
+    return atomic_load_explicit(&blocks->retired_bytes, memory_order_relaxed) >= LEAST_SWEPT_BYTES;
 }
 
 bool blocks_collect(struct blocks *blocks)

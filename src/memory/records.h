@@ -14,8 +14,8 @@
  *    before changing it, so it uses compare-and-swap.
  * 2. A crowd of workers would spend its time retrying that. So a cache is flushed by a plain
  *    addition, in a read section that begins while its records still keep the slab alive. If it
- *    then needs the lock, it may find the slab dropped, taken or listed already, and goes by what
- * it finds. The heap is still there, since it is closed only once every cache is empty.
+ *    then needs the lock, it may find the slab dropped, taken or listed already, and goes by
+ *    what it finds. The heap is still there, since it is closed only once every cache is empty.
  *
  * Records may outlive their pool, which *closes* the heap as it is destroyed. Whoever frees the
  * last record of a closed heap is told so, and frees what is left of the pool.

@@ -4,11 +4,11 @@ target_sources(filch-objects PRIVATE
     graph_dot.c
     graph_plan.c
     graph_run.c
-    hand.c
     indexed.c
     loop.c
     pipeline.c
     pool_memory.c
+    ready_list.c
     reduce.c
     scan.c
     scratch.c

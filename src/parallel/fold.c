@@ -1,31 +1,5 @@
 #include "parallel/fold.h"
 
-/* These decide the bits of floating-point results, so none depends on the machine. */
-enum {
-    /* Even a short range gets a few, in case its elements are slow. Each costs a few nanoseconds,
-     * so there are more only where they can be of some length. Rows: reduce, also simulated. */
-    FEW_BLOCKS = 16,
-    SHORT_BLOCK = 64,
-    /* From this length on, a range has a block for each CPU of a large machine. */
-    WIDE_RANGE = 8192,
-    ENOUGH_BLOCKS = 256,
-    MANY_BLOCKS = 4096,
-    CHEAP_BLOCK = 4096,        /* indices that hide a block's cost, however cheap they are */
-    SMALL_VALUE_BYTES = 8192,  /* of all the blocks of a short range */
-    VALUE_BYTES = 1024 * 1024, /* and of a long one */
-};
-
-static size_t usual_block_length(size_t count, size_t size)
-{
-    size_t wanted = count < WIDE_RANGE ? count / SHORT_BLOCK : ENOUGH_BLOCKS;
-    size_t fewest = larger(FEW_BLOCKS, smaller(wanted, SMALL_VALUE_BYTES / size));
-    size_t most = larger(fewest, smaller(MANY_BLOCKS, VALUE_BYTES / size));
-    size_t length = CHEAP_BLOCK;
-    while (count / length > smaller(most, length / 8))
-        length *= 2;
-    return larger(1, smaller(length, divide_up(count, fewest)));
-}
-
 int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, operation op,
                 const filch_reduce_options *options, size_t options_size)
 {
@@ -68,10 +42,9 @@ void folder_release(folder *folds)
         pool_release_block(folds->owner.pool, folds->values, folds->bytes);
 }
 
-/* Many blocks make a long stream, which memory serves faster in order. */
 int folder_split(folder *folds, size_t count, filch_range_fn body, void *ctx)
 {
-    return split_values(&folds->owner, count, count > ENOUGH_BLOCKS, body, ctx);
+    return split_values(&folds->owner, count, blocks_are_a_stream(count), body, ctx);
 }
 
 void folder_clear(folder *folds, size_t window)

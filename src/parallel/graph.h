@@ -2,8 +2,8 @@
 #ifndef FILCH_PARALLEL_GRAPH_H
 #define FILCH_PARALLEL_GRAPH_H
 
-#include "parallel/hand.h"
 #include "parallel/pool_memory.h"
+#include "parallel/ready_list.h"
 
 #include <filch/graph.h>
 

@@ -7,8 +7,6 @@
 
 #include "parallel/split.h"
 
-enum { QUICK_NODE_NS = 100 };
-
 struct graph_run {
     task_set tasks;
     _Atomic(bool) failed;
@@ -41,7 +39,7 @@ static inline int call_node(task_set *tasks, const graph_vertex *vertex)
     return error;
 }
 
-FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
+FILCH_IMPL_INLINE step *run_node(ready_list *own, step *ready)
 {
     graph_vertex *vertex = (graph_vertex *)ready;
     step *chosen = nullptr;
@@ -51,9 +49,9 @@ FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
     /* In an irregular graph, waiting for these takes longer than a tiny node does. */
     __builtin_prefetch(&plan->vertices[plan->successors[first]].waiting);
     __builtin_prefetch(&plan->vertices[plan->successors[first + (first < last)]].waiting);
-    hand_lend(own);
+    ready_list_lend(own);
     int error = call_node(own->tasks, vertex);
-    hand_take_back(own);
+    ready_list_take_back(own);
     vertex->ran_in = plan->run;
     if (unlikely(error)) {
         graph->nodes[vertex - plan->vertices].error = error;
@@ -67,7 +65,7 @@ FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
         __builtin_prefetch(next->arg);
         __builtin_prefetch(&plan->successors[next->successors]);
         if (chosen)
-            hand_offer(own, &next->link);
+            ready_list_offer(own, &next->link);
         else
             chosen = &next->link;
     }
@@ -76,7 +74,7 @@ FILCH_IMPL_INLINE step *run_node(hand *own, step *ready)
 
 static void run_from(void *start)
 {
-    hand_work(&((graph_vertex *)start)->graph->current->tasks, start, run_node);
+    ready_list_work(&((graph_vertex *)start)->graph->current->tasks, start, run_node);
 }
 
 static void run_roots(void *ctx, size_t lo, size_t hi)
@@ -108,7 +106,7 @@ static int run_plan(filch_graph *graph, struct algorithm *owner)
     plan->run++;
 
     struct graph_run run = {
-        .tasks = {.task = run_from, .quick_ns = QUICK_NODE_NS, .quickness = graph->quickness}};
+        .tasks = {.task = run_from, .quick_ns = QUICK_NODE, .quickness = graph->quickness}};
     graph->current = &run;
     int error = task_set_run(&run.tasks, owner, start_roots, graph);
     if (atomic_load_explicit(&run.failed, memory_order_relaxed))

@@ -1,13 +1,6 @@
 /* filch_for and its tiled form. */
 #include "parallel/split.h"
 
-enum {
-    USUAL_TILE_ROWS = 32, /* with the width, a tile of doubles fills half a usual L2 cache */
-    USUAL_TILE_COLUMNS = 1024,
-    ENOUGH_TILES = 256,
-    MAX_TILES_PER_SIDE = 1024
-};
-
 static inline int run_loop(filch_pool *pool, size_t begin, size_t end, filch_range_fn body,
                            void *ctx, filch_for_options options, uintptr_t code)
 {
@@ -60,15 +53,13 @@ static void run_tiles(void *ctx, size_t lo, size_t hi)
 
 static blocks cut_side(size_t begin, size_t end, size_t asked, size_t usual)
 {
-    size_t chosen = larger(usual, divide_up(end - begin, MAX_TILES_PER_SIDE));
-    return blocks_of(begin, end, asked ? asked : chosen);
+    return blocks_of(begin, end, asked ? asked : usual_tile_side(end - begin, usual));
 }
 
-/* A small rectangle may hold slow cells, so its tiles shrink until there are enough to share. */
 static void shrink_tiles(blocks *side, const blocks *other_side)
 {
-    while (side->length > 1 && side->count < divide_up(ENOUGH_TILES, other_side->count))
-        *side = blocks_of(side->begin, side->end, side->length / 2);
+    *side = blocks_of(side->begin, side->end,
+                      shrunk_tile_side(side->end - side->begin, side->length, other_side->count));
 }
 
 int filch_for_2d_with_sized(filch_pool *pool, size_t row_begin, size_t row_end, size_t column_begin,

@@ -4,7 +4,7 @@
 
 #include "api/algorithm.h"
 #include "base/sized.h"
-#include "parallel/sizes.h"
+#include "base/sizes.h"
 #include "platform/annotate.h"
 
 static inline int read_options(void *ours, size_t our_size, const void *theirs, size_t their_size)

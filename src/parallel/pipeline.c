@@ -5,11 +5,9 @@
  * second takes the carrier in. Nobody waits. The first stage is no different: the stage before it
  * is the last.
  */
-#include "parallel/hand.h"
+#include "parallel/ready_list.h"
 
 #include <filch/pipeline.h>
-
-enum { USUAL_ITEMS_PER_THREAD = 4, QUICK_ITEM_NS = 600 };
 
 typedef struct carrier {
     step link;
@@ -62,14 +60,14 @@ static inline int call_stage(pipeline *line, carrier *at, size_t due)
 }
 
 /* Takes a carrier through one stage, and returns one that may go on. */
-FILCH_IMPL_INLINE step *pass_stage(hand *own, step *ready)
+FILCH_IMPL_INLINE step *pass_stage(ready_list *own, step *ready)
 {
     carrier *at = (carrier *)ready, *next = at->next;
     pipeline *line = at->line;
     size_t due = at->due;
-    hand_lend(own);
+    ready_list_lend(own);
     int error = call_stage(line, at, due);
-    hand_take_back(own);
+    ready_list_take_back(own);
     if (unlikely(error)) {
         if (due > 0 || error != FILCH_PIPELINE_END)
             task_set_fail(&line->tasks, error);
@@ -85,13 +83,13 @@ FILCH_IMPL_INLINE step *pass_stage(hand *own, step *ready)
         return next_may_enter ? &next->link : nullptr;
     if (!next_may_enter)
         return ready;
-    hand_offer(own, stays ? ready : &next->link);
+    ready_list_offer(own, stays ? ready : &next->link);
     return stays ? &next->link : ready;
 }
 
 static void carry(void *start)
 {
-    hand_work(&((carrier *)start)->line->tasks, start, pass_stage);
+    ready_list_work(&((carrier *)start)->line->tasks, start, pass_stage);
 }
 
 static carrier *make_ring(pipeline *line, char *memory, size_t limit, size_t carrier_size)
@@ -147,8 +145,7 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
     if (error)
         return error;
 
-    size_t limit =
-        chosen.limit ? chosen.limit : USUAL_ITEMS_PER_THREAD * algorithm_parallelism(&owner);
+    size_t limit = chosen.limit ? chosen.limit : ITEMS_PER_THREAD * algorithm_parallelism(&owner);
     size_t carrier_size = round_up(sizeof(carrier) + count * sizeof(_Atomic(bool)), CACHE_LINE);
     size_t ring_size, bytes;
     if (__builtin_mul_overflow(limit, carrier_size, &ring_size) ||
@@ -158,7 +155,7 @@ int filch_pipeline_sized(filch_pool *pool, const filch_stage *stages, size_t cou
     if (!memory)
         return -ENOMEM;
 
-    pipeline line = {.tasks = {.task = carry, .quick_ns = QUICK_ITEM_NS},
+    pipeline line = {.tasks = {.task = carry, .quick_ns = QUICK_ITEM},
                      .stages = (filch_stage *)(void *)(memory + ring_size),
                      .count = count};
     error = read_stages(&line, stages, stage_size);

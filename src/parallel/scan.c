@@ -11,8 +11,6 @@
  */
 #include "parallel/fold.h"
 
-enum { WINDOW_INDICES_PER_THREAD = 512 * 1024, WINDOW_BLOCKS_PER_THREAD = 64 };
-
 typedef struct {
     filch_fold_fn scan;
     size_t window;
@@ -117,9 +115,8 @@ int filch_scan_with_sized(filch_pool *pool, size_t begin, size_t end, void *resu
     if (error)
         return error;
     size_t count = folds->cut.count;
-    size_t per_thread =
-        larger(WINDOW_BLOCKS_PER_THREAD, WINDOW_INDICES_PER_THREAD / folds->cut.length);
-    scans.window = smaller(count, per_thread * algorithm_parallelism(&folds->owner));
+    scans.window =
+        smaller(count, scan_window_blocks(folds->cut.length, algorithm_parallelism(&folds->owner)));
     error = folder_reserve(folds, scans.window);
     if (error)
         return error;

@@ -3,12 +3,11 @@
  * When the algorithm stops, merges become copies, so that every element still finds its way home.
  */
 #include "parallel/sort_network.h"
+#include "policy/sorting.h"
 
 #include <filch/typed.h>
 
 #include <string.h>
-
-enum { MIN_PARALLEL_MERGE = 4096 };
 
 typedef struct {
     char *base;
@@ -37,7 +36,7 @@ static size_t share_of_first(const sorter *sort, run a, run b, size_t taken)
 FILCH_TASK(void, merge, (const sorter *, sort), (run, a), (run, b), (char *, out))
 {
     size_t count = a.count + b.count;
-    if (count >= MIN_PARALLEL_MERGE) {
+    if (count >= LEAST_PARALLEL_MERGE) {
         size_t half = count / 2, from_a = share_of_first(sort, a, b, half);
         FILCH_FORK(merge, sort, run_from(sort, a, from_a), run_from(sort, b, half - from_a),
                    sort_at(sort, out, half));

@@ -1,8 +1,5 @@
 #include "parallel/split.h"
 
-/* A helper has to fetch the state of the fold, and its owner the values. Row: reduce. */
-enum { FOLD_SHARING_COST = 2000 };
-
 /* The payload of a loop. */
 typedef struct __attribute__((may_alias)) {
     filch_range_fn body;

@@ -3,6 +3,7 @@
 #define FILCH_PARALLEL_SPLIT_H
 
 #include "parallel/options.h"
+#include "policy/blocks.h"
 
 #include <filch/loop.h>
 

@@ -10,8 +10,7 @@ typedef struct {
 void task_set_submit(const task_set *tasks, filch_fn fn, void *arg)
 {
     int error = filch_group_submit(tasks->group, fn, arg);
-    /* A discard has stopped the run already. A drain refuses only one that never got into the pool.
-     */
+    /* A discard has stopped the run already. A drain refuses only one that never got in. */
     if (unlikely(error) && !task_set_stopped(tasks))
         task_set_fail(tasks, error);
 }
@@ -22,17 +21,11 @@ int task_set_open(struct algorithm *owner, filch_pool *pool, filch_group *group,
     return error ? error : algorithm_require_pool(owner);
 }
 
-/* Steps that are shared between CPUs miss the cache, and look slower than they are. So a few quick
- * ones outweigh many that are a little slow. An update that is lost does no harm. */
+/* An update that is lost does no harm. */
 void task_set_note_time(task_set *tasks, uint64_t ticks)
 {
-    enum { FOR_QUICK = 3, FOR_SLOW = -1, FOR_VERY_SLOW = -9, VERY = 8 };
-    uint64_t limit = ticks_per_microsecond() * tasks->quick_ns / 1000;
     int before = atomic_load_explicit(&tasks->quickness, memory_order_relaxed);
-    int after = before + (ticks < limit          ? FOR_QUICK
-                          : ticks < VERY * limit ? FOR_SLOW
-                                                 : FOR_VERY_SLOW);
-    after = after < 0 ? 0 : after > QUICKNESS_MOST ? QUICKNESS_MOST : after;
+    int after = quickness_after(before, ticks, ticks_per_microsecond() * tasks->quick_ns / 1000);
     if (after != before)
         atomic_store_explicit(&tasks->quickness, after, memory_order_relaxed);
 }

@@ -8,15 +8,14 @@
 
 #include "parallel/options.h"
 #include "platform/ticks.h"
-
-enum { STEPS_PER_TIMING = 32, QUICKNESS_NEEDED = 6, QUICKNESS_MOST = 18 };
+#include "policy/steps.h"
 
 typedef struct {
     struct algorithm *owner;
     filch_group *group;
-    filch_fn task;          /* takes a step, and calls hand_work */
+    filch_fn task;          /* takes a step, and calls ready_list_work */
     unsigned quick_ns;      /* a step shorter than this is not worth moving to another CPU */
-    _Atomic(int) quickness; /* a score from the steps that were timed of late */
+    _Atomic(int) quickness; /* see policy/steps.h */
 } task_set;
 
 int task_set_open(struct algorithm *owner, filch_pool *pool, filch_group *group, const char *name);
@@ -41,7 +40,7 @@ static inline bool task_set_stopped(const task_set *tasks)
 
 static inline bool task_set_is_quick(const task_set *tasks)
 {
-    return atomic_load_explicit(&tasks->quickness, memory_order_relaxed) >= QUICKNESS_NEEDED;
+    return steps_are_quick(atomic_load_explicit(&tasks->quickness, memory_order_relaxed));
 }
 
 void task_set_note_time(task_set *tasks, uint64_t ticks);

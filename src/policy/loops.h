@@ -37,6 +37,12 @@ enum {
     WATCH_INTERVAL = 2 * MILLISECOND,
     WATCH_SPAN = 20 * MILLISECOND,
 
+    /* A span of a huge loop has at least two to this power of indices, to hide the cost of a loop.
+     * Row: loop-even 2097152. */
+    LEAST_SPAN_BITS = 8,
+    /* Numbered bodies that block need more seats than the parallelism. Row: jxl. */
+    SEATS_ALWAYS_GRANTED = 16,
+
     LOOPS_REMEMBERED = 16
 };
 

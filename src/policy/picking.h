@@ -1,5 +1,4 @@
-/* Policy: whose turn it is, how many tasks to claim at once, and when to let a producer get ahead.
- */
+/* Policy: whose turn it is, how many tasks to claim at once, and when to let a producer lead. */
 #ifndef FILCH_POLICY_PICKING_H
 #define FILCH_POLICY_PICKING_H
 
@@ -15,12 +14,21 @@ enum {
      * there are. Row: tasks-10us of filch-simulate. */
     RUN_TIME_PER_THREAD = 1 * MICROSECOND,
     LONGEST_RUN = 64,
+    /* A group's waiter looks this far down its own deque before it scans the other places, for
+     * tasks that the last one queued. Row: other-backlog. */
+    NEWEST_SCANNED_FIRST = 16,
     /* Tasks this short, all from one lane, are a flood. Row: submit. */
     FLOOD_TASK_TIME = 250,
     FLOOD_DISTANCE = 128,
     FLOOD_CHECK_TIME = 1 * MICROSECOND,
     FLOOD_GATHER_TIME = 10 * MICROSECOND
 };
+
+/* How many pauses a consumer gives the producer of a fifo pool's next task before it skips the
+ * cell. Row: submit-options fifo. The model checker sets this lower. */
+#ifndef PATIENCE_WITH_PRODUCER
+#define PATIENCE_WITH_PRODUCER 16
+#endif
 
 /* A place that the usual order of picks would starve. */
 enum turn { TURN_NONE, TURN_LANES, TURN_LOW, TURN_OWN_OLDEST, TURN_OTHER_WORKER };
@@ -53,8 +61,7 @@ static inline unsigned next_run_length(struct run_history *history, int64_t now,
     return history->length;
 }
 
-/* Time that went on winning the lane must not shorten the next run, or the race would feed itself.
- */
+/* Time spent winning the lane must not shorten the next run, or the race would feed itself. */
 static inline void run_note_start(struct run_history *history, int64_t now)
 {
     history->claimed_at = now;

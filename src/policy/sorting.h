@@ -1,4 +1,4 @@
-/* Policy: when a part is treated as nearly sorted, and when it is partitioned in parallel. */
+/* Policy: when a part is treated as nearly sorted, and when it is worked on in parallel. */
 #ifndef FILCH_POLICY_SORTING_H
 #define FILCH_POLICY_SORTING_H
 
@@ -22,6 +22,9 @@ static inline bool outliers_are_few(size_t outliers, size_t seen, size_t count)
 
 /* Row: sort of filch-simulate. */
 enum { LEAST_PARALLEL_PARTITION = 16384, LEAST_CHUNK = 2048, CHUNKS_PER_THREAD = 4 };
+
+/* Rows: sort-stable; stable-sort of filch-simulate. */
+enum { LEAST_PARALLEL_MERGE = 4096 };
 
 /* While parts are this large, some threads have none. */
 static inline size_t parallel_partition_from(size_t count, size_t threads)

@@ -26,6 +26,14 @@ enum {
     MOST_IDLE_PRODUCERS = 8
 };
 
+/* The model checker sets these two lower. */
+#ifndef DEQUE_WIDEST_STEAL
+/* What one compare-and-swap may take from a deque. Row: group of filch-simulate. */
+#define DEQUE_WIDEST_STEAL MOST_STOLEN
+/* A lone fork that comes back this often is no longer offered unasked. Row: fork-chain. */
+#define FORK_TAKE_BACKS_BEFORE_DISARMING 32
+#endif
+
 /* Zeroed, it has seen no loss. */
 struct steal_history {
     unsigned losses; /* unprofitable steals in a row */

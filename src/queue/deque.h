@@ -9,8 +9,7 @@
  * A thief that took a batch that way would pull away the owner's `bottom` for each entry. So `top`
  * shares its word with a flag, WIDE, under which one steal may claim up to DEQUE_WIDEST_STEAL.
  * 1. A thief sets the flag as it raises `top`, so no word ever recurs. It does so if it leaves
- * plenty behind or other thieves will follow, but nothing below depends on how many entries there
- * are.
+ *    plenty behind or other thieves will follow, but nothing below depends on that.
  * 2. An owner that pops an entry within that reach of `top` first clears the flag, by
  *    compare-and-swap. That fails each wide steal that is under way.
  * 3. A thief that reads any later word also sees the lowered `bottom`, by the same two fences.
@@ -19,12 +18,8 @@
 #define FILCH_QUEUE_DEQUE_H
 
 #include "memory/blocks.h"
+#include "policy/stealing.h"
 #include "queue/entry.h"
-
-/* The model checker sets this lower. */
-#ifndef DEQUE_WIDEST_STEAL
-#define DEQUE_WIDEST_STEAL 32
-#endif
 
 enum { DEQUE_WIDE = 1 };
 

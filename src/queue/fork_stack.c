@@ -2,11 +2,6 @@
 
 enum { FIRST_TOUCHED = 1024 };
 
-/* A model checker sets this lower. */
-#ifndef FORK_TAKE_BACKS_BEFORE_DISARMING
-#define FORK_TAKE_BACKS_BEFORE_DISARMING 32
-#endif
-
 static void set_gates(struct fork_stack *stack, uint32_t limit, uint32_t floor)
 {
     FILCH_IMPL_STORE(&stack->fast.limit, stack->slots + limit, RELAXED);

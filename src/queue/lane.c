@@ -1,10 +1,11 @@
 #include "queue/lane.h"
 
+#include "policy/picking.h"
+
 /* A model checker sets these lower. Segments grow fourfold from the first size to the last. */
 #ifndef SEGMENT_FIRST_SIZE
 #define SEGMENT_FIRST_SIZE (BLOCK_SIZE / 64)
 #define SEGMENT_LAST_SIZE BLOCK_SIZE
-#define PATIENCE_WITH_PRODUCER 16
 #endif
 
 enum { SEALED = 1 };

@@ -30,16 +30,11 @@
 #include <filch/impl/fork_stack.h>
 
 #include "base/atomics.h"
+#include "policy/batching.h"
 
 /* A model checker sets this lower. */
 #ifndef SHARE_TAGS
 #define SHARE_TAGS ((1 << 24) - 1)
-#endif
-
-/* Helpers finish together, and would queue for one tally. Row: loop-rising of filch-simulate. A
- * model checker sets this lower. */
-#ifndef SEATS_PER_TALLY
-#define SEATS_PER_TALLY 16
 #endif
 
 enum { MOST_TALLIES = 16 };

@@ -7,9 +7,6 @@
 #include "scheduler/loop_owner.h"
 #include "scheduler/thread.h"
 
-/* A span must be long enough to hide the cost of a loop. */
-enum { LEAST_SPAN_BITS = 8 };
-
 /* The payload of a loop over spans. */
 struct __attribute__((may_alias)) spans {
     const struct loop *whole;

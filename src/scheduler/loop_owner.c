@@ -26,7 +26,6 @@ static bool run_alone(const struct loop *loop)
 /* How many threads can be expected to take part. */
 static unsigned threads_for(const struct worker *owner, const struct loop *loop)
 {
-    enum { SEATS_ALWAYS_GRANTED = 16 }; /* bodies that block need more than the parallelism */
     unsigned threads =
         atomic_load_explicit(&owner->scheduler->threads.parallelism, memory_order_relaxed);
     if (loop->flags & LOOP_SEATED) {

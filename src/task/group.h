@@ -14,6 +14,7 @@
 
 #include <filch/group.h>
 
+#include "policy/batching.h"
 #include "task/room.h"
 #include "task/scope.h"
 #include "task/task.h"
@@ -177,14 +178,13 @@ static inline bool group_is_running_here(const filch_group *group, const struct 
 /* Counts a new task, and is true if the group was empty. `worker` may be NULL. */
 FORCE_INLINE bool group_enter(filch_group *group, struct worker *worker)
 {
-    enum { CREDIT = 32 };
     if (!worker || !group_is_running_here(group, worker->local.thread) ||
         !worker_is_innermost(worker->local.thread, worker))
         return atomic_fetch_add_explicit(&group->pending, 1, memory_order_relaxed) == 0;
     struct deferred *deferred = &worker->local.deferred;
     if (!deferred->count || deferred->counter != &group->pending) {
-        atomic_fetch_add_explicit(&group->pending, CREDIT, memory_order_relaxed);
-        group_defer(group, worker, CREDIT);
+        atomic_fetch_add_explicit(&group->pending, GROUP_CREDIT, memory_order_relaxed);
+        group_defer(group, worker, GROUP_CREDIT);
     }
     deferred->count--;
     return false;

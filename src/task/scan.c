@@ -20,9 +20,7 @@ enum {
     DEQUE_EXTENT,
     LANE_EXTENT,
     FIRST_PRODUCER,
-    PLACES_PER_PRODUCER = PRIORITIES + 1, /* its lanes, and then its worker's deque */
-    /* How far down its own deque a worker looks first, for tasks that the last one queued. */
-    GLANCE = 16
+    PLACES_PER_PRODUCER = PRIORITIES + 1 /* its lanes, and then its worker's deque */
 };
 
 struct quarry {
@@ -123,7 +121,7 @@ bool scan_next(struct scan *scan, filch_group *group, struct worker *worker,
     if (help_claim_from_mailbox(claimed, worker, group))
         return true;
     struct quarry quarry = {group, worker, claimed};
-    struct range newest = {deque_end(&worker->deque) - GLANCE, INT64_MAX};
+    struct range newest = {deque_end(&worker->deque) - NEWEST_SCANNED_FIRST, INT64_MAX};
     bool was_under_way = scan->is_under_way;
     unsigned section = read_section_begin();
     bool found = deque_find(&worker->deque, &newest, claim_if_in_group, &quarry) ||

@@ -1,20 +1,20 @@
 /* How a task of a graph or pipeline takes step after step, and offers those it cannot take at once.
  *
  * An offer is a new task, unless steps are quicker than moving one to another CPU. Then it stays in
- * the task's hand, a private list. Any step may yet turn out slow, so while one runs the list is
+ * the task's private *ready list*. Any step may yet turn out slow, so while one runs the list is
  * lent out as a fork. A thief that sees the step last turns the list into tasks.
  *
  * The loan is an ordinary fork. Since it keeps coming back, the fork stack keeps it private, and so
  * cheap; and a thief that takes it in vain backs off as after any unprofitable steal.
  */
-#ifndef FILCH_PARALLEL_HAND_H
-#define FILCH_PARALLEL_HAND_H
+#ifndef FILCH_PARALLEL_READY_LIST_H
+#define FILCH_PARALLEL_READY_LIST_H
 
 #include "parallel/task_set.h"
 
 /* The first member of whatever stands for a step. */
 typedef struct step {
-    struct step *older; /* in the hand that holds it */
+    struct step *older; /* in the list that holds it */
 } step;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     step *newest;
     filch_impl_stack *stack; /* NULL if there is no memory for one */
     filch_impl_slot *slot;   /* for the loan */
-} hand;
+} ready_list;
 
 typedef struct __attribute__((may_alias)) {
     const task_set *tasks;
@@ -30,10 +30,10 @@ typedef struct __attribute__((may_alias)) {
     _Atomic(bool) wanted_back; /* only advice: the join settles who has them */
 } loan;
 
-void hand_submit_all(const task_set *tasks, step *newest);
-void hand_borrow(filch_impl_stack *stack, filch_impl_slot *head, void *payload);
+void ready_list_submit_all(const task_set *tasks, step *newest);
+void ready_list_borrow(filch_impl_stack *stack, filch_impl_slot *head, void *payload);
 
-FILCH_IMPL_INLINE void hand_offer(hand *own, step *ready)
+FILCH_IMPL_INLINE void ready_list_offer(ready_list *own, step *ready)
 {
     if (task_set_is_quick(own->tasks)) {
         ready->older = own->newest;
@@ -43,13 +43,13 @@ FILCH_IMPL_INLINE void hand_offer(hand *own, step *ready)
     }
 }
 
-/* Call this before the user's code, and hand_take_back after it. */
-FILCH_IMPL_INLINE void hand_lend(hand *own)
+/* Call this before the user's code, and ready_list_take_back after it. */
+FILCH_IMPL_INLINE void ready_list_lend(ready_list *own)
 {
     if (!own->newest)
         return;
     if (unlikely(!own->stack || !task_set_is_quick(own->tasks))) {
-        hand_submit_all(own->tasks, own->newest);
+        ready_list_submit_all(own->tasks, own->newest);
         own->newest = nullptr;
         return;
     }
@@ -57,10 +57,10 @@ FILCH_IMPL_INLINE void hand_lend(hand *own)
     lent->tasks = own->tasks;
     lent->newest = own->newest;
     atomic_store_explicit(&lent->wanted_back, false, memory_order_relaxed);
-    filch_impl_push(own->stack, own->slot, hand_borrow);
+    filch_impl_push(own->stack, own->slot, ready_list_borrow);
 }
 
-FILCH_IMPL_INLINE void hand_take_back(hand *own)
+FILCH_IMPL_INLINE void ready_list_take_back(ready_list *own)
 {
     if (!own->newest)
         return;
@@ -70,12 +70,14 @@ FILCH_IMPL_INLINE void hand_take_back(hand *own)
         own->newest = lent->newest;
 }
 
-/* Takes `next`, and each step that `take` returns or offers, until there is none or
- * the run stops. */
-FILCH_IMPL_INLINE void hand_work(task_set *tasks, step *next, step *(*take)(hand *own, step *next))
+/* Takes `next`, and each step that `take` returns or offers, until none is left or the run stops.
+ */
+FILCH_IMPL_INLINE void ready_list_work(task_set *tasks, step *next,
+                                       step *(*take)(ready_list *own, step *next))
 {
     filch_impl_stack *stack = task_fork_stack();
-    hand own = {tasks, nullptr, stack, stack ? FILCH_IMPL_LOAD(&stack->head, RELAXED) : nullptr};
+    ready_list own = {tasks, nullptr, stack,
+                      stack ? FILCH_IMPL_LOAD(&stack->head, RELAXED) : nullptr};
     while (next && !task_set_stopped(tasks)) {
         next = take(&own, next);
         if (!next && own.newest) {

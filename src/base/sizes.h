@@ -1,6 +1,6 @@
 /* Arithmetic on sizes. */
-#ifndef FILCH_PARALLEL_SIZES_H
-#define FILCH_PARALLEL_SIZES_H
+#ifndef FILCH_BASE_SIZES_H
+#define FILCH_BASE_SIZES_H
 
 #include "base/atomics.h"
 

@@ -1,8 +1,6 @@
-#include "parallel/hand.h"
+#include "parallel/ready_list.h"
 
-enum { PATIENCE = 1 * MICROSECOND };
-
-void hand_submit_all(const task_set *tasks, step *newest)
+void ready_list_submit_all(const task_set *tasks, step *newest)
 {
     for (step *older; newest; newest = older) {
         older = newest->older;
@@ -10,14 +8,14 @@ void hand_submit_all(const task_set *tasks, step *newest)
     }
 }
 
-void hand_borrow(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
+void ready_list_borrow(filch_impl_stack *stack, filch_impl_slot *head, void *payload)
 {
     (void)stack, (void)head;
     loan *lent = payload;
-    int64_t deadline = clock_now() + PATIENCE;
+    int64_t deadline = clock_now() + LOAN_PATIENCE;
     while (!atomic_load_explicit(&lent->wanted_back, memory_order_relaxed)) {
         if (clock_now() >= deadline) {
-            hand_submit_all(lent->tasks, lent->newest);
+            ready_list_submit_all(lent->tasks, lent->newest);
             lent->newest = nullptr;
             return;
         }
