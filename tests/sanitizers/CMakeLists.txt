@@ -29,6 +29,9 @@ endforeach()
 add_sanitized_program(live-pool address live_pool.c)
 add_test(NAME live-pool-is-no-leak COMMAND live-pool)
 
+add_sanitized_program(eager-waiter thread eager_waiter.c)
+add_test(NAME eager-waiter-is-no-race COMMAND eager-waiter)
+
 add_sanitized_program(races thread races.c)
 foreach(race tasks group futures fork loop submitter)
     add_test(NAME race-is-reported-${race} COMMAND races ${race})
