@@ -19,20 +19,23 @@
  * parked set. If that is empty it posts a *vacancy*, which goes to the next worker to park or
  * start.
  *
- * That alone would wake a pool one worker after another. So a worker that wakes and finds plenty
- * *recruits* more searchers, even during a nap, and they do the same. Recruits are counted and
- * leave like any other searcher, and nothing above depends on how many there are.
+ * That alone would wake a pool one worker after another. So a worker that wakes, takes work and
+ * sees more left *recruits*: it makes new searchers although there may be some already, and they
+ * do the same. A recruit is an ordinary searcher, so the argument above holds with any number.
  *
- * A *nap* is a short sleep of a worker whose steals keep costing more than they bring.
- * 1. The worker parks and sets NAPPING. If that was set already, it sleeps until woken instead.
- * 2. While NAPPING is set and some thread runs, idle_notify only sets BACKLOG. Nobody else clears
- *    BACKLOG to look again, since the napper will. If no thread runs, workers are woken as usual.
- * 3. When its time is up the napper clears both flags at once, and if BACKLOG was set it notifies.
- * So work waits for at most one nap, and its owner is spared a wake-up.
+ * A *nap* is a short, timed sleep of a worker whose steals keep costing more than they bring. While
+ * it lasts, threads that queue work do not pay to wake a worker that would only slow them.
+ * 1. The worker parks and sets NAPPING. Only one naps: if the flag was set already, the worker
+ *    sleeps until it is woken.
+ * 2. While NAPPING is set and some thread runs, idle_notify sets BACKLOG and makes no searcher.
+ *    A thread that gives up a permit leaves BACKLOG to the napper. Recruiting goes on as usual.
+ * 3. When the napper wakes, on time or early, it clears both flags in one step. If BACKLOG was set,
+ *    it notifies.
+ * So a nap delays work by at most its own length. It is the only timeout in this protocol.
  *
- * MONITORED says that work has had to wait, and that the manager is finding out why. ELASTIC says
- * that the manager may raise the cap on workers, so that this is worth doing even with none to
- * spare.
+ * MONITORED says that work has had to wait, and that the manager is finding out why
+ * (pool/monitor.h). That is of use only if it could add a thread: if there is a spare worker, or
+ * ELASTIC says that it may raise the cap on workers.
  */
 #ifndef FILCH_SYNC_IDLE_H
 #define FILCH_SYNC_IDLE_H
@@ -115,15 +118,13 @@ static inline bool idle_needs_notifying(uint64_t word)
 
 /* What a notifier must do next. */
 enum {
-    IDLE_WAKE_WORKER =
-        1, /* a searcher has been counted: claim a parked worker, or post a vacancy */
+    IDLE_WAKE_WORKER = 1,  /* for a new searcher: claim a parked worker, or post a vacancy */
     IDLE_WAKE_MANAGER = 2, /* MONITORED has just been set */
     IDLE_SATURATED = 4     /* work has begun to wait, and there is no worker to add */
 };
 
 unsigned idle_notify(struct idle *idle);
-/* True if it has counted one more searcher, for which the caller must do as for IDLE_WAKE_WORKER.
- */
+/* True if it has counted one more searcher; the caller must then do as for IDLE_WAKE_WORKER. */
 bool idle_recruit(struct idle *idle);
 
 /* Each call below ends with a full fence. Where one has `look_again`, true there obliges the caller
