@@ -11,13 +11,25 @@
  * Thanks to the fences, at least one of them lists the producer. That one notifies afterwards, so
  * it does no harm if another thread looked in between and saw nothing.
  *
- * A worker that waits may leave work which it could run to other threads, while the pool has one to
- * spare. It must hear when that stops being so:
+ * Exposed forks and loops are queued work too. For those the notifier also looks for a parked
+ * joiner that could take them (scheduler/join.c).
+ *
+ * A worker that waits for a group or a future runs the tasks that it waits for (task/help.h). Some
+ * it would rather *leave* to other threads, such as all of them when its stack is low. That is safe
+ * only while the pool has a thread to spare: a searcher, or a worker that is parked or can be
+ * started. So such a waiter also sleeps on helpers_key, and is woken when there is none:
  *
  *     whoever leaves work            whoever finds the pool out of threads
  *     1. set `work_was_left`         1. change the idle word
  *     2. full fence                  2. full fence
- *     3. read the idle word          3. if the flag is set, clear it and wake the helpers
+ *     3. read the idle word          3. if the flag is set, clear it and wake helpers_key
+ *
+ * Either the waiter sees that no thread is spare, or it is woken and sees that then. In both cases
+ * it runs the task itself.
+ *
+ * A *notice* is a flag that tells busy workers to look at a place that they usually skip. It is
+ * posted after the work is queued. Whoever clears it looks at the place again, as in the first
+ * table, so no work is left there without a notice.
  */
 #ifndef FILCH_SCHEDULER_NOTIFY_H
 #define FILCH_SCHEDULER_NOTIFY_H
@@ -61,12 +73,11 @@ void look_again(struct scheduler *scheduler);
 bool scheduler_has_work(struct scheduler *scheduler);
 /* In a read section. */
 bool producer_has_entries(const struct producer *producer);
-/* But for other workers that are awake, which unlist themselves as they park. */
+/* Unlists the empty producers, except those of other awake workers, which do so as they park. */
 void unlist_idle_producers(struct scheduler *scheduler);
 
 void give_permit(struct scheduler *scheduler);
-/* For a permit that was taken to wake a joiner: one wake-up serves one, so this looks for the next.
- */
+/* Gives back a permit that was taken to wake a joiner, and looks for the next joiner to wake. */
 void pass_permit_on(struct scheduler *scheduler);
 /* Gives vacancies to parked workers, while there are both. */
 void fill_vacancies(struct scheduler *scheduler);
@@ -89,7 +100,7 @@ static inline const void *helpers_key(const struct scheduler *scheduler)
     return &scheduler->work_was_left;
 }
 
-/* True if the caller may leave work to another thread. The helpers are woken when none is left. */
+/* True if the caller may leave work to another thread. See the second table above. */
 bool may_leave_work(struct scheduler *scheduler);
 /* Call after a full fence, when the pool may have run out of threads. */
 void review_left_work(struct scheduler *scheduler);

@@ -4,13 +4,14 @@
  * that does not. Among equals the last victim comes first, which tends to give a repeated
  * computation the same parts on the same workers.
  *
- * In a crowd, thieves that went by that rule would all meet at one victim, and each look would cost
- * every worker a cache miss. So there a thief starts at random, and goes on a few victims at a
- * time.
+ * In a crowd (policy/crowd.h), thieves that went by that rule would all meet at one victim, and
+ * each look would cost every worker a cache miss. So there a thief starts at a random worker. Its
+ * first look takes in those that share its cache, and each later one only the next few workers.
  *
  * Each stolen fork ends with threads waiting for each other, and a joiner can help only with what
- * it waits for. So a crowd does best with few steals of large forks: a thief that has found a fork
- * compares its level (queue/fork_stack.h) with some others', near or not, and takes the lowest.
+ * it waits for. So a crowd does best with few steals of large forks. A thief that has found a fork
+ * compares it with those of some other workers, near or not, and takes the one nearest the root of
+ * its tree: that with the lowest level (queue/fork_stack.h).
  */
 #ifndef FILCH_SCHEDULER_VICTIM_H
 #define FILCH_SCHEDULER_VICTIM_H
@@ -19,7 +20,7 @@
 
 enum reach {
     REACH_ALL,
-    REACH_NEAR, /* a victim that had plenty, those that share the cache, and then as REACH_FEW */
+    REACH_NEAR, /* the last victim with a long deque; those that share the cache; the next few */
     REACH_FEW   /* the next few, wherever they are */
 };
 
