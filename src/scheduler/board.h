@@ -4,14 +4,21 @@
  * pool, so any thread may look at one at any time. To the idle protocol a loop with units left is
  * queued work of its owner, and is notified as a fork is.
  *
- * A loop that is expected to end before a parked worker could arrive *defers* that to the manager,
- * which *watches* the pool by looking at every queue now and then:
+ * A loop that is expected to end before a parked worker could arrive is *deferred*: its owner wakes
+ * no worker, unless it finds between pieces that the loop is slow after all. One piece may take any
+ * time, so the manager also *watches* the pool: at intervals it looks at every queue, and notifies
+ * if it finds work. Each deferred loop sets the watch to WANTED, and the manager's next look sets
+ * it to ON. After a while with no such loop, the manager stops:
  *
  *     owner                          manager, as it stops watching
- *     1. open the loop               1. set the watch to OFF
+ *     1. open the loop               1. change the watch from ON to OFF
  *     2. full fence                  2. full fence
  *     3. set the watch to WANTED,    3. look at every queue
  *        and wake the manager if it was OFF
+ *
+ * If the owner's step 3 comes before the manager's step 1, that fails and the watch goes on. If it
+ * comes after, the owner wakes the manager. So the manager looks at least once after each deferred
+ * loop has been opened.
  */
 #ifndef FILCH_SCHEDULER_BOARD_H
 #define FILCH_SCHEDULER_BOARD_H

@@ -1,4 +1,18 @@
-/* Forks as the scheduler sees them: giving them a stack, stealing them, and running them. */
+/* Forks as the scheduler sees them: giving them a stack, stealing them, and running them.
+ *
+ * queue/fork_stack.h has the protocol and its terms. A thief gets at a private fork in two steps:
+ * 1. It *asks* the owner, which exposes some forks at its next fork or join, and notifies the pool.
+ * 2. If the owner does not answer, the thief *forces*: it exposes the forks itself, at the cost of
+ *    a process-wide barrier.
+ *
+ * The kernel runs barriers one at a time, and each interrupts every running thread. So in a crowd
+ * (policy/crowd.h) thieves take turns, with a gap until `next_barrier_at`. The one whose turn it is
+ * forces every stack that has not answered, with one barrier. The others fail at once.
+ *
+ * Such a failure strands no fork. A stack that may hold one is not quiet, and so counts as queued
+ * work. The last searcher sees it as it parks, and a worker is woken to try again (sync/idle.h).
+ * A joiner does not park while such a stack is on its trail (scheduler/join.c).
+ */
 #ifndef FILCH_SCHEDULER_FORKS_H
 #define FILCH_SCHEDULER_FORKS_H
 
@@ -37,12 +51,8 @@ filch_impl_slot *forks_steal(struct worker *thief, struct worker *victim);
 filch_impl_slot *forks_insist(struct worker *thief, struct worker *victim);
 void forks_run_stolen(struct worker *thief, const struct worker *victim, filch_impl_slot *slot);
 
-/* Exposes the private forks of silent owners. False if there were none, or no barrier to be had.
- *
- * The kernel runs barriers one at a time, and each interrupts every running thread. So in a crowd
- * one forcer at a time takes a turn, and forces each stack that has left a request unanswered. The
- * others are refused, and wait for nothing. That strands no fork: its stack is not quiet, so the
- * last searcher cannot stay parked, nor can a joiner park, and they come back for a later turn. */
+/* These force one stack, or every stack that needs it. In a crowd both take a turn instead. False
+ * if no stack needed it, it was not the thief's turn, or the barrier failed. */
 bool forks_force(struct worker *thief, struct fork_stack *victim);
 bool forks_force_all(struct worker *thief);
 

@@ -1,16 +1,22 @@
 /* Which work a worker takes next.
  *
- * The order is: high priority and due timers; its own newest task; begun work; the lanes; low
- * priority. Every few picks a place that this order would starve has its *turn* instead.
+ * The usual order is:
+ * 1. the mailbox, and then high priority and due timers, while they have a notice up;
+ * 2. the tasks that it has relayed, and then the newest in its own deque;
+ * 3. begun work;
+ * 4. the lanes of normal priority, and then those of low priority.
+ * That order could starve the lanes, the worker's oldest task and other workers' work. So at fixed
+ * intervals one of those has its *turn*, and comes before step 2 (policy/picking.h).
  *
  * *Begun work* is what a worker had queued or forked when it blocked or left. Something probably
  * waits for it, so it goes before new work from outside. While tasks block too briefly for the
  * monitor to tell which do, every deque counts as begun work.
  *
  * Tasks leave a lane one at a time, unless they are short and other workers are at the same lane.
- * Then a worker claims a run of them and *relays* it into its own lane. There others can still take
- * them, and the worker finishes them in order before it takes from any other lane, so the oldest
- * unfinished task of a producer is always running or next in line.
+ * Then a worker claims a run of them, starts the first and *relays* the rest: it moves them to its
+ * own lane, where others can still take them. A later task may wait for a relayed one. So the
+ * worker takes those in order, before any other lane of normal priority, and even in a pool with a
+ * surplus it does not park until they are gone.
  */
 #ifndef FILCH_SCHEDULER_PICK_H
 #define FILCH_SCHEDULER_PICK_H

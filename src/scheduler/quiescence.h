@@ -5,7 +5,7 @@
  * 1. sums the finished, and then
  * 2. sums the submitted.
  * Any task in the first sum, and any that it submitted, is also in the second. So equal sums mean
- * that nothing was left.
+ * that nothing was left. Linux's SRCU sums its unlocks and then its locks in the same way.
  *
  * The usual check reads only *open* producers: those of awake workers and of living outside
  * threads. When a worker parks or a thread ends, it moves its counts to the scheduler's totals, and
@@ -18,12 +18,14 @@
  * So a reader that sees a move half done counts too few finished or too many submitted. That can
  * only hide quiescence, and the mover checks again afterwards.
  *
- * The sums read every running thread's memory, which is too much for a crowd to do between steals.
- * There a worker leaves the check to a *witness*, any worker that is still busy:
- * 1. stop being busy, and add to the count;
- * 2. full fence;
- * 3. look for a witness, and check if there is none.
- * Every busy period ends so, or with a plain check. Whoever passes step 2 last sees no witness.
+ * The sums read every running thread's memory, which is too much for a crowd (policy/crowd.h) to do
+ * between steals. There a worker whose busy period ends leaves the check to a *witness*, any worker
+ * that is still busy:
+ * 1. It shows that it is no longer busy, and adds what it has finished to its count.
+ * 2. It makes a full fence.
+ * 3. It looks for a witness, and checks only if there is none.
+ * A witness does the same, or simply checks, when its own busy period ends. So the last worker to
+ * pass step 2 sees every count and no witness, and it checks.
  */
 #ifndef FILCH_SCHEDULER_QUIESCENCE_H
 #define FILCH_SCHEDULER_QUIESCENCE_H
@@ -42,7 +44,7 @@ bool quiescence_reached(const struct scheduler *scheduler);
 bool quiescence_reached_exactly(const struct scheduler *scheduler);
 /* Call after anything that may have made the pool quiescent, and a full fence. */
 void quiescence_check(struct scheduler *scheduler);
-/* The same for a worker that has ended its busy period. */
+/* The same for a worker that has ended its busy period. It may leave the check to a witness. */
 void quiescence_check_or_leave(struct worker *worker);
 uint64_t tasks_submitted(const struct scheduler *scheduler);
 
