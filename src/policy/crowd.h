@@ -48,7 +48,7 @@ static inline bool is_crowd(int threads)
     return threads >= SMALLEST_CROWD;
 }
 
-/* So at most about half of those who are woken are woken in vain. */
+/* Searchers may not far outnumber busy threads, so at most about half are woken in vain. */
 static inline bool wants_recruit(int searching, int busy)
 {
     return searching <= busy;
@@ -75,8 +75,7 @@ static inline int64_t pause_between_trails(int threads)
     return is_crowd(threads) ? (int64_t)threads * TRAIL_PAUSE_PER_THREAD : 0;
 }
 
-/* How long a worker may look for more of a group's tasks before it reports those that it has run.
- */
+/* How long a worker may look for more of a group's tasks before it reports those it has run. */
 static inline int64_t flush_delay(int threads)
 {
     return is_crowd(threads) ? (int64_t)threads * FLUSH_DELAY_PER_THREAD : 0;
@@ -111,8 +110,8 @@ static inline unsigned window_near_producer(unsigned run_length, int threads)
     return run_length >= LONG_RUN ? (unsigned)threads * PRODUCER_LEAD_PER_THREAD : 0;
 }
 
-/* Waking a pool takes a wake-up for each level of the tree, so a spin saves that much more. Row:
- * fib. */
+/* Waking a pool takes a wake-up for each level of the tree, so a spin saves that much more.
+ * Row: fib. */
 static inline int64_t spin_for_cpus(int64_t spin_for_two, unsigned cpus)
 {
     return spin_for_two * (31 - __builtin_clz(cpus));

@@ -6,11 +6,15 @@
  *
  * A new worker is put in the parked set at once, unless it has a start hook to run, which may take
  * any time. Such a *newcomer* enters the set itself, afterwards. Meanwhile the manager expects it
- * to fill a vacancy, but only for a while.
+ * to fill a vacancy (sync/idle.h), and starts another thread for that only if the hook is slow.
  *
  * A thread that ends runs the program's thread-local destructors, which may be slow or use the
- * pool. So the manager waits for none while it serves. Each retired thread joins the one before it,
- * and the manager joins the last once it has ended.
+ * pool. So the manager waits for none while it serves, and retires a worker in these steps:
+ * 1. It claims the worker from the parked set, *dismisses* it and wakes it.
+ * 2. The thread runs the exit hook and sets `has_finished`. From then on it does not count against
+ *    the cap, and its worker can be given to a new thread.
+ * 3. The thread joins the one that was dismissed before it, its *predecessor*, and ends.
+ * 4. The manager polls the last thread of that chain, and joins it once it has ended.
  */
 #ifndef FILCH_POOL_THREADS_H
 #define FILCH_POOL_THREADS_H
@@ -18,8 +22,9 @@
 #include "policy/monitor.h"
 #include "scheduler/pick.h"
 
-/* A thread quits when the pool stops, and the manager may be dismissing it at that moment.
- * Whichever comes first decides who joins the thread before it. */
+/* A thread quits when the pool stops, and the manager may be dismissing it at that moment. Each
+ * tries to change THREAD_SERVES. If the thread is first, it joins nobody and stays out of the
+ * chain, and the manager joins it directly. */
 enum tenure { THREAD_SERVES, THREAD_IS_DISMISSED, THREAD_HAS_QUIT };
 
 /* Every worker of a pool, a caller's too, begins one of these. */
@@ -72,8 +77,7 @@ struct threads {
     int64_t newcomers_due; /* until then they are expected to fill vacancies */
 };
 
-/* Starts the first `min_workers`. On failure the pool must still be stopped and its threads joined.
- */
+/* Starts the first `min_workers`. If it fails, still stop the pool and join its threads. */
 int threads_start(filch_pool *pool);
 /* Returns when to call again, at the latest. */
 int64_t threads_service(filch_pool *pool, int64_t now);

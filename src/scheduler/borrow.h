@@ -1,4 +1,13 @@
-/* Running another thread's work, a stolen fork or a piece of a loop, as that thread would have. */
+/* Borrowing: running another thread's work, a stolen fork or a piece of a loop, as it would have.
+ *
+ * Between borrow_begin and borrow_end the thief
+ * 1. runs in a frame with the victim's home (scheduler/frame.h), so the work belongs to the same
+ *    task and group, and is cancelled with them;
+ * 2. has the victim's floating-point mode;
+ * 3. keeps in `borrowed` the slot that the victim waits for. Loops that it begins are marked with
+ *    that, so the victim can help with them (scheduler/board.h).
+ * The home lies on some other thread's stack. It outlives the work, since the victim waits for it.
+ */
 #ifndef FILCH_SCHEDULER_BORROW_H
 #define FILCH_SCHEDULER_BORROW_H
 
@@ -35,7 +44,8 @@ static inline void borrow_begin(struct borrowing *work, struct worker *thief,
         float_mode_reset(mode);
 }
 
-/* The task that the work belongs to is still counted in its group, so this cannot empty it. */
+/* Work that submits to its own group leaves deferred decrements (task/group.h), and the thief must
+ * not keep them. They are for the group of a task that has yet to end, so this cannot empty it. */
 static inline void return_unused_credit(struct deferred *deferred)
 {
     /* Publishes what finished tasks wrote; pairs with the acquire in task/group.h. */

@@ -15,14 +15,16 @@ void resume_permits(const struct thread *thread);
 
 /* Makes sure that the worker holds a permit, and ends any blocking region. */
 void worker_hold_permit(struct worker *worker);
-/* The worker is about to give its permit back for good, and stays counted until then. */
+/* For a worker that is about to park or leave. Afterwards the idle word counts one permit for it,
+ * which the monitor can no longer revoke, and which the caller must give back. */
 void worker_disown_permit(struct worker *worker);
 
 /* Says that the worker will not get to its queued work soon, so that others take that first. */
 void worker_leave_begun_work(struct worker *worker);
 
 void worker_begin_busy_period(struct worker *worker, int64_t now);
-/* With no deferred decrement left. A full fence and quiescence_check must follow. */
+/* Publishes how many tasks the worker has finished. Its deferred decrements must have been flushed
+ * (task/group.h). A full fence and quiescence_check must follow. */
 void worker_end_busy_period(struct worker *worker);
 
 /* The worker with which the producer's owner takes part, now holding a permit; NULL if it cannot

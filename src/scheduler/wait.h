@@ -1,4 +1,14 @@
-/* The one way to wait: spin for a moment, then give up every permit and sleep. */
+/* The one way to wait, for joins, groups, futures, room and pools alike.
+ *
+ * 1. The thread spins, testing its condition, for as long as that has been paying (policy/spin.h).
+ * 2. It enters the wait queues of its keys, and tests the condition again. Whoever makes it true
+ *    after that sees the thread there, and wakes it (sync/wait_queue.h).
+ * 3. It gives up its permit in every pool that it is in, so that stand-ins can run, and sleeps.
+ * 4. When it wakes it tests the condition, and goes back to step 2 if that is false.
+ * 5. It takes its permits back (scheduler/permit.h).
+ *
+ * The test may claim a task for the waiter to run, so it is not called again once it has been true.
+ */
 #ifndef FILCH_SCHEDULER_WAIT_H
 #define FILCH_SCHEDULER_WAIT_H
 
@@ -41,7 +51,7 @@ struct wait {
     const void *key, *other_key; /* the second may be NULL */
     bool (*is_over)(void *context);
     void *context;
-    /* Also test it when a pool that the thread is in wakes its helpers (scheduler/notify.h). */
+    /* Also wake when a pool that the thread is in runs out of threads (scheduler/notify.h). */
     bool is_helper;
     int64_t deadline;
 };
