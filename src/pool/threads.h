@@ -95,8 +95,7 @@ void name_thread(const filch_pool *pool, const char *suffix);
 
 /* serve.c */
 
-/* Runs the worker's loop on the calling thread, starting parked, until it is dismissed or the pool
- * stops. */
+/* Runs the worker's loop on this thread, from parked, until it is dismissed or the pool stops. */
 void worker_serve(struct pool_worker *self);
 /* For a thread that has taken a vacancy and cannot stay: runs one task, if it finds one. */
 void worker_serve_once(struct pool_worker *self);

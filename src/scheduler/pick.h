@@ -6,7 +6,7 @@
  * 3. begun work;
  * 4. the lanes of normal priority, and then those of low priority.
  * That order could starve the lanes, the worker's oldest task and other workers' work. So at fixed
- * intervals one of those has its *turn*, and comes before step 2 (policy/picking.h).
+ * intervals one of those has its *turn*, and comes first but for the mailbox (policy/picking.h).
  *
  * *Begun work* is what a worker had queued or forked when it blocked or left. Something probably
  * waits for it, so it goes before new work from outside. While tasks block too briefly for the

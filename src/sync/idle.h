@@ -16,8 +16,7 @@
  * work always has a searcher or BACKLOG, and nobody needs a timeout to find it.
  *
  * A new searcher is counted before it has a thread. The notifier then claims a worker from the
- * parked set. If that is empty it posts a *vacancy*, which goes to the next worker to park or
- * start.
+ * parked set. If that is empty it posts a *vacancy*, for the next worker to park or start.
  *
  * That alone would wake a pool one worker after another. So a worker that wakes, takes work and
  * sees more left *recruits*: it makes new searchers although there may be some already, and they
