@@ -107,6 +107,8 @@ int algorithm_find_status(struct algorithm *algorithm)
         atomic_store_explicit(&algorithm->clean_epoch, epoch, memory_order_relaxed);
         return 0;
     }
+    if (group)
+        annotate_acquire(&group->scope.status);
     if (!atomic_load_explicit(&algorithm->stopped, memory_order_relaxed)) {
         note_reason(&algorithm->stopped, status ? status : -ECANCELED);
         /* Another thread may have found it clean an instant ago, in this same epoch. */

@@ -234,8 +234,11 @@ bool dependant_pin(struct dependant *dependant)
 
 void dependant_unpin(struct dependant *dependant)
 {
+    annotate_release(&dependant->pins);
     /* Each holder's use of the sources comes before the last one lets them go. */
-    if (atomic_fetch_sub_explicit(&dependant->pins, 1, memory_order_acq_rel) == 1)
-        for (size_t i = 0; i < dependant->count; i++)
-            future_release(dependant->inputs[i].source, REF_HANDLE);
+    if (atomic_fetch_sub_explicit(&dependant->pins, 1, memory_order_acq_rel) != 1)
+        return;
+    annotate_acquire(&dependant->pins);
+    for (size_t i = 0; i < dependant->count; i++)
+        future_release(dependant->inputs[i].source, REF_HANDLE);
 }
