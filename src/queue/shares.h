@@ -2,24 +2,26 @@
  *
  * The owner publishes a loop as one word, its *edition*: a tag that is new, the number of units and
  * the number of shares. Each share is a word on a cache line of its own, with a tag and two bounds.
- * A share with another tag is *untouched*, and stands for its even part of the range. So opening a
- * loop costs one store, however many threads there are.
+ * A share with another tag is *untouched*, and stands for its even part of the range, or for none
+ * if the edition has fewer shares. So opening a loop costs one store, however many threads there
+ * are. A *seat* is the right to refill one share; a thread without one works in those of others.
  *
  * 1. A thread *takes* a piece from either end of a share, by compare-and-swap.
  * 2. A thread whose share is spent *steals* the back half of another, or an untouched one whole,
- *    and stores that as its own. Only the thread in a share's *seat* may so refill it.
+ *    and refills its own with that.
  * 3. Helpers add the units that they have run to a *tally*. The loop is over when the tallies and
  *    the owner's units make up the range. So nobody waits for a thread that never came. Tallies
  *    only grow, so the owner may read them one by one: a sum that is complete has seen each one's
  *    last value.
  *
- * Units that have been taken and not yet counted *pin* the loop: only while it holds some may a
- * helper look at anything else that the owner has published. Without any it may be arbitrarily
- * late, and must not mistake a later loop's share for an untouched one:
+ * The loop cannot end while a helper holds units that it has not yet counted: they *pin* it. Only
+ * then may the helper read the job. Otherwise it may be many loops late, and a later loop's share
+ * looks untouched to it. Two rules keep it from taking that share:
  *
- * 4. It reads the share and then the edition again. A later loop's tag is written after that loop's
- *    edition, so the second read gives it away.
- * 5. If the loop ends after that read, each of its shares has been touched, and the swap fails.
+ * 4. After reading a share with another tag it reads the edition again, and gives up if that has
+ *    changed. A later loop's tag is written after that loop's edition.
+ * 5. It swaps from the word that it read. If the loop has ended since, each of its shares has been
+ *    touched, and the swap fails.
  *
  * Tags come round. As with any tagged word, a thread could be misled if it stood still for millions
  * of loops and then woke during the one in 16 million that has the tag it expects.

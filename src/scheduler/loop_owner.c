@@ -37,7 +37,7 @@ static unsigned threads_for(const struct worker *owner, const struct loop *loop)
 }
 
 /* See scheduler/board.h. */
-static void defer_notice(struct worker *owner)
+static void defer_notification(struct worker *owner)
 {
     struct scheduler *scheduler = owner->scheduler;
     if (!bitset_has(&scheduler->listed, owner->producer->index))
@@ -72,9 +72,9 @@ static bool open_loop(struct part *part, const struct loop *loop, unsigned share
     /* Orders the loop before the idle word and the watch; pairs with the fences of their readers.
      */
     fence_full();
-    part->owes_notice = plan->may_defer;
+    part->owes_notification = plan->may_defer;
     if (plan->may_defer)
-        defer_notice(owner);
+        defer_notification(owner);
     else
         notify_forks(owner);
     return has_piece;

@@ -69,7 +69,7 @@ static inline void run_piece(struct part *part, const struct loop *loop)
     part->units += count;
     if (unlikely(!call(part, loop, part->piece.lo, part->piece.hi))) {
         stop(part);
-    } else if (!(loop->flags & LOOP_ONE_BY_ONE) || part->owes_notice) {
+    } else if (!(loop->flags & LOOP_ONE_BY_ONE) || part->owes_notification) {
         int64_t before = part->now;
         part->now = loop_clock();
         pace_note_piece(&part->pace, count, part->now - before);
@@ -122,11 +122,11 @@ bool part_work(struct part *part)
     do {
         run_piece(part, &job->loop);
         frame_require_innermost(thread, frame);
-        if (unlikely(part->owes_notice) && part->pace.worked > WAKE_DELAY) {
-            part->owes_notice = false;
+        if (unlikely(part->owes_notification) && part->pace.worked > WAKE_DELAY) {
+            part->owes_notification = false;
             notify_forks(board->owner);
         }
-        if ((job->loop.flags & LOOP_ONE_BY_ONE) && !part->owes_notice && !part->has_stopped &&
+        if ((job->loop.flags & LOOP_ONE_BY_ONE) && !part->owes_notification && !part->has_stopped &&
             !part->from_back && !is_whole)
             run_single_units(part, &job->loop);
         if (part->heeds_notices && has_urgent_work(part->worker->scheduler))

@@ -47,8 +47,8 @@ struct part {
     int64_t now;
     uint32_t helpers_time; /* the owner's, once the loop is over */
     bool has_stopped;
-    bool heeds_notices; /* it leaves between pieces for urgent work */
-    bool owes_notice;   /* the loop has been deferred */
+    bool heeds_notices;     /* it leaves between pieces for urgent work */
+    bool owes_notification; /* the owner has woken nobody, and will if the loop proves slow */
 };
 
 /* Each takes a first piece, if it can: from its own share, or after that from another. */
