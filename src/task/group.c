@@ -27,6 +27,25 @@ bool group_return_pool_place(filch_group *group)
     return change_places(group, 1, SIZE_MAX);
 }
 
+static void resume_pool_places(filch_group *group)
+{
+    size_t forgiven = PLACES_FORGIVEN;
+    atomic_compare_exchange_strong_explicit(&group->pool_places, &forgiven, 0, memory_order_relaxed,
+                                            memory_order_relaxed);
+}
+
+static void forgive_pool_places(filch_group *group, struct room *pool_room)
+{
+    size_t places =
+        atomic_exchange_explicit(&group->pool_places, PLACES_FORGIVEN, memory_order_relaxed);
+    /* Orders the places before the status; pairs with the fence in group_reset. */
+    fence_after_rmw();
+    if (!group_status(group))
+        resume_pool_places(group);
+    if (places % PLACES_FORGIVEN)
+        room_give(pool_room, places);
+}
+
 /* Does what cannot wait until a worker comes to the group's tasks, and runs none of the program's
  * code. False if the group is not cancelled. */
 static bool act_on_cancellation(filch_group *group)
@@ -34,12 +53,8 @@ static bool act_on_cancellation(filch_group *group)
     if (!group_status(group))
         return false;
     struct room *pool_room = &task_pool_of(group_scheduler(group))->room;
-    size_t places =
-        pool_room->limit
-            ? atomic_exchange_explicit(&group->pool_places, PLACES_FORGIVEN, memory_order_relaxed)
-            : 0;
-    if (places % PLACES_FORGIVEN)
-        room_give(pool_room, places);
+    if (pool_room->limit)
+        forgive_pool_places(group, pool_room);
     room_turn_away(&group->room);
     wake_all(&group->scope.status);
     if (atomic_load_explicit(&group->delayed_count, memory_order_relaxed))
@@ -95,11 +110,11 @@ void group_subscribe(filch_group *group)
 
 void group_reset(filch_group *group)
 {
-    size_t forgiven = PLACES_FORGIVEN;
     scope_reset(&group->scope);
     atomic_store_explicit(&group->is_subscribed, false, memory_order_relaxed);
-    atomic_compare_exchange_strong_explicit(&group->pool_places, &forgiven, 0, memory_order_relaxed,
-                                            memory_order_relaxed);
+    /* Orders the status before the places; pairs with the fence in forgive_pool_places. */
+    fence_full();
+    resume_pool_places(group);
 }
 
 static void drop_deadline(filch_group *group)

@@ -38,6 +38,20 @@ CHECK(nested_group_stays_cancelled_when_its_parent_is_reset, 2, 1000)
     REQUIRE(filch_group_status(group) == 0);
 }
 
+CHECK(reset_against_a_cancellation_leaves_the_queue_limit_in_force, 2, 1000)
+{
+    OPEN_POOL(.max_workers = 1, .queue_limit = 1);
+    open_group(&group, (filch_group_options){});
+    REQUIRE(filch_pool_pause(pool) == 0);
+    model_explore();
+    int canceller = model_start(cancel, group);
+    reset_once_cancelled(nullptr);
+    model_join(canceller);
+    filch_task_options options = {.group = group, .no_wait = true};
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(0), &options) == 0);
+    REQUIRE(filch_submit_with(pool, item_run, item_prepare(1), &options) == -EAGAIN);
+}
+
 static void reset(void *unused)
 {
     (void)unused;
