@@ -107,13 +107,14 @@ void extent_note_slowly(filch_group *group, struct extent *extent, void *queue, 
 FORCE_INLINE void extent_note(filch_group *group, struct extent *extent, void *queue,
                               int64_t position, bool group_was_empty, unsigned scattered)
 {
-    if (unlikely(atomic_load_explicit(&extent->queue, memory_order_relaxed) != queue)) {
-        if (!(atomic_load_explicit(&group->scattered, memory_order_relaxed) & scattered))
-            extent_note_slowly(group, extent, queue, position, scattered);
-    } else if (group_was_empty ||
-               position < atomic_load_explicit(&extent->from, memory_order_relaxed)) {
+    /* Then every such queue is scanned, and the extent would only cost a cache miss. */
+    if (atomic_load_explicit(&group->scattered, memory_order_relaxed) & scattered)
+        return;
+    if (unlikely(atomic_load_explicit(&extent->queue, memory_order_relaxed) != queue))
+        extent_note_slowly(group, extent, queue, position, scattered);
+    else if (group_was_empty ||
+             position < atomic_load_explicit(&extent->from, memory_order_relaxed))
         atomic_store_explicit(&extent->from, position, memory_order_relaxed);
-    }
 }
 
 FORCE_INLINE void group_note_lane(filch_group *group, const struct lane_writer *writer,
