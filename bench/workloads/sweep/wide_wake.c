@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 
 enum { LOOP, FORKS, BATCH };
-enum { USUAL_ROUNDS = 7, MOST_ROUNDS = 64, MOST_THREADS = 1024 };
+enum { USUAL_ROUNDS = 7, MOST_ROUNDS = 64, MOST_THREADS = 1024, MOST_PARKING_WAITS = 100 };
 
 #define LEAF_NS (15 * BENCH_MS)
 #define PARKING_NS (10 * BENCH_MS)
@@ -58,13 +58,24 @@ static void submit_leaves(bench_pool pool)
             pool.ops->submit(pool.handle, indices[i]);
 }
 
+/* A wide oneTBB on few CPUs takes long to spend its spins, and until then it needs no waking. */
+static void await_rest(void)
+{
+    for (int i = 0; i < MOST_PARKING_WAITS; i++) {
+        int64_t before = bench_cpu_now();
+        bench_sleep(PARKING_NS);
+        if (bench_cpu_now() - before < PARKING_NS / 20)
+            return;
+    }
+}
+
 /* Waits for the round's leaves, and returns when the last began. */
 static int64_t end_round(void)
 {
     do
         bench_sleep(PARKING_NS);
     while (leaves_done < leaves);
-    bench_sleep(PARKING_NS);
+    await_rest();
     int64_t last = 0;
     for (size_t i = 0; i < leaves; i++) {
         last = began_at[i] > last ? began_at[i] : last;
