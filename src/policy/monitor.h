@@ -82,6 +82,7 @@ struct blocking_history {
     unsigned blocked_weight, computing_weight; /* of recent samples */
     unsigned bonus;
     bool is_coasting;
+    bool is_first_poll; /* after a rest */
 };
 
 static inline bool blocks_are_short(const struct blocking_history *history, int64_t now)
@@ -96,9 +97,19 @@ static inline bool stand_ins_are_new(const struct blocking_history *history, int
     return history->long_block_at && now - history->long_block_at < (int64_t)3 * LONG_BLOCK;
 }
 
+/* After a rest, CPU times say nothing of what threads are doing now. So the first poll comes at
+ * once and only notes them, and the next when a long block could show. Rows: frame, sleepers. */
+static inline bool monitor_has_rested(const struct blocking_history *history, int64_t polled_at,
+                                      int64_t now)
+{
+    return now - polled_at > LONGEST_POLL && !history->bonus;
+}
+
 /* How many permit holders the kernel is to be asked about. */
 static inline unsigned sample_size(const struct blocking_history *history, int64_t now)
 {
+    if (history->is_first_poll)
+        return 0;
     return history->is_coasting ? now - history->short_block_at > ALERT_TIME / 2 : SAMPLE_SIZE;
 }
 

@@ -23,8 +23,11 @@ static int64_t poll(filch_pool *pool, int64_t now)
         monitor->deadlock.since = 0;
 
     int64_t done_at = clock_now();
-    monitor->interval =
-        next_poll_interval(monitor->interval, done_at - now, is_alert && work_waits, is_growing);
+    monitor->interval = monitor->blocking.is_first_poll && !is_growing
+                            ? LONG_BLOCK
+                            : next_poll_interval(monitor->interval, done_at - now,
+                                                 is_alert && work_waits, is_growing);
+    monitor->blocking.is_first_poll = false;
     monitor->polled_at = done_at;
     monitor->is_polling = work_waits;
     return work_waits || monitor->blocking.bonus ? done_at + monitor->interval : FILCH_FOREVER;
@@ -35,10 +38,12 @@ int64_t monitor_service(filch_pool *pool, int64_t now)
     struct monitor *monitor = &pool->monitor;
     bool is_monitored = idle_read(&pool_scheduler(pool)->idle) & IDLE_MONITORED;
     if (is_monitored && !monitor->is_polling) {
-        /* Monitoring that follows hard on the last keeps its pace, so that bursts do not speed it
-         * up. */
-        if (now - monitor->polled_at > LONGEST_POLL || !monitor->interval ||
-            monitor->blocking.bonus)
+        /* Monitoring that follows hard on the last keeps its pace, or bursts would speed it up. */
+        monitor->blocking.is_first_poll =
+            monitor_has_rested(&monitor->blocking, monitor->polled_at, now);
+        if (monitor->blocking.is_first_poll)
+            monitor->interval = 0;
+        else if (!monitor->interval || monitor->blocking.bonus)
             monitor->interval = SHORTEST_POLL;
         monitor->is_polling = true;
         monitor->polled_at = now;
