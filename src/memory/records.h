@@ -34,6 +34,7 @@ struct record {
     _Atomic(uint64_t) refs;
     uint16_t offset; /* from the slab */
     uint16_t index;
+    uint8_t size_class; /* the slab's, one load sooner */
 };
 
 struct slab {
@@ -139,6 +140,7 @@ FORCE_INLINE struct record *record_allocate(struct record_cache *cache, struct r
         prefetch_to_write(record, RECORD_WRITE_AHEAD + 2 * CACHE_LINE);
     record->offset = (uint16_t)offset;
     record->index = (uint16_t)index;
+    record->size_class = (uint8_t)size_class;
     return record;
 }
 
@@ -155,7 +157,7 @@ FORCE_INLINE void record_free(struct record_cache *cache, struct record *record)
     struct slab *slab = record_slab(record);
     unsigned word = record->index / 64;
     uint64_t bit = UINT64_C(1) << record->index % 64;
-    struct record_stock *stock = &cache->stocks[slab->size_class];
+    struct record_stock *stock = &cache->stocks[record->size_class];
     /* An empty stock does not keep its slab alive, so the address may be another's by now. */
     if (stock->slab == slab && stock->filled_words) {
         ((struct free_record *)record)->next = stock->recent;
