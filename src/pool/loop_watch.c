@@ -2,6 +2,17 @@
 #include "pool/pool.h"
 #include "scheduler/notify.h"
 
+/* Most loops that are seen open end in a moment, and a worker would be woken in vain. */
+static bool some_loop_lasts(const struct scheduler *scheduler)
+{
+    int64_t deadline = clock_now() + WAKE_DELAY;
+    FOR_EACH_PRODUCER (producer, scheduler, listed)
+        if (producer_worker(producer) &&
+            boards_offer_work_until(&producer_worker(producer)->boards, deadline))
+            return true;
+    return false;
+}
+
 int64_t monitor_deferred_loops(filch_pool *pool, int64_t now)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
@@ -23,7 +34,8 @@ int64_t monitor_deferred_loops(filch_pool *pool, int64_t now)
                                                         memory_order_relaxed, memory_order_relaxed);
     /* Orders the watch before the loops; pairs with the fence in loop_owner.c's open_loop. */
     fence_full();
-    look_again(scheduler);
+    if (some_loop_lasts(scheduler))
+        notify_joiners_and_workers(scheduler);
     monitor->watch_due = goes_on ? now + WATCH_INTERVAL : 0;
     return goes_on ? monitor->watch_due : FILCH_FOREVER;
 }

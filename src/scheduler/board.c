@@ -98,6 +98,16 @@ struct board *boards_search(const struct boards *boards, const struct board *exc
     return nullptr;
 }
 
+bool boards_offer_work_until(const struct boards *boards, int64_t deadline)
+{
+    struct board *board = follow(&boards->first);
+    for (unsigned left = boards_open(boards); board && left; left--, board = follow(&board->inner))
+        for (edition loop = shares_edition(&board->shares); offers_work(board, loop); cpu_relax())
+            if (clock_now() >= deadline)
+                return true;
+    return false;
+}
+
 /* `within` may already be a later loop's, but then the edition has no units left to take. */
 struct board *board_within(const struct table *workers, const filch_impl_slot *awaited,
                            edition *loop)

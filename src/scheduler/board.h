@@ -73,6 +73,9 @@ static inline struct board *board_on_offer(const struct boards *boards)
     return unlikely(boards_open(boards)) ? boards_search(boards, nullptr) : nullptr;
 }
 
+/* Watches the loops that are open now. True if one still has such work at the deadline. */
+bool boards_offer_work_until(const struct boards *boards, int64_t deadline);
+
 struct table;
 
 /* The same among the loops that the thief of `awaited` has begun in it, with the loop's edition.
