@@ -115,8 +115,8 @@ endif()
 include(CheckCCompilerFlag)
 check_c_compiler_flag("-Werror -mtls-dialect=gnu2 -mgeneral-regs-only" FILCH_HAS_TLS_DESCRIPTORS)
 if(FILCH_HAS_TLS_DESCRIPTORS AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set_source_files_properties(api/fork_join.c api/futures.c api/groups.c api/submit.c
-        memory/reclaim.c task/scope.c
+    set_source_files_properties(api/algorithm.c api/fork_join.c api/futures.c api/groups.c
+        api/submit.c memory/reclaim.c task/scope.c
         PROPERTIES COMPILE_OPTIONS "-mtls-dialect=gnu2;-mgeneral-regs-only")
 endif()
 

@@ -13,19 +13,15 @@ static uint32_t resets_of(const filch_group *group)
     return atomic_load_explicit(&group->scope.resets, memory_order_relaxed);
 }
 
-int algorithm_open(struct algorithm *algorithm, filch_pool *pool, struct algorithm_options options)
+int algorithm_find_pool(struct algorithm *algorithm, filch_pool *pool)
 {
     struct scheduler *scheduler;
-    if (pool_for_group(&pool, options.group))
+    filch_group *group = algorithm->options.group;
+    if (pool_for_group(&pool, group))
         return -EINVAL;
     resolve_pool(thread_self(), pool, &scheduler);
     algorithm->pool = pool_of(scheduler);
-    algorithm->options = options;
-    algorithm->home = nullptr;
-    algorithm->group_resets = options.group ? resets_of(options.group) : 0;
-    algorithm->may_stop = options.group || options.stops_with_caller;
-    atomic_init(&algorithm->stopped, 0);
-    atomic_init(&algorithm->clean_epoch, 0);
+    algorithm->group_resets = group ? resets_of(group) : 0;
     return 0;
 }
 

@@ -26,8 +26,21 @@ struct algorithm {
     _Atomic(uint64_t) clean_epoch; /* in which there was none */
 };
 
-/* Returns 0, or -EINVAL for a group of another pool. */
-int algorithm_open(struct algorithm *algorithm, filch_pool *pool, struct algorithm_options options);
+int algorithm_find_pool(struct algorithm *algorithm, filch_pool *pool);
+
+/* Returns 0, or -EINVAL for a group of another pool. It is inline since a copy of the options would
+ * stall on the stores that have just made them. */
+FORCE_INLINE int algorithm_open(struct algorithm *algorithm, filch_pool *pool,
+                                struct algorithm_options options)
+{
+    algorithm->options = options;
+    algorithm->home = nullptr;
+    algorithm->may_stop = options.group || options.stops_with_caller;
+    atomic_init(&algorithm->stopped, 0);
+    atomic_init(&algorithm->clean_epoch, 0);
+    return algorithm_find_pool(algorithm, pool);
+}
+
 /* For an algorithm that cannot do without its pool: 0, or why there is none. */
 int algorithm_require_pool(const struct algorithm *algorithm);
 

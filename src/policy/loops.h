@@ -6,28 +6,30 @@
 #include "policy/spin.h"
 
 enum {
-    /* Less work than this is over before a helper that spins could return its part. Row: loop-even.
-     */
+    /* Less work than this is over before a helper could return its part. Row: loop-even. */
     LEAST_SHARED_WORK = 700,
+    /* A short loop is left to its owner for that long once this many more of its shared runs were
+     * slower than were quicker. Rows: loop-gaps 64+0us, reduce. */
+    VOTES_TO_STAY_ALONE = 8,
+    ALONE_SPAN = 5 * MILLISECOND,
     /* A loop that lasted no longer is taken on trust after one quick index. Row: loop-gaps. */
     BRIEF_LOOP = 8 * PIECE_TIME,
-    /* A helper starts late and its end is seen late, by about this much together. Row: loop-gaps.
-     */
-    OWNER_LEAD = 400,
+    /* A helper's start and the news of its end are late by this much together. Row: loop-gaps. */
+    OWNER_LEAD = 300,
     FEWEST_INDICES_FOR_LEAD = 64,
     /* How long an owner that had help last time leaves the other shares alone. Row: loop-gaps. */
-    OWNER_PATIENCE = 400,
-    /* Shares that a helper tries before it leaves the rest to others. Row: loop-rising, simulated.
-     */
+    OWNER_PATIENCE = PIECE_TIME,
+    /* Shares that a helper tries before it gives up. Row: loop-rising of filch-simulate. */
     STEAL_PROBES = 3,
     /* Reading the signal mask is a system call, which loops make at most this often. */
     SIGNALS_INTERVAL = 50 * MICROSECOND,
 
     /* A helper between loops looks for other work once it has been idle this long, and at least
      * this often. Rows: sort, frame. */
-    LINGER_LOOK_WHEN_IDLE = 1 * MICROSECOND,
+    LINGER_LOOK_WHEN_IDLE = 3 * MICROSECOND,
     LINGER_LOOK_WHEN_BUSY = 30 * MICROSECOND,
     LINGER_PRODUCERS_PER_LOOK = 4,
+    LINGER_POLLS_PER_CLOCK = 8,
     LONGEST_STRAGGLE = 100 * MICROSECOND,
     /* It offers its CPU this often. Row: loop-neighbour. */
     LINGER_YIELD_INTERVAL = 25 * MICROSECOND,
@@ -56,6 +58,9 @@ struct loop_memory {
     uintptr_t key;
     size_t count;
     int64_t work, duration; /* for one thread; as it was run */
+    int64_t usual_alone;    /* the median duration without help; 0 if there was no such run */
+    int64_t alone_until;
+    unsigned votes_to_stay_alone;
     unsigned lead;
     bool is_uneven; /* the helpers' indices cost much more or less than the owner's */
 };
@@ -74,6 +79,8 @@ struct loop_plan {
     bool may_defer;    /* it is not worth a wake-up */
     unsigned lead;     /* of the owner, in sixteenths of a share */
     size_t piece;      /* indices that are likely to make a good piece; 0 if that is unknown */
+    int64_t trusted;   /* see policy/pieces.h */
+    bool is_even;      /* its helpers are likely to finish when the owner does */
     int64_t linger;    /* how long its helpers should wait for the next */
 };
 
@@ -127,7 +134,8 @@ static inline struct loop_plan loop_plan(struct loop_history *history, uintptr_t
     bool is_known = last->key == key && last->count, is_learnt = spin_is_learnt(spin_setting);
     struct loop_plan plan = {.work = is_known ? scale_time(last->work, last->count, count)
                                               : FILCH_FOREVER};
-    if (plan.work >= LEAST_SHARED_WORK + sharing_cost && threads > 1) {
+    bool stays_alone = plan.work < WAKE_DELAY && now < last->alone_until;
+    if (plan.work >= LEAST_SHARED_WORK + sharing_cost && threads > 1 && !stays_alone) {
         int64_t gap = now - history->shared_ended_at;
         spin_note_gap(&history->gaps, gap, plan.work);
         plan.linger = spin_budget(&history->gaps, spin_setting);
@@ -145,6 +153,9 @@ static inline struct loop_plan loop_plan(struct loop_history *history, uintptr_t
             time_min(last->duration / 4, time_min(LONGEST_STRAGGLE, LONGEST_SPIN - plan.linger));
     if (last->is_uneven)
         return plan;
+    plan.is_even = true;
+    plan.trusted = time_min(scale_time(last->duration, last->count, count) / TRUSTED_FRACTION,
+                            LONGEST_TRUSTED_PIECE);
     if (last->count == count)
         plan.piece = remembered_piece(last, plan.is_shared ? count / threads : count);
     if (plan.is_in_stream)
@@ -156,7 +167,28 @@ struct loop_outcome {
     size_t count, own_count;        /* all the indices, and those that the owner ran */
     int64_t own_time, helpers_time; /* the second is 0 if it is unknown */
     int64_t began, ended;
+    int64_t opening_time; /* before `began` */
 };
+
+/* Whether a short loop gains from help depends on the price of moving its data between caches. That
+ * differs severalfold between machines, and over time in a virtual one. So it is measured. */
+static inline void judge_sharing(struct loop_memory *last, struct loop_outcome run)
+{
+    int64_t taken = run.ended - run.began;
+    int64_t usual = last->usual_alone ? scale_time(last->usual_alone, last->count, run.count) : 0;
+    usual = time_min(usual, SECOND);
+    if (run.own_count == run.count)
+        usual = !usual ? taken : taken < usual ? usual - usual / 8 : usual + usual / 8 + 1;
+    else if (usual && taken + run.opening_time > usual)
+        last->votes_to_stay_alone++;
+    else if (last->votes_to_stay_alone)
+        last->votes_to_stay_alone--;
+    last->usual_alone = usual;
+    if (last->votes_to_stay_alone == VOTES_TO_STAY_ALONE) {
+        last->votes_to_stay_alone = 0;
+        last->alone_until = run.ended + ALONE_SPAN;
+    }
+}
 
 static inline void loop_note_end(struct loop_history *history, uintptr_t key,
                                  struct loop_outcome run)
@@ -170,6 +202,7 @@ static inline void loop_note_end(struct loop_history *history, uintptr_t key,
         run.helpers_time && run.ended - run.began < MILLISECOND ? run.helpers_time : even;
     if (last->key != key)
         *last = (struct loop_memory){.key = key};
+    judge_sharing(last, run);
     if (run.own_count < run.count)
         last->is_uneven = helped - helped / 3 - OWNER_LEAD / 2 > even ||
                           even - even / 3 - OWNER_LEAD / 2 > helped;

@@ -13,9 +13,12 @@
 enum {
     /* Long enough to hide a swap, a call and a look at the clock. Row: loop-gaps. */
     PIECE_TIME = 2 * MICROSECOND,
-    /* Of the time worked; it keeps a body with a high cost per call efficient. Row: loop-ramp.
-     */
+    /* Of the time worked, so that a body with a high cost per call is efficient. Row: loop-ramp. */
     PIECE_FRACTION = 32,
+    /* Each piece restarts the processor's prefetching. So a loop that was even last time may begin
+     * with pieces of this part of its time, up to a bound. Rows: frame, loop-alone. */
+    TRUSTED_FRACTION = 4,
+    LONGEST_TRUSTED_PIECE = 50 * MICROSECOND,
     /* From one piece to the next, since a cheap index says little about the others. */
     PIECE_GROWTH = 8,
     /* A first piece under this time does not contradict a memory of cheap indices. */
@@ -44,6 +47,7 @@ static inline uint32_t piece_within(uint32_t left, uint32_t least, uint32_t most
 struct pace {
     size_t least, most; /* indices in the next piece */
     size_t remembered;  /* what `least` was for this loop before, or 0 */
+    int64_t trusted;    /* a piece may take this long, however little has been worked */
     int64_t worked;
     bool is_at_slow_index;
 };
@@ -79,6 +83,7 @@ static inline void pace_note_piece(struct pace *pace, size_t count, int64_t take
         return;
     }
     int64_t longest = pace->worked / PIECE_FRACTION;
+    longest = longest > pace->trusted ? longest : pace->trusted;
     pace->least = scale_piece(count, taken, PIECE_TIME);
     pace->most = longest > PIECE_TIME ? scale_piece(count, taken, longest) : pace->least;
 }

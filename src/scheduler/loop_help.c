@@ -64,6 +64,7 @@ static bool work_for_owner(struct helper *helper, const filch_impl_slot *slot)
     work.frame.code = job->loop.code;
     borrow_begin(&work, worker, board->owner, slot, job->float_mode);
     pace_restart(&part->pace, job->piece);
+    part->pace.trusted = job->trusted;
     part->now = loop_clock();
     helper->is_called_away = !part_work(part);
     borrow_end(&work, worker);
@@ -183,12 +184,14 @@ static enum outcome await_loop(struct helper *helper, struct vigil *vigil)
             if (shares_edition(shares) == part->loop)
                 return SAME_LOOP;
         }
-        prefetch_to_read(&shares->edition, CACHE_LINE);
-        if (shares_edition(shares) != part->loop)
-            return NEXT_LOOP;
+        for (int i = 0; i < LINGER_POLLS_PER_CLOCK; i++) {
+            prefetch_to_read(&shares->edition, CACHE_LINE);
+            if (shares_edition(shares) != part->loop)
+                return NEXT_LOOP;
+            cpu_relax();
+        }
         if (vigil->now >= vigil->end)
             return TIME_IS_UP;
-        cpu_relax();
     }
 }
 

@@ -54,8 +54,9 @@ static bool open_loop(struct part *part, const struct loop *loop, unsigned share
 {
     struct board *board = part->board;
     struct worker *owner = part->worker;
-    struct frame *home = owner->local.thread->frame->home;
-    uint32_t mode = float_mode();
+    const struct frame *frame = owner->local.thread->frame;
+    struct frame *home = frame->home;
+    uint32_t mode = atomic_load_explicit(&frame->float_mode, memory_order_relaxed);
     prefetch_to_write(&board->seats[0], 0);
     board_post(board);
     /* Helpers are reading this line, so nothing comes between the stores. */
@@ -64,13 +65,13 @@ static bool open_loop(struct part *part, const struct loop *loop, unsigned share
     job->home = home;
     job->float_mode = mode;
     job->piece = (uint32_t)plan->piece;
+    job->trusted = (uint32_t)plan->trusted;
     job->linger = (uint32_t)time_min(plan->linger, UINT32_MAX);
     annotate_release(board);
     part->loop =
         shares_open(&board->shares, (uint32_t)loop->count, shares, plan->lead, loop->flags);
     bool has_piece = part_take_own(part);
-    /* Orders the loop before the idle word and the watch; pairs with the fences of their readers.
-     */
+    /* Orders the loop before the idle word and the watch; pairs with their readers' fences. */
     fence_full();
     part->owes_notification = plan->may_defer;
     if (plan->may_defer)
@@ -118,11 +119,11 @@ static bool finishes_soon(const struct part *part)
 }
 
 /* Returns how many units the owner has run. */
-static uint32_t work_to_the_end(struct part *part, bool has_piece)
+static uint32_t work_to_the_end(struct part *part, bool has_piece, bool is_even)
 {
     struct board *board = part->board;
     uint32_t own_units = 0;
-    bool is_patient = board->had_help && !(part->loop & LOOP_ONE_BY_ONE);
+    bool is_patient = is_even && board->had_help && !(part->loop & LOOP_ONE_BY_ONE);
     for (unsigned victim = 0;; is_patient = false) {
         if (has_piece) {
             part_work(part);
@@ -180,26 +181,29 @@ static bool run_planned(struct part *part, const struct loop *loop, unsigned thr
     if (threads == 1 && plan.work < WAKE_DELAY) {
         bool has_run = run_alone(loop);
         int64_t now = loop_clock();
-        loop_note_end(history, key,
-                      (struct loop_outcome){loop->count, loop->count, now - began, 0, began, now});
+        loop_note_end(
+            history, key,
+            (struct loop_outcome){loop->count, loop->count, now - began, 0, began, now, 0});
         return has_run;
     }
     note_signals(part, &plan);
     if (plan.is_in_stream && !part->board->had_help)
         expect_loop(scheduler, plan.linger);
     pace_restart(&part->pace, plan.piece);
+    part->pace.trusted = plan.trusted;
     unsigned shares = plan.is_shared || (loop->flags & LOOP_SEATED) ? threads : 1;
     bool has_piece = open_loop(part, loop, shares, &plan);
     /* A wake-up is no part of the work. */
-    began = part->now = plan.may_defer ? part->now : loop_clock();
-    size_t done = work_to_the_end(part, has_piece);
+    int64_t opened = part->now = plan.may_defer ? part->now : loop_clock();
+    size_t done = work_to_the_end(part, has_piece, plan.is_even);
 
     bool is_timed = !(loop->flags & LOOP_ONE_BY_ONE);
     int64_t now = is_timed && done == loop->count ? part->now : loop_clock();
-    int64_t worked = is_timed ? part->pace.worked : now - began;
+    int64_t worked = is_timed ? part->pace.worked : now - opened;
     loop_note_end(history, key,
                   (struct loop_outcome){loop->count, done, worked,
-                                        is_timed ? part->helpers_time : 0, began, now});
+                                        is_timed ? part->helpers_time : 0, opened, now,
+                                        opened - began});
     return !part->has_stopped;
 }
 
@@ -215,6 +219,6 @@ bool loop_run_units(struct worker *worker, const struct loop *loop, uintptr_t ke
     if (key != NO_KEY)
         return run_planned(&part, loop, threads, key);
     pace_restart(&part.pace, 0);
-    work_to_the_end(&part, open_loop(&part, loop, 1, &(struct loop_plan){}));
+    work_to_the_end(&part, open_loop(&part, loop, 1, &(struct loop_plan){}), false);
     return !part.has_stopped;
 }

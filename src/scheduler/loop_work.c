@@ -35,8 +35,7 @@ bool part_steal(struct part *part, unsigned victim)
         share_steal(&board->shares, part->loop, victim, part->seat, middle, &part->piece);
     part->from_back = theft != THEFT_NONE && part->piece.lo >= middle;
     if (theft == THEFT_REFILLED) {
-        /* Orders the share before the sleepers; pairs with their fences in idle.c and waiter_add.
-         */
+        /* Orders the share before the sleepers; pairs with the fences in idle.c and waiter_add. */
         fence_full();
         wake_all(board);
         notify_forks(board->owner);
@@ -63,13 +62,14 @@ static inline void stop(struct part *part)
     part->pace.least = part->pace.most = SIZE_MAX;
 }
 
-static inline void run_piece(struct part *part, const struct loop *loop)
+/* Unless it `is_timed`, its time goes to the next piece. */
+static inline void run_piece(struct part *part, const struct loop *loop, bool is_timed)
 {
     uint32_t count = part->piece.hi - part->piece.lo;
     part->units += count;
     if (unlikely(!call(part, loop, part->piece.lo, part->piece.hi))) {
         stop(part);
-    } else if (!(loop->flags & LOOP_ONE_BY_ONE) || part->owes_notification) {
+    } else if (is_timed && (!(loop->flags & LOOP_ONE_BY_ONE) || part->owes_notification)) {
         int64_t before = part->now;
         part->now = loop_clock();
         pace_note_piece(&part->pace, count, part->now - before);
@@ -120,7 +120,8 @@ bool part_work(struct part *part)
     bool has_untried_end = is_whole;
     struct bite bite;
     do {
-        run_piece(part, &job->loop);
+        /* Both ends of a loop that is remembered as quick are tried on one look at the clock. */
+        run_piece(part, &job->loop, !(has_untried_end && part->pace.remembered));
         frame_require_innermost(thread, frame);
         if (unlikely(part->owes_notification) && part->pace.worked > WAKE_DELAY) {
             part->owes_notification = false;
@@ -133,7 +134,7 @@ bool part_work(struct part *part)
             return false;
         if (unlikely(is_whole)) {
             part->from_back = has_untried_end || (part->from_back && part->pace.is_at_slow_index);
-            if (has_untried_end)
+            if (has_untried_end && !part->pace.remembered)
                 pace_restart(&part->pace, part->pace.least);
             has_untried_end = false;
         }

@@ -11,8 +11,7 @@ struct __attribute__((may_alias)) job {
     struct loop loop;
     struct frame *home;
     uint32_t float_mode;
-    uint32_t piece; /* these two are from the plan, in policy/loops.h */
-    uint32_t linger;
+    uint32_t piece, trusted, linger; /* from the plan, in policy/loops.h */
 };
 
 static_assert(sizeof(struct job) <= sizeof((struct shares){}.job));
