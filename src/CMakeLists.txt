@@ -71,11 +71,12 @@ add_library(filch-objects OBJECT
     pool/loop_watch.c
     pool/manager.c
     pool/monitor.c
+    pool/retiring.c
     pool/serve.c
     pool/sizing.c
+    pool/spawning.c
     pool/stages.c
     pool/sweeper.c
-    pool/threads.c
 
     api/algorithm.c
     api/dependants.c

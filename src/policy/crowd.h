@@ -54,6 +54,12 @@ static inline bool wants_recruit(int searching, int busy)
     return searching <= busy;
 }
 
+/* How many of a batch of threads the first of them is to start. Row: forks-cold. */
+static inline unsigned starts_to_pass_on(unsigned batch)
+{
+    return is_crowd((int)batch / 2) ? batch / 2 : 0;
+}
+
 /* Idle recruits would only slow a producer that is barely keeping ahead. Row: pipeline. */
 static inline bool tasks_call_for_recruits(int64_t left_in_deques)
 {

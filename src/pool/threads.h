@@ -1,12 +1,20 @@
-/* The pool's worker threads. Only the manager starts and retires them, so the bounds hold exactly;
- * before it starts, whoever creates the pool does.
- *
- * Demand for threads grows as a tree (sync/idle.h), and the manager starts them back to back. Were
- * workers to start each other, each would pay for an arena of glibc's malloc.
+/* The pool's worker threads. Only the manager decides to start or retire one, so the bounds hold
+ * exactly; before the manager exists, whoever creates the pool does.
  *
  * A new worker is put in the parked set at once, unless it has a start hook to run, which may take
  * any time. Such a *newcomer* enters the set itself, afterwards. Meanwhile the manager expects it
  * to fill a vacancy (sync/idle.h), and starts another thread for that only if the hook is slow.
+ *
+ * When many threads are needed at once, they are started as a tree:
+ * 1. The manager prepares a *batch* of newcomers, and counts them as alive and as *unsettled*.
+ * 2. Whoever holds a batch starts its first thread and passes half of the rest on to that, and so
+ *    on. Once the system refuses a thread, it marks all that it still holds as refused.
+ * 3. It then takes those that it has started or marked off the count of the unsettled, and wakes
+ *    the manager if none is left.
+ * 4. Only then does the manager look at marks and handles: to take back the counts of the refused,
+ *    and to retire or join anybody.
+ * glibc gives a thread that starts others a malloc arena of 64 MB. So few of them do, and none
+ * where address space is capped.
  *
  * A thread that ends runs the program's thread-local destructors, which may be slow or use the
  * pool. So the manager waits for none while it serves, and retires a worker in these steps:
@@ -27,6 +35,11 @@
  * chain, and the manager joins it directly. */
 enum tenure { THREAD_SERVES, THREAD_IS_DISMISSED, THREAD_HAS_QUIT };
 
+struct batch {
+    struct pool_worker *first;
+    unsigned count;
+};
+
 /* Every worker of a pool, a caller's too, begins one of these. */
 struct pool_worker {
     struct worker worker;
@@ -37,6 +50,12 @@ struct pool_worker {
     bool is_newcomer;
     bool must_join;
     pthread_t predecessor;
+    struct pool_worker *next_in_batch;
+
+    /* Whoever starts its thread writes these. */
+    struct batch to_start;
+    bool was_refused;
+    pthread_t thread;
 
     /* Its thread's. */
     _Atomic(bool) has_finished; /* the thread will not touch this again */
@@ -44,7 +63,6 @@ struct pool_worker {
 
     /* The manager's own. */
     bool has_thread;
-    pthread_t thread;
     struct observation seen;
     uint64_t finished_when_seen; /* tasks */
 };
@@ -61,13 +79,14 @@ static inline bool is_dismissed(const struct pool_worker *worker)
 
 struct threads {
     _Atomic(bool) wants_park_notice;
-    _Atomic(unsigned) newcomers;
+    _Atomic(unsigned) newcomers, unsettled;
 
     /* The manager's. */
     struct producer *unused_producer; /* there was no memory for its worker */
     struct pool_worker *borrowed;     /* by the manager, to run a task */
     unsigned first_free;              /* no worker below this index lacks a thread */
     unsigned leaving;                 /* dismissed, and not yet finished */
+    bool may_have_refusals;           /* from a batch */
     bool has_unjoined;
     pthread_t unjoined; /* the last to be dismissed */
     int64_t unjoined_since;

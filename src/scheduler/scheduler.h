@@ -61,7 +61,8 @@ struct scheduler_options {
 /* The manager writes these, under the pool's control lock where there is a race. */
 struct thread_counts {
     _Atomic(unsigned) min_workers, max_workers, parallelism, alive;
-    struct counter started, retired;
+    _Atomic(uint64_t) started; /* by whichever thread */
+    struct counter retired;
 };
 
 struct scheduler {

@@ -28,7 +28,7 @@ struct pool_snapshot inspect_pool(const struct scheduler *pool)
                                   .periodic_timers = RELAXED(pool->periodic_timers),
                                   .tasks_submitted = tasks_submitted(pool),
                                   .cancelled_in_call = RELAXED(pool->cancelled_in_call),
-                                  .threads_started = counter_read(&pool->threads.started),
+                                  .threads_started = RELAXED(pool->threads.started),
                                   .threads_retired = counter_read(&pool->threads.retired),
                                   .saturations = RELAXED(pool->saturations)};
 }

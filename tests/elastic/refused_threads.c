@@ -130,3 +130,31 @@ TEST(raised_minimum_is_reached_once_threads_are_allowed)
     WAIT_UNTIL(stats_of(pool).workers_alive == 3);
     REQUIRE_OK(filch_pool_destroy(pool));
 }
+
+TEST_EACH(refusal_part_way_through_a_batch_loses_no_count, third, 3)
+{
+    filch_pool *pool = POOL(.on_worker_start = open_hook, .on_worker_exit = close_hook);
+    threads_allowed = 11 * third;
+    REQUIRE_OK(filch_pool_resize(pool, 32, 32));
+    WAIT_UNTIL(refusals >= 2 && hooks_open == 11 * third &&
+               stats_of(pool).workers_alive == 11U * (unsigned)third);
+    threads_allowed = INT_MAX;
+    WAIT_UNTIL(hooks_open == 32 && stats_of(pool).threads_started == 32);
+    REQUIRE_EQ(stats_of(pool).workers_alive, 32);
+    REQUIRE_OK(filch_pool_destroy(pool));
+    REQUIRE_EQ(hooks_open, 0);
+}
+
+TEST(pool_is_destroyed_while_its_threads_start_each_other)
+{
+    for (int round = 0; round < SCALED(40); round++) {
+        threads_allowed = INT_MAX;
+        filch_pool *pool = POOL(.on_worker_start = open_hook, .on_worker_exit = close_hook);
+        threads_allowed = round;
+        REQUIRE_OK(filch_pool_resize(pool, 32, 32));
+        WAIT_UNTIL(threads_allowed < round);
+        REQUIRE_OK(filch_pool_destroy(pool));
+        REQUIRE_EQ(hooks_open, 0);
+    }
+    WAIT_UNTIL(list_threads("filch", nullptr) == 0);
+}

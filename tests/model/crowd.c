@@ -202,3 +202,24 @@ CHECK(vacancy_against_a_newcomer, 1, 3000)
     model_await(&items_run, 1);
     close_pool();
 }
+
+static void refuse_threads(void *unused)
+{
+    (void)unused;
+    cpu_relax();
+    model_refuse_threads();
+}
+
+/* The first thread of the batch starts the second. */
+CHECK(batch_of_threads_against_refusal_and_destruction, 1, 3000)
+{
+    model_smallest_crowd = 1;
+    OPEN_POOL(.max_workers = 2);
+    model_explore();
+    REQUIRE(filch_pool_resize(pool, 2, 2) == 0);
+    if (model_any(2))
+        model_start(refuse_threads, nullptr);
+    submit_item(0);
+    close_pool();
+    require_items_ran(1);
+}
