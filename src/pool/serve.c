@@ -45,7 +45,7 @@ static void await_resume(struct worker *worker)
     worker_begin_busy_period(worker, clock_now());
 }
 
-static inline void run_plain(struct worker *worker, struct entry entry, unsigned mode)
+FORCE_INLINE void run_plain(struct worker *worker, struct entry entry, unsigned mode)
 {
     bool is_discarded = unlikely(mode_lifecycle(mode) >= POOL_DISCARDING);
     flush_deferred(worker);
@@ -62,13 +62,8 @@ static inline void run_plain(struct worker *worker, struct entry entry, unsigned
     counter_add(&worker->status.finished, 1);
 }
 
-FORCE_INLINE void run_entry(struct worker *worker, struct entry entry)
+FORCE_INLINE void run_entry_in_mode(struct worker *worker, struct entry entry, unsigned mode)
 {
-    unsigned mode = mode_before_task(worker->scheduler);
-    if (unlikely(mode_lifecycle(mode) == POOL_PAUSED)) {
-        await_resume(worker);
-        mode = scheduler_mode(worker->scheduler);
-    }
     atomic_store_explicit(&worker->status.running.code, entry.code, memory_order_relaxed);
     if (entry_has_record(entry)) {
         atomic_store_explicit(&worker->status.running.arg, entry.arg, memory_order_relaxed);
@@ -80,6 +75,24 @@ FORCE_INLINE void run_entry(struct worker *worker, struct entry entry)
         run_plain(worker, entry, mode);
     }
     atomic_store_explicit(&worker->status.running.code, 0, memory_order_relaxed);
+}
+
+__attribute__((noinline)) static void run_entry_slowly(struct worker *worker, struct entry entry)
+{
+    unsigned mode = mode_before_task(worker->scheduler);
+    if (mode_lifecycle(mode) == POOL_PAUSED) {
+        await_resume(worker);
+        mode = scheduler_mode(worker->scheduler);
+    }
+    run_entry_in_mode(worker, entry, mode);
+}
+
+FORCE_INLINE void run_entry(struct worker *worker, struct entry entry)
+{
+    if (unlikely(mode_before_task(worker->scheduler) & (MODE_LIFECYCLE | MODE_TRACED)))
+        run_entry_slowly(worker, entry);
+    else
+        run_entry_in_mode(worker, entry, POOL_OPEN);
 }
 
 /* Undoes what a task may have left behind, so that the next one starts like the first. */
