@@ -241,13 +241,19 @@ struct pool_worker *threads_grant_extra(filch_pool *pool, enum urgency urgency)
     return chosen;
 }
 
+static size_t shortfall(const _Atomic(unsigned) *wanted, unsigned present)
+{
+    return (size_t)count_excess(load(wanted), present);
+}
+
 static unsigned workers_needed(filch_pool *pool, int64_t now)
 {
+    const struct thread_counts *counts = counts_of(pool);
     unsigned expected = now < pool->threads.newcomers_due ? load(&pool->threads.newcomers) : 0;
-    unsigned alive = load(&counts_of(pool)->alive);
-    size_t wanted = larger(count_excess(load(&counts_of(pool)->min_workers), alive),
-                           count_excess(load(&pool_scheduler(pool)->idle.vacancies), expected));
-    return (unsigned)smaller(wanted, count_excess(load(&counts_of(pool)->max_workers), alive));
+    unsigned alive = load(&counts->alive);
+    size_t wanted = larger(shortfall(&counts->min_workers, alive),
+                           shortfall(&pool_scheduler(pool)->idle.vacancies, expected));
+    return (unsigned)smaller(wanted, shortfall(&counts->max_workers, alive));
 }
 
 /* The cap has been lowered since a searcher was promised a thread. While it stays counted, others
