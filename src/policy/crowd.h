@@ -23,9 +23,9 @@ enum {
     /* Rows: fib, group. */
     PROBES_PER_LOOK = 8,
     LOOK_PAUSE_PER_THREAD = 16,
-    /* Row: group, at 256 CPUs. */
+    /* Row: group, on two sockets. */
     PLENTY_STOLEN = 5,
-    SCARCE_PAUSE_PER_THREAD = 32,
+    SCARCE_PAUSE_PER_THREAD = 80,
     /* Row: fib. */
     FORKS_COMPARED = 16,
     TRAIL_PAUSE_PER_THREAD = 4,
