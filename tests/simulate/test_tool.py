@@ -88,7 +88,7 @@ class Tool(unittest.TestCase):
 
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "it takes two CPUs")
     def test_a_measured_profile_can_be_compared_with_real_runs(self):
-        profiles = self.profiles(self.output("--measure"))
+        profiles = self.profiles(self.output("--measure", "--scale=0.01"))
         result = simulate("reduce", "--compare", "--scale=0.01", *profiles)
         self.assertEqual(result.stderr, "")
         self.assertRegex(result.stdout, r"reduce +filch +2 +\d+ +\d+ +[-+]\d+%")

@@ -15,6 +15,10 @@ void *machine_allocate(size_t size);
 /* Computes for that long, without touching memory. */
 void machine_work(double nanoseconds);
 
+/* For a comparison of keys. It takes no time on a real machine, which pays for the call and its
+ * branches anyway. */
+void machine_note_comparison(void);
+
 /* A sum that any thread adds to, and that costs no cache traffic. Taking it sets it to zero. */
 void machine_tally(uint64_t amount);
 uint64_t machine_take_tally(void);

@@ -32,6 +32,7 @@ void costs_read(char *const *settings)
     READ_TIME(time_slice, 1000);
 
     READ_TIME(atomic, 0);
+    READ_TIME(comparison, 0);
     READ_TIME(near_transfer, 0);
     READ_TIME(far_transfer, 0);
     READ_TIME(remote_transfer, 0);

@@ -13,7 +13,7 @@ enum { NANOSECOND_PS = 1000 };
 struct costs {
     unsigned sockets, cpus_per_cache, seed;
     picoseconds access, atomic, near_transfer, far_transfer, remote_transfer, copy_interval;
-    picoseconds relax, clock, ticks;
+    picoseconds comparison, relax, clock, ticks;
     picoseconds system_call, wake_call, wake_latency, timer_slack, time_slice, thread_state;
     picoseconds new_thread, mapping, page;
     picoseconds barrier, barrier_per_cpu, interrupt;

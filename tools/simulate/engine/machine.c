@@ -24,6 +24,11 @@ void machine_work(double nanoseconds)
     spend((picoseconds)(nanoseconds * NANOSECOND_PS));
 }
 
+void machine_note_comparison(void)
+{
+    spend(costs.comparison);
+}
+
 void machine_tally(uint64_t amount)
 {
     tally += amount;

@@ -60,6 +60,8 @@ void machine_work(double nanoseconds)
     take_steps((int64_t)(nanoseconds * steps_per_nanosecond));
 }
 
+void machine_note_comparison(void) {}
+
 void machine_tally(uint64_t amount)
 {
     static thread_local uint64_t *own;

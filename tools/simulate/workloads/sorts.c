@@ -1,15 +1,12 @@
 /* Sorting random keys. */
 #include "workload.h"
 
-/* For the call and its branches, since the simulator charges only for memory. */
-#define COMPARISON_NS 1.5
-
 static uint64_t *keys, sum_of_keys;
 
 static int compare(const void *a, const void *b, void *unused)
 {
     (void)unused;
-    machine_work(COMPARISON_NS);
+    machine_note_comparison();
     uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
     return (left > right) - (left < right);
 }
