@@ -131,7 +131,7 @@ static int64_t join_last_retired(struct threads *threads, int64_t now)
 
 int64_t threads_retire(filch_pool *pool, int64_t now)
 {
-    int64_t next = threads_are_settled(pool) ? shrink(pool, now) : FILCH_FOREVER;
+    int64_t next = pool->threads.may_have_refusals ? FILCH_FOREVER : shrink(pool, now);
     return time_min(next, join_last_retired(&pool->threads, now));
 }
 

@@ -155,8 +155,8 @@ static bool start_as_tree(filch_pool *pool, unsigned count)
     unsigned before =
         atomic_fetch_add_explicit(&threads->newcomers, batch.count, memory_order_relaxed);
     threads->may_have_refusals = true;
-    start_batch(pool, batch);
     expect_newcomers(pool, before + batch.count);
+    start_batch(pool, batch);
     return batch.count > 0;
 }
 
@@ -277,10 +277,12 @@ bool threads_start_needed(filch_pool *pool, int64_t now)
     withdraw_surplus_vacancies(scheduler);
     if (uncount_refused(pool))
         threads->retry_at = now + spawn_retry_delay(threads->refusals++);
-    for (unsigned needed; (needed = workers_needed(pool, now)) && now >= threads->retry_at;) {
-        bool is_batch =
-            starts_to_pass_on(needed) && !threads->refusals && address_space_left() == SIZE_MAX;
-        if (is_batch ? start_as_tree(pool, needed) : start_spare_worker(pool) == 0)
+    while (workers_needed(pool, now) && now >= threads->retry_at) {
+        /* Threads that make up for slow hooks come one at a time. */
+        unsigned beyond_newcomers = workers_needed(pool, INT64_MIN);
+        bool is_batch = starts_to_pass_on(beyond_newcomers) && !threads->refusals &&
+                        address_space_left() == SIZE_MAX;
+        if (is_batch ? start_as_tree(pool, beyond_newcomers) : start_spare_worker(pool) == 0)
             threads->refusals = 0;
         else
             threads->retry_at = now + spawn_retry_delay(threads->refusals++);

@@ -5,10 +5,11 @@
  * any time. Such a *newcomer* enters the set itself, afterwards. Meanwhile the manager expects it
  * to fill a vacancy (sync/idle.h), and starts another thread for that only if the hook is slow.
  *
- * When many threads are needed at once, they are started as a tree:
+ * When the manager needs eight or more threads at once, they are started as a tree:
  * 1. The manager prepares a *batch* of newcomers, and counts them as alive and as *unsettled*.
  * 2. Whoever holds a batch starts its first thread and passes half of the rest on to that, and so
- *    on. Once the system refuses a thread, it marks all that it still holds as refused.
+ *    on, before any hook runs. Once the system refuses a thread, it marks all that it still holds
+ *    as refused, and the manager goes on one thread at a time.
  * 3. It then takes those that it has started or marked off the count of the unsettled, and wakes
  *    the manager if none is left.
  * 4. Only then does the manager look at marks and handles: to take back the counts of the refused,
@@ -86,7 +87,7 @@ struct threads {
     struct pool_worker *borrowed;     /* by the manager, to run a task */
     unsigned first_free;              /* no worker below this index lacks a thread */
     unsigned leaving;                 /* dismissed, and not yet finished */
-    bool may_have_refusals;           /* from a batch */
+    bool may_have_refusals;           /* from a batch, whose threads are not all known to exist */
     bool has_unjoined;
     pthread_t unjoined; /* the last to be dismissed */
     int64_t unjoined_since;
