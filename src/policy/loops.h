@@ -194,6 +194,8 @@ static inline void loop_note_end(struct loop_history *history, uintptr_t key,
                                  struct loop_outcome run)
 {
     struct loop_memory *last = loop_memory_of(history, key);
+    if (run.ended < run.began) /* the clock has jumped */
+        return;
     /* What the helpers' indices would have cost at the owner's rate. */
     int64_t even = run.own_count
                        ? scale_time(run.own_time, run.own_count, run.count - run.own_count)

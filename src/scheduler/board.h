@@ -6,14 +6,14 @@
  *
  * A loop that is expected to end before a parked worker could arrive is *deferred*: its owner wakes
  * no worker, unless it finds between pieces that the loop is slow after all. One piece may take any
- * time, so the manager also *watches* the pool: at intervals it looks at every queue, and notifies
- * if it finds work. Each deferred loop sets the watch to WANTED, and the manager's next look sets
- * it to ON. After a while with no such loop, the manager stops:
+ * time, so the manager also *watches* the pool: at intervals it looks at every open loop, and
+ * notifies if one outlasts a wake-up. Each deferred loop sets the watch to WANTED, and the
+ * manager's next look sets it to ON. After a while with no such loop, the manager stops:
  *
  *     owner                          manager, as it stops watching
  *     1. open the loop               1. change the watch from ON to OFF
  *     2. full fence                  2. full fence
- *     3. set the watch to WANTED,    3. look at every queue
+ *     3. set the watch to WANTED,    3. look at every open loop
  *        and wake the manager if it was OFF
  *
  * If the owner's step 3 comes before the manager's step 1, that fails and the watch goes on. If it

@@ -54,9 +54,8 @@ static bool open_loop(struct part *part, const struct loop *loop, unsigned share
 {
     struct board *board = part->board;
     struct worker *owner = part->worker;
-    const struct frame *frame = owner->local.thread->frame;
-    struct frame *home = frame->home;
-    uint32_t mode = atomic_load_explicit(&frame->float_mode, memory_order_relaxed);
+    struct frame *home = owner->local.thread->frame->home;
+    uint32_t mode = float_mode(); /* a body's forks may have changed the frame's */
     prefetch_to_write(&board->seats[0], 0);
     board_post(board);
     /* Helpers are reading this line, so nothing comes between the stores. */

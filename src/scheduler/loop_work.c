@@ -62,6 +62,13 @@ static inline void stop(struct part *part)
     part->pace.least = part->pace.most = SIZE_MAX;
 }
 
+static inline void time_piece(struct part *part, uint32_t count)
+{
+    int64_t before = part->now;
+    part->now = loop_clock();
+    pace_note_piece(&part->pace, count, part->now - before);
+}
+
 /* Unless it `is_timed`, its time goes to the next piece. */
 static inline void run_piece(struct part *part, const struct loop *loop, bool is_timed)
 {
@@ -70,9 +77,7 @@ static inline void run_piece(struct part *part, const struct loop *loop, bool is
     if (unlikely(!call(part, loop, part->piece.lo, part->piece.hi))) {
         stop(part);
     } else if (is_timed && (!(loop->flags & LOOP_ONE_BY_ONE) || part->owes_notification)) {
-        int64_t before = part->now;
-        part->now = loop_clock();
-        pace_note_piece(&part->pace, count, part->now - before);
+        time_piece(part, count);
         if (loop->flags & LOOP_ONE_BY_ONE)
             pace_restart(&part->pace, 0);
     }
@@ -118,10 +123,12 @@ bool part_work(struct part *part)
     bool is_whole =
         part->piece.lo == 0 && edition_shares(part->loop) == 1 && !(part->loop & LOOP_IN_ORDER);
     bool has_untried_end = is_whole;
+    bool is_timed;
     struct bite bite;
     do {
         /* Both ends of a loop that is remembered as quick are tried on one look at the clock. */
-        run_piece(part, &job->loop, !(has_untried_end && part->pace.remembered));
+        is_timed = !(has_untried_end && part->pace.remembered);
+        run_piece(part, &job->loop, is_timed);
         frame_require_innermost(thread, frame);
         if (unlikely(part->owes_notification) && part->pace.worked > WAKE_DELAY) {
             part->owes_notification = false;
@@ -141,5 +148,7 @@ bool part_work(struct part *part)
         bite =
             (struct bite){units_in(part->pace.least), units_in(part->pace.most), part->from_back};
     } while (share_take(&board->shares, part->loop, part->share, &bite, &part->piece));
+    if (unlikely(!is_timed) && !part->has_stopped)
+        time_piece(part, 1);
     return true;
 }

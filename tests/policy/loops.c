@@ -93,6 +93,14 @@ TEST(loop_that_help_speeds_up_stays_shared_through_a_few_slow_runs)
     REQUIRE_GE(shared_runs(3LL * MICROSECOND, 2LL * MICROSECOND), 9990);
 }
 
+TEST(run_in_which_the_clock_went_back_teaches_nothing)
+{
+    struct loop_history history = {};
+    loop_note_end(&history, KEY, (struct loop_outcome){COUNT, COUNT, 0, 0, SECOND, SECOND / 2, 0});
+    struct loop_plan plan = loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), SECOND);
+    REQUIRE(plan.work == FILCH_FOREVER && !plan.trusted);
+}
+
 TEST(helpers_linger_for_under_a_millisecond)
 {
     for (int64_t gap = 1; gap < SECOND; gap += gap / 8 + 1)
