@@ -77,6 +77,36 @@ static void run_requests(bench_sample *sample)
     tally_expect(requests, 1);
 }
 
+static filch_group *chain;
+static uint64_t chain_length;
+
+static void chain_link(void *number)
+{
+    if ((uintptr_t)number < chain_length)
+        BENCH_CHECK(filch_group_submit(chain, chain_link, tally_number((uintptr_t)number + 1)));
+    BENCH_CHECK(filch_submit(pool, tally_task, number));
+}
+
+static void await_chain(void *unused)
+{
+    (void)unused;
+    BENCH_CHECK(filch_group_create(pool, &chain));
+    BENCH_CHECK(filch_group_submit(chain, chain_link, tally_number(1)));
+    filch_group_destroy(chain);
+}
+
+/* The caller holds the only permit, so the unrelated tasks pile up in its deque. */
+static void run_chain(bench_sample *sample)
+{
+    chain_length = proportion_size(sample, 5000, 50000);
+    BENCH_CHECK(filch_pool_create(&pool, &(filch_config){.parallelism = 1}));
+    bench_start(sample);
+    filch_run(pool, await_chain, nullptr);
+    sample->values[0] = bench_stop(sample) / (double)chain_length;
+    BENCH_CHECK(filch_pool_destroy(pool));
+    tally_expect(chain_length, 1);
+}
+
 /* clang-format off */
 BENCH_WORKLOAD(timers,
     .name = "other-timers",
@@ -91,4 +121,11 @@ BENCH_WORKLOAD(backlog,
     .metrics = {{"time", "ns/request"}},
     .targets = {PROPORTION_FLAT},
     PROPORTION_ROW(run_requests, "5,000", "50,000", "500,000"))
+
+BENCH_WORKLOAD(children,
+    .name = "other-children",
+    .summary = "await a group of so many tasks, each of which queues the next and an unrelated one",
+    .metrics = {{"time", "ns/task"}},
+    .targets = {PROPORTION_FLAT},
+    PROPORTION_ROW(run_chain, "5,000", "50,000", "500,000"))
 /* clang-format on */
