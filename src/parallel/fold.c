@@ -42,11 +42,6 @@ void folder_release(folder *folds)
         pool_release_block(folds->owner.pool, folds->values, folds->bytes);
 }
 
-int folder_split(folder *folds, size_t count, filch_range_fn body, void *ctx)
-{
-    return split_values(&folds->owner, count, blocks_are_a_stream(count), body, ctx);
-}
-
 void folder_clear(folder *folds, size_t window)
 {
     if (folds->reach)

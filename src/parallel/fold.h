@@ -45,9 +45,6 @@ int folder_open(folder *folds, filch_pool *pool, size_t begin, size_t end, opera
 int folder_reserve(folder *folds, size_t window);
 void folder_release(folder *folds);
 
-/* A loop over `count` blocks, or parts made of them. */
-int folder_split(folder *folds, size_t count, filch_range_fn body, void *ctx);
-
 /* Call this before each pass of fold_blocks. */
 void folder_clear(folder *folds, size_t window);
 

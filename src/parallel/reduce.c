@@ -14,7 +14,7 @@ int filch_reduce_with_sized(filch_pool *pool, size_t begin, size_t end, void *re
 
     size_t count = folds.cut.count;
     folder_clear(&folds, count);
-    error = folder_split(&folds, count, fold_blocks, &folds);
+    error = split_values(&folds.owner, count, false, fold_blocks, &folds);
     if (error)
         folder_abandon(&folds, count);
     else

@@ -80,13 +80,13 @@ static int scan_window(scanner *scans, size_t window)
     atomic_store_explicit(&scans->frontier, 0, memory_order_relaxed);
     int error = folds->options.adaptive
                     ? split_values(&folds->owner, window, true, scan_or_fold, scans)
-                    : folder_split(folds, window, fold_blocks, folds);
+                    : split_values(&folds->owner, window, false, fold_blocks, folds);
     if (error) {
         folder_abandon(folds, window);
         return error;
     }
     size_t parts = add_up_totals(scans, window);
-    error = folder_split(folds, parts, scan_parts, scans);
+    error = split_values(&folds->owner, parts, false, scan_parts, scans);
     for (size_t part = 0; part < parts; part++)
         value_drop(folds, prefix_value(scans, part));
     return error;

@@ -3,12 +3,12 @@
 #define FILCH_POLICY_BATCHING_H
 
 enum {
-    /* What a worker adds to its own group's count at a time. Row: group of filch-simulate. */
+    /* What a worker adds to its own group's count at a time. Row: pipeline of filch-simulate. */
     GROUP_CREDIT = 32,
-    /* A shutdown waits for one such part of a batch. Row: submit-batch. */
+    /* A shutdown waits for one such part of a batch. Row: submit-batch, 4 producers. */
     TASKS_PER_NOTIFICATION = 256,
     /* Garbage that is worth a thread and a grace period, and the sweeps for which spare blocks are
-     * kept. Rows: backlog for the memory, submit for the time. */
+     * kept. Row: backlog. */
     LEAST_SWEPT_BYTES = 512 * 1024,
     SWEEPS_PER_GENERATION = 3
 };

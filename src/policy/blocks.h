@@ -32,23 +32,17 @@ static inline size_t usual_block_length(size_t count, size_t size)
     return larger(1, smaller(length, divide_up(count, fewest)));
 }
 
-/* Many blocks make a long stream, which memory serves faster in order. Row: reduce 16777216. */
-static inline bool blocks_are_a_stream(size_t blocks)
-{
-    return blocks > ENOUGH_BLOCKS;
-}
-
 /* Nanoseconds for a helper to fetch the state of a fold, and its owner the values. Row: reduce. */
 enum { FOLD_SHARING_COST = 2000 };
 
-/* The blocks that a scan takes through both passes while they are in the cache. Row: scan. */
+/* The blocks that a scan takes through both passes while they are in the cache. This saves
+ * memory traffic, which takes more than two CPUs to show. */
 static inline size_t scan_window_blocks(size_t block_length, size_t threads)
 {
     enum { INDICES_PER_THREAD = 512 * 1024, BLOCKS_PER_THREAD = 64 };
     return threads * larger(BLOCKS_PER_THREAD, INDICES_PER_THREAD / block_length);
 }
 
-/* Row: single-calls tile. */
 enum {
     USUAL_TILE_ROWS = 32, /* with the width, a tile of doubles fills half a usual L2 cache */
     USUAL_TILE_COLUMNS = 1024,

@@ -29,7 +29,6 @@ enum {
     LINGER_LOOK_WHEN_IDLE = 3 * MICROSECOND,
     LINGER_LOOK_WHEN_BUSY = 30 * MICROSECOND,
     LINGER_PRODUCERS_PER_LOOK = 4,
-    LINGER_POLLS_PER_CLOCK = 8,
     LONGEST_STRAGGLE = 100 * MICROSECOND,
     /* It offers its CPU this often. Row: loop-neighbour. */
     LINGER_YIELD_INTERVAL = 25 * MICROSECOND,
@@ -39,10 +38,7 @@ enum {
     WATCH_INTERVAL = 2 * MILLISECOND,
     WATCH_SPAN = 20 * MILLISECOND,
 
-    /* A span of a huge loop has at least two to this power of indices, to hide the cost of a loop.
-     * Row: loop-even 2097152. */
-    LEAST_SPAN_BITS = 8,
-    /* Numbered bodies that block need more seats than the parallelism. Row: jxl. */
+    /* Numbered bodies that block need more seats than the parallelism. */
     SEATS_ALWAYS_GRANTED = 16,
 
     LOOPS_REMEMBERED = 16

@@ -15,7 +15,7 @@ enum {
     RUN_TIME_PER_THREAD = 1 * MICROSECOND,
     LONGEST_RUN = 64,
     /* A group's waiter looks this far down its own deque before it scans the other places, for
-     * tasks that the last one queued. Row: other-backlog. */
+     * tasks that the last one queued. Row: other-children. */
     NEWEST_SCANNED_FIRST = 16,
     /* Tasks this short, all from one lane, are a flood. Row: submit. */
     FLOOD_TASK_TIME = 250,
@@ -24,8 +24,8 @@ enum {
     FLOOD_GATHER_TIME = 10 * MICROSECOND
 };
 
-/* How many pauses a consumer gives the producer of a fifo pool's next task before it skips the
- * cell. Row: submit-options fifo. The model checker sets this lower. */
+/* A consumer skips the cell of a fifo pool's producer that seems frozen, after so many pauses: time
+ * enough for a few cache misses. The model checker sets this lower. */
 #ifndef PATIENCE_WITH_PRODUCER
 #define PATIENCE_WITH_PRODUCER 16
 #endif

@@ -9,7 +9,8 @@
 #include "platform/platform.h"
 
 enum {
-    /* Shorter steps than these are quick. Rows: graph, pipeline tiny. */
+    /* Shorter steps than these are quick. Rows: graph random, pipeline tiny; graph wavefront would
+       rather do without. */
     QUICK_NODE = 100,
     QUICK_ITEM = 600,
     STEPS_PER_TIMING = 32,

@@ -36,8 +36,6 @@ static bool run_range(struct worker *worker, const struct loop *whole, size_t fi
     unsigned bits = 0;
     while ((count - 1) >> bits >= MOST_UNITS)
         bits++;
-    if (bits && bits < LEAST_SPAN_BITS && !(whole->flags & LOOP_SEATED))
-        bits = LEAST_SPAN_BITS;
     struct loop loop = *whole;
     loop.run = run_spans;
     loop.count = ((count - 1) >> bits) + 1;

@@ -184,14 +184,12 @@ static enum outcome await_loop(struct helper *helper, struct vigil *vigil)
             if (shares_edition(shares) == part->loop)
                 return SAME_LOOP;
         }
-        for (int i = 0; i < LINGER_POLLS_PER_CLOCK; i++) {
-            prefetch_to_read(&shares->edition, CACHE_LINE);
-            if (shares_edition(shares) != part->loop)
-                return NEXT_LOOP;
-            cpu_relax();
-        }
+        prefetch_to_read(&shares->edition, CACHE_LINE);
+        if (shares_edition(shares) != part->loop)
+            return NEXT_LOOP;
         if (vigil->now >= vigil->end)
             return TIME_IS_UP;
+        cpu_relax();
     }
 }
 
