@@ -72,6 +72,7 @@ struct loop_plan {
     int64_t work;      /* as expected; FILCH_FOREVER if it is unknown */
     bool is_shared;    /* otherwise it is one share, which is there to be stolen from */
     bool is_in_stream; /* the gaps between loops pay for a spin */
+    bool is_routine;   /* it is one of many, and should end before the manager's next look */
     bool may_defer;    /* it is not worth a wake-up */
     unsigned lead;     /* of the owner, in sixteenths of a share */
     size_t piece;      /* indices that are likely to make a good piece; 0 if that is unknown */
@@ -139,7 +140,9 @@ static inline struct loop_plan loop_plan(struct loop_history *history, uintptr_t
     }
     bool is_worth_help = plan.work >= WAKE_DELAY || plan.is_in_stream;
     plan.is_shared = is_worth_help && threads > 1;
-    plan.may_defer = !is_worth_help && now - history->ended_at < WATCH_SPAN;
+    plan.is_routine =
+        plan.work < (int64_t)threads * (WATCH_INTERVAL / 2) && now - history->ended_at < WATCH_SPAN;
+    plan.may_defer = plan.is_routine && !is_worth_help;
     if (!is_known)
         return plan;
 

@@ -13,6 +13,12 @@ static bool some_loop_lasts(const struct scheduler *scheduler)
     return false;
 }
 
+/* Then whoever frees one looks at every queue. */
+static bool awaits_a_permit(uint64_t word)
+{
+    return (word & IDLE_BACKLOG) && idle_running(word) >= idle_limit(word);
+}
+
 int64_t monitor_deferred_loops(filch_pool *pool, int64_t now)
 {
     struct scheduler *scheduler = pool_scheduler(pool);
@@ -32,9 +38,9 @@ int64_t monitor_deferred_loops(filch_pool *pool, int64_t now)
     goes_on |= !atomic_compare_exchange_strong_explicit(&scheduler->watch, &watch,
                                                         goes_on ? WATCH_ON : WATCH_OFF,
                                                         memory_order_relaxed, memory_order_relaxed);
-    /* Orders the watch before the loops; pairs with the fence in loop_owner.c's open_loop. */
+    /* Orders the watch before the loops and the idle word; pairs with their writers' fences. */
     fence_full();
-    if (some_loop_lasts(scheduler))
+    if (!awaits_a_permit(idle_read(&scheduler->idle)) && some_loop_lasts(scheduler))
         notify_joiners_and_workers(scheduler);
     monitor->watch_due = goes_on ? now + WATCH_INTERVAL : 0;
     return goes_on ? monitor->watch_due : FILCH_FOREVER;

@@ -19,6 +19,11 @@
  * If the owner's step 3 comes before the manager's step 1, that fails and the watch goes on. If it
  * comes after, the owner wakes the manager. So the manager looks at least once after each deferred
  * loop has been opened.
+ *
+ * A loop that takes every permit would also wake the manager, to monitor it (sync/idle.h), and the
+ * manager would take a CPU from it. So a short loop sets the watch to WANTED even if it is not
+ * deferred. Whoever then sets MONITORED, and after a fence finds the watch WANTED, wakes nobody:
+ * the manager is due to change the watch, and reads the idle word after that.
  */
 #ifndef FILCH_SCHEDULER_BOARD_H
 #define FILCH_SCHEDULER_BOARD_H

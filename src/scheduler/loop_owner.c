@@ -37,7 +37,7 @@ static unsigned threads_for(const struct worker *owner, const struct loop *loop)
 }
 
 /* See scheduler/board.h. */
-static void defer_notification(struct worker *owner)
+static void ask_for_watch(struct worker *owner)
 {
     struct scheduler *scheduler = owner->scheduler;
     if (!bitset_has(&scheduler->listed, owner->producer->index))
@@ -73,9 +73,10 @@ static bool open_loop(struct part *part, const struct loop *loop, unsigned share
     /* Orders the loop before the idle word and the watch; pairs with their readers' fences. */
     fence_full();
     part->owes_notification = plan->may_defer;
-    if (plan->may_defer)
-        defer_notification(owner);
-    else
+    if (plan->may_defer ||
+        (plan->is_routine && !(idle_read(&owner->scheduler->idle) & IDLE_MONITORED)))
+        ask_for_watch(owner);
+    if (!plan->may_defer)
         notify_forks(owner);
     return has_piece;
 }

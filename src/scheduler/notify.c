@@ -37,7 +37,9 @@ static void carry_out(struct scheduler *scheduler, unsigned duties)
 {
     if (duties & IDLE_WAKE_WORKER)
         find_thread_for_searcher(scheduler);
-    if (duties & IDLE_WAKE_MANAGER)
+    /* A manager that owes the watch a look will then see MONITORED too (scheduler/board.h). */
+    if ((duties & IDLE_WAKE_MANAGER) &&
+        atomic_load_explicit(&scheduler->watch, memory_order_relaxed) != WATCH_WANTED)
         scheduler_wake_manager(scheduler);
     if (duties & IDLE_SATURATED) {
         atomic_fetch_add_explicit(&scheduler->saturations, 1, memory_order_relaxed);
