@@ -34,6 +34,38 @@ TEST_EACH(loop_that_has_always_been_quick_still_gets_help, rests, 2)
 }
 
 typedef struct {
+    atomic_int arrivals;
+    gate closed;
+} foursome;
+
+static void compute_and_await_four(void *ctx, size_t lo, size_t hi)
+{
+    foursome *four = ctx;
+    for (size_t i = lo; i < hi; i++) {
+        compute_ns(20 * MICROSECOND);
+        if (four && ++four->arrivals == 4)
+            gate_open(&four->closed);
+        else if (four)
+            gate_pass(&four->closed);
+    }
+}
+
+TEST(routine_loop_whose_bodies_begin_to_block_gets_stand_ins)
+{
+    pool = POOL(.parallelism = 2);
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < 10; i++) {
+            REQUIRE_OK(filch_for(pool, 0, 4, compute_and_await_four, nullptr));
+            sleep_ns(2 * MILLISECOND);
+        }
+        foursome four = {0, GATE_CLOSED};
+        REQUIRE_OK(filch_for(pool, 0, 4, compute_and_await_four, &four));
+        REQUIRE_EQ(four.arrivals, 4);
+    }
+    filch_pool_destroy(pool);
+}
+
+typedef struct {
     size_t slow[2];
     meeting *place; /* NULL while all are quick */
 } slow_pair;

@@ -101,6 +101,19 @@ TEST(run_in_which_the_clock_went_back_teaches_nothing)
     REQUIRE(plan.work == FILCH_FOREVER && !plan.trusted);
 }
 
+TEST(only_a_loop_that_ends_before_the_next_look_is_routine)
+{
+    REQUIRE(plan_after(300LL * MICROSECOND, 16LL * MILLISECOND).is_routine);
+    REQUIRE(!plan_after(300LL * MICROSECOND, SECOND).is_routine);
+    REQUIRE(!plan_after(2LL * WATCH_INTERVAL, 0).is_routine);
+}
+
+TEST(even_loop_begins_with_longer_pieces_the_second_time)
+{
+    REQUIRE_EQ(plan_after(100LL * MICROSECOND, 0).trusted, 25LL * MICROSECOND);
+    REQUIRE_EQ(plan_after(SECOND, 0).trusted, LONGEST_TRUSTED_PIECE);
+}
+
 TEST(helpers_linger_for_under_a_millisecond)
 {
     for (int64_t gap = 1; gap < SECOND; gap += gap / 8 + 1)
