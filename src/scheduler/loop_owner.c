@@ -151,12 +151,12 @@ static uint32_t work_to_the_end(struct part *part, bool has_piece, bool is_even)
     return own_units;
 }
 
-/* Helpers that linger are not woken, which is when the mask is usually read. */
-static void note_signals(struct part *part, const struct loop_plan *plan)
+/* The mask is usually read as a worker is woken. But the owner wakes neither a helper that lingers,
+ * nor one that comes to a deferred loop. */
+static void note_signals(struct part *part)
 {
     struct board *board = part->board;
-    if ((uint64_t)(part->now - board->signals_read_at) <
-        (plan->may_defer ? WATCH_SPAN : SIGNALS_INTERVAL))
+    if ((uint64_t)(part->now - board->signals_read_at) < SIGNALS_INTERVAL)
         return;
     producer_note_signals(board->owner->scheduler, board->owner->producer);
     board->signals_read_at = part->now = loop_clock();
@@ -186,7 +186,7 @@ static bool run_planned(struct part *part, const struct loop *loop, unsigned thr
             (struct loop_outcome){loop->count, loop->count, now - began, 0, began, now, 0});
         return has_run;
     }
-    note_signals(part, &plan);
+    note_signals(part);
     if (plan.is_in_stream && !part->board->had_help)
         expect_loop(scheduler, plan.linger);
     pace_restart(&part->pace, plan.piece);

@@ -87,9 +87,15 @@ static bool list_producer(struct scheduler *scheduler, struct producer *holder)
 
 static void notify_for(struct scheduler *scheduler, struct producer *holder, bool was_listed)
 {
-    unsigned duties =
-        idle_needs_notifying(idle_read(&scheduler->idle)) ? idle_notify(&scheduler->idle) : 0;
-    if (was_listed && (duties & IDLE_WAKE_WORKER))
+    uint64_t word = idle_read(&scheduler->idle);
+    if (!idle_needs_notifying(word))
+        return;
+    /* A worker that naps is at rest too, and comes without being woken. */
+    bool is_napping = word & IDLE_NAPPING;
+    if (was_listed && is_napping)
+        producer_note_signals(scheduler, holder);
+    unsigned duties = idle_notify(&scheduler->idle);
+    if (was_listed && !is_napping && (duties & IDLE_WAKE_WORKER))
         producer_note_signals(scheduler, holder);
     carry_out(scheduler, duties);
 }

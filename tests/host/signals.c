@@ -202,6 +202,21 @@ TEST_EACH(host_that_blocks_a_signal_late_gets_it_by_sigwait, place, PLACES)
     REQUIRE_OK(filch_pool_destroy(pool));
 }
 
+TEST(loop_that_wakes_nobody_at_first_still_passes_on_a_new_mask)
+{
+    pthread_t self = pthread_self();
+    pool = POOL(.parallelism = 2, .min_workers = 2);
+    probed = 1;
+    for (int i = 0; i < 100; i++)
+        job_complete(&(job){
+            .by = BY_TILES, .pool = pool, .count = 2, .step = probe_on_a_worker, .arg = &self});
+    sleep_ns(MILLISECOND);
+    WAIT_UNTIL(is_at_rest());
+    change_mask(SIG_BLOCK, SIGTERM);
+    run_at(IN_A_LOOP, require_only_sigterm_blocked);
+    REQUIRE_OK(filch_pool_destroy(pool));
+}
+
 static void *use_pool_with_sigterm_blocked(void *unused)
 {
     change_mask(SIG_BLOCK, SIGTERM);
