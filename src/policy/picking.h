@@ -17,10 +17,11 @@ enum {
     /* A group's waiter looks this far down its own deque before it scans the other places, for
      * tasks that the last one queued. Row: other-children. */
     NEWEST_SCANNED_FIRST = 16,
-    /* Tasks this short, all from one lane, are a flood. Row: submit. */
+    /* Tasks this short, all from one lane, are a flood. Rows: submit, submit-options. */
     FLOOD_TASK_TIME = 250,
     FLOOD_DISTANCE = 128,
     FLOOD_CHECK_TIME = 1 * MICROSECOND,
+    FLOOD_CHECK_TASKS = FLOOD_CHECK_TIME / FLOOD_TASK_TIME, /* that a flood adds meanwhile */
     FLOOD_GATHER_TIME = 10 * MICROSECOND
 };
 

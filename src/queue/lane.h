@@ -152,6 +152,20 @@ static inline bool lane_is_near_end(const struct lane_reader *reader, uint32_t d
            !cell_read(&segment_cells(reader->segment)[reader->head + distance]).code;
 }
 
+/* How many entries lie ahead of a reader that is within `most` of the producer. */
+static inline uint32_t lane_distance_to_end(const struct lane_reader *reader, uint32_t most)
+{
+    uint32_t least = 0;
+    while (least < most) {
+        uint32_t middle = (least + most) / 2;
+        if (lane_is_near_end(reader, middle))
+            most = middle;
+        else
+            least = middle + 1;
+    }
+    return least;
+}
+
 /* Whether another consumer has taken from the reader's segment since the reader did. */
 static inline bool lane_is_contended(const struct lane_reader *reader)
 {

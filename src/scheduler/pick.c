@@ -299,8 +299,9 @@ static void let_flood_gather(struct worker *worker)
     int64_t now = clock_now();
     if (!flood_is_close(&picker->flood, now))
         return;
-    pause_until(now + FLOOD_CHECK_TIME);
-    if (!lane_is_near_end(reader, FLOOD_DISTANCE))
+    uint32_t distance = lane_distance_to_end(reader, FLOOD_DISTANCE);
+    pause_until(clock_now() + FLOOD_CHECK_TIME);
+    if (!lane_is_near_end(reader, distance + FLOOD_CHECK_TASKS))
         pause_until(now + FLOOD_GATHER_TIME);
 }
 

@@ -10,6 +10,20 @@ static struct scheduler scheduler;
 static struct worker *first, *second;
 static bool taken[TASKS];
 
+TEST(reader_finds_how_far_ahead_its_producer_is)
+{
+    bare_init(&scheduler, 2);
+    struct lane_writer *writer = &producer_create(&scheduler)->writers[PRIORITY_NORMAL];
+    struct lane_reader reader = {};
+    struct entry entry = entry_of_function(free, nullptr);
+    REQUIRE(lane_push(writer, &scheduler.blocks, entry));
+    REQUIRE(lane_take(&reader, writer->lane, &scheduler.blocks, &entry, 1));
+    for (uint32_t ahead = 0; ahead < 16; ahead++) {
+        REQUIRE_EQ(lane_distance_to_end(&reader, 16), ahead);
+        REQUIRE(lane_push(writer, &scheduler.blocks, entry));
+    }
+}
+
 static void fill_a_lane(void)
 {
     bare_init(&scheduler, 2);
