@@ -8,10 +8,6 @@
 enum {
     /* Less work than this is over before a helper could return its part. Row: loop-even. */
     LEAST_SHARED_WORK = 700,
-    /* A short loop is left to its owner for that long once this many more of its shared runs were
-     * slower than were quicker. Rows: loop-gaps 64+0us, reduce. */
-    VOTES_TO_STAY_ALONE = 8,
-    ALONE_SPAN = 5 * MILLISECOND,
     /* A loop that lasted no longer is taken on trust after one quick index. Row: loop-gaps. */
     BRIEF_LOOP = 8 * PIECE_TIME,
     /* A helper's start and the news of its end are late by this much together. Row: loop-gaps. */
@@ -54,9 +50,6 @@ struct loop_memory {
     uintptr_t key;
     size_t count;
     int64_t work, duration; /* for one thread; as it was run */
-    int64_t usual_alone;    /* the median duration without help; 0 if there was no such run */
-    int64_t alone_until;
-    unsigned votes_to_stay_alone;
     unsigned lead;
     bool is_uneven; /* the helpers' indices cost much more or less than the owner's */
 };
@@ -131,8 +124,7 @@ static inline struct loop_plan loop_plan(struct loop_history *history, uintptr_t
     bool is_known = last->key == key && last->count, is_learnt = spin_is_learnt(spin_setting);
     struct loop_plan plan = {.work = is_known ? scale_time(last->work, last->count, count)
                                               : FILCH_FOREVER};
-    bool stays_alone = plan.work < WAKE_DELAY && now < last->alone_until;
-    if (plan.work >= LEAST_SHARED_WORK + sharing_cost && threads > 1 && !stays_alone) {
+    if (plan.work >= LEAST_SHARED_WORK + sharing_cost && threads > 1) {
         int64_t gap = now - history->shared_ended_at;
         spin_note_gap(&history->gaps, gap, plan.work);
         plan.linger = spin_budget(&history->gaps, spin_setting);
@@ -166,28 +158,7 @@ struct loop_outcome {
     size_t count, own_count;        /* all the indices, and those that the owner ran */
     int64_t own_time, helpers_time; /* the second is 0 if it is unknown */
     int64_t began, ended;
-    int64_t opening_time; /* before `began` */
 };
-
-/* Whether a short loop gains from help depends on the price of moving its data between caches. That
- * differs severalfold between machines, and over time in a virtual one. So it is measured. */
-static inline void judge_sharing(struct loop_memory *last, struct loop_outcome run)
-{
-    int64_t taken = run.ended - run.began;
-    int64_t usual = last->usual_alone ? scale_time(last->usual_alone, last->count, run.count) : 0;
-    usual = time_min(usual, SECOND);
-    if (run.own_count == run.count)
-        usual = !usual ? taken : taken < usual ? usual - usual / 8 : usual + usual / 8 + 1;
-    else if (usual && taken + run.opening_time > usual)
-        last->votes_to_stay_alone++;
-    else if (last->votes_to_stay_alone)
-        last->votes_to_stay_alone--;
-    last->usual_alone = usual;
-    if (last->votes_to_stay_alone == VOTES_TO_STAY_ALONE) {
-        last->votes_to_stay_alone = 0;
-        last->alone_until = run.ended + ALONE_SPAN;
-    }
-}
 
 static inline void loop_note_end(struct loop_history *history, uintptr_t key,
                                  struct loop_outcome run)
@@ -203,7 +174,6 @@ static inline void loop_note_end(struct loop_history *history, uintptr_t key,
         run.helpers_time && run.ended - run.began < MILLISECOND ? run.helpers_time : even;
     if (last->key != key)
         *last = (struct loop_memory){.key = key};
-    judge_sharing(last, run);
     if (run.own_count < run.count)
         last->is_uneven = helped - helped / 3 - OWNER_LEAD / 2 > even ||
                           even - even / 3 - OWNER_LEAD / 2 > helped;

@@ -181,9 +181,8 @@ static bool run_planned(struct part *part, const struct loop *loop, unsigned thr
     if (threads == 1 && plan.work < WAKE_DELAY) {
         bool has_run = run_alone(loop);
         int64_t now = loop_clock();
-        loop_note_end(
-            history, key,
-            (struct loop_outcome){loop->count, loop->count, now - began, 0, began, now, 0});
+        loop_note_end(history, key,
+                      (struct loop_outcome){loop->count, loop->count, now - began, 0, began, now});
         return has_run;
     }
     note_signals(part);
@@ -194,16 +193,15 @@ static bool run_planned(struct part *part, const struct loop *loop, unsigned thr
     unsigned shares = plan.is_shared || (loop->flags & LOOP_SEATED) ? threads : 1;
     bool has_piece = open_loop(part, loop, shares, &plan);
     /* A wake-up is no part of the work. */
-    int64_t opened = part->now = plan.may_defer ? part->now : loop_clock();
+    began = part->now = plan.may_defer ? part->now : loop_clock();
     size_t done = work_to_the_end(part, has_piece, plan.is_even);
 
     bool is_timed = !(loop->flags & LOOP_ONE_BY_ONE);
     int64_t now = is_timed && done == loop->count ? part->now : loop_clock();
-    int64_t worked = is_timed ? part->pace.worked : now - opened;
+    int64_t worked = is_timed ? part->pace.worked : now - began;
     loop_note_end(history, key,
                   (struct loop_outcome){loop->count, done, worked,
-                                        is_timed ? part->helpers_time : 0, opened, now,
-                                        opened - began});
+                                        is_timed ? part->helpers_time : 0, began, now});
     return !part->has_stopped;
 }
 

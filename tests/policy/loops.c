@@ -11,8 +11,7 @@ static struct loop_plan plan_after(int64_t work, int64_t gap)
     int64_t now = SECOND;
     for (int i = 0; i < 10; i++, now += work + gap) {
         plan = loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), now);
-        loop_note_end(&history, KEY,
-                      (struct loop_outcome){COUNT, COUNT, work, 0, now, now + work, 0});
+        loop_note_end(&history, KEY, (struct loop_outcome){COUNT, COUNT, work, 0, now, now + work});
     }
     return plan;
 }
@@ -29,7 +28,7 @@ TEST(many_cheap_indices_say_nothing_of_a_few_with_the_same_body)
     struct loop_history history = {};
     int64_t now = SECOND, work = 20LL * MICROSECOND;
     loop_note_end(&history, loop_key(KEY, 60),
-                  (struct loop_outcome){60, 60, work, 0, now - work, now, 0});
+                  (struct loop_outcome){60, 60, work, 0, now - work, now});
     REQUIRE_EQ(loop_plan(&history, loop_key(KEY, 30), 30, 0, 2, 0, now).work, work / 2);
     struct loop_plan few = loop_plan(&history, loop_key(KEY, 4), 4, 0, 2, 0, now);
     REQUIRE(few.is_shared && !few.may_defer);
@@ -56,47 +55,16 @@ TEST(loop_whose_cost_lay_with_the_helpers_is_not_taken_for_a_quick_one)
     struct loop_history history = {};
     loop_note_end(&history, KEY,
                   (struct loop_outcome){COUNT, COUNT / 2, 100, 5LL * MICROSECOND, SECOND,
-                                        SECOND + 5LL * MICROSECOND, 0});
+                                        SECOND + 5LL * MICROSECOND});
     struct loop_plan plan =
         loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), SECOND + 6LL * MICROSECOND);
     REQUIRE(plan.is_shared && !plan.piece);
 }
 
-/* How many of 10,000 loops in a row are shared, if they take that long alone and with help. */
-static int shared_runs(int64_t alone, int64_t together)
-{
-    struct loop_history history = {};
-    int shared = 0;
-    int64_t now = SECOND;
-    for (int run = 0; run < 10000; run++) {
-        struct loop_plan plan = loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), now);
-        bool has_help = plan.is_shared && run > 2;
-        int64_t taken = !has_help ? alone : run % 10 ? together : 10 * together;
-        loop_note_end(&history, KEY,
-                      (struct loop_outcome){COUNT, has_help ? COUNT / 2 : COUNT, taken, 0, now,
-                                            now + taken, 0});
-        now += taken;
-        shared += has_help;
-    }
-    return shared;
-}
-
-TEST(short_loop_that_help_slows_is_run_alone_and_tried_again_now_and_then)
-{
-    int shared = shared_runs(3LL * MICROSECOND, 4LL * MICROSECOND);
-    REQUIRE_GE(shared, 4 * VOTES_TO_STAY_ALONE);
-    REQUIRE_LE(shared, 100);
-}
-
-TEST(loop_that_help_speeds_up_stays_shared_through_a_few_slow_runs)
-{
-    REQUIRE_GE(shared_runs(3LL * MICROSECOND, 2LL * MICROSECOND), 9990);
-}
-
 TEST(run_in_which_the_clock_went_back_teaches_nothing)
 {
     struct loop_history history = {};
-    loop_note_end(&history, KEY, (struct loop_outcome){COUNT, COUNT, 0, 0, SECOND, SECOND / 2, 0});
+    loop_note_end(&history, KEY, (struct loop_outcome){COUNT, COUNT, 0, 0, SECOND, SECOND / 2});
     struct loop_plan plan = loop_plan(&history, KEY, COUNT, 0, 2, spin_learnt(SLEEP_COST), SECOND);
     REQUIRE(plan.work == FILCH_FOREVER && !plan.trusted);
 }
